@@ -1,0 +1,1 @@
+"""Commands that measure the real server. See docs/benchmarks.md."""

@@ -1,0 +1,1 @@
+"""Outside material, turned into proposals."""

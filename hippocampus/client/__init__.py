@@ -1,0 +1,1 @@
+"""What runs on a laptop or in CI. Never imports Django."""

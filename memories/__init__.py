@@ -1,0 +1,1 @@
+"""The memories themselves: models, the access rule, actions, search and the mirror."""
