@@ -1,0 +1,128 @@
+"""This machine's settings: the login, what is enrolled, and what the developer has switched off."""
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import os
+import time
+
+from hippocampus.client import files
+from hippocampus.client.repository import Repository, locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FORMAT = 1
+
+# What `hippocampus config` can set: name -> (default, meaning).
+OPTIONS: dict[str, tuple[Any, str]] = {
+    "private": (False, "Captured memories are private until you share them."),
+    "capture": (True, "Capture from conversations at compaction and at session end."),
+    "recall": (True, "Recall memories for each prompt."),
+    "triggers": (True, "Warn before an edit or a command, and after an error."),
+    "budget": (0, "Tokens that one recall may use; 0 leaves it to the server."),
+}
+
+
+def home() -> str:
+    # Not the XDG folders: cron and desktop agents don't see the variables that a shell sets.
+    return os.environ.get("HIPPOCAMPUS_HOME") or os.path.join(os.path.expanduser("~"), ".hippocampus")
+
+
+def config_path() -> str:
+    return os.path.join(home(), "config.json")
+
+
+def state_path(*parts: str) -> str:
+    """A path in the state folder. `files.write_json` makes the folders on the way."""
+    return os.path.join(home(), "state", *parts)
+
+
+def normalise_url(url: str) -> str:
+    url = url.strip().rstrip("/").removesuffix("/api/v1").removesuffix("/mcp")
+    if not url or "://" in url:
+        return url
+    is_local = url.startswith(("localhost", "127.", "[::1]"))
+    return f"{'http' if is_local else 'https'}://{url}"
+
+
+class Config:
+    """The saved settings under the environment's overrides. Change `saved`, then call `save`."""
+
+    def __init__(self, saved: dict[str, Any]) -> None:
+        self.saved = saved
+
+    @classmethod
+    def load(cls) -> Config:
+        return cls(files.read_json(config_path()))
+
+    def save(self) -> None:
+        files.write_json(config_path(), {"format": FORMAT, **self.saved})
+
+    @property
+    def url(self) -> str:
+        return normalise_url(os.environ.get("HIPPOCAMPUS_URL") or self.saved.get("url", ""))
+
+    @property
+    def token(self) -> str:
+        # The saved token goes only to the server that issued it.
+        saved = self.saved.get("token", "") if self.url == self.saved.get("url") else ""
+        return (os.environ.get("HIPPOCAMPUS_TOKEN") or saved).strip()
+
+    @property
+    def connected(self) -> bool:
+        return bool(self.url and self.token)
+
+    @property
+    def paused(self) -> bool:
+        return time.time() < self.saved.get("paused_until", 0)
+
+    @property
+    def private(self) -> bool:
+        return bool(self.option("private"))
+
+    def option(self, name: str) -> Any:
+        return self.saved.get("options", {}).get(name, OPTIONS[name][0])
+
+    @property
+    def folders(self) -> dict[str, str]:
+        """Enrolled folder -> the project chosen for it, or "" to go by the remote."""
+        return self.saved.setdefault("folders", {})
+
+    @property
+    def remotes(self) -> list[str]:
+        """Enrolled remotes (`host/owner/name`) and owners (`host/owner`)."""
+        return self.saved.setdefault("remotes", [])
+
+    @property
+    def excluded(self) -> list[str]:
+        """Folders kept out even though a parent folder or their remote is enrolled."""
+        return self.saved.setdefault("excluded", [])
+
+    def is_enrolled(self, folder: files.AnyPath) -> bool:
+        repository = locate(folder)
+        places = (os.path.realpath(folder), repository.main_root)
+        enrolled, excluded = _deepest(self.folders, places), _deepest(self.excluded, places)
+        if excluded and len(excluded) >= len(enrolled):
+            return False
+        if enrolled or (os.environ.get("HIPPOCAMPUS_URL") and os.environ.get("HIPPOCAMPUS_TOKEN")):
+            return True
+        remote = repository.remote.lower() + "/"
+        return any(remote.startswith(entry.lower() + "/") for entry in self.remotes)
+
+    def may_send_from(self, folder: files.AnyPath) -> bool:
+        """Whether anything that the developer did not ask for may leave this folder now."""
+        return self.connected and not self.paused and self.is_enrolled(folder)
+
+    def project_for(self, folder: files.AnyPath = ".") -> str:
+        repository = locate(folder)
+        if not repository.is_git:
+            repository = Repository(_deepest(self.folders, (repository.root,)) or repository.root)
+        chosen = self.folders.get(repository.root) or self.folders.get(repository.main_root)
+        return chosen or repository.project
+
+
+def _deepest(folders: list[str] | dict[str, str], places: tuple[str, ...]) -> str:
+    holding = [folder for folder in folders if any(files.is_inside(place, folder) for place in places)]
+    return max(holding, key=len, default="")

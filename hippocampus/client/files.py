@@ -1,0 +1,74 @@
+"""Reading and writing the client's small files.
+
+Hooks import this, so it keeps to `os`: `pathlib` and `typing` would each add a third to their start-up.
+"""
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import json
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+AnyPath = str | os.PathLike[str]
+
+
+def decode(raw: bytes) -> str:
+    """Text as an editor saved it: UTF-8, with or without a byte order mark, or UTF-16."""
+    if raw[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return raw.decode("utf-16", "replace")
+    return raw.removeprefix(b"\xef\xbb\xbf").decode("utf-8", "surrogateescape")
+
+
+def read_text(path: AnyPath) -> str:
+    """The file's text, or nothing if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return decode(file.read())
+    except (OSError, ValueError):
+        return ""
+
+
+def read_json(path: AnyPath) -> dict[str, Any]:
+    """The object in a state file. A missing or damaged one reads as empty."""
+    try:
+        value = json.loads(read_text(path))
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def write_bytes(path: AnyPath, content: bytes, mode: int = 0o600) -> None:
+    """Replace the file in one step, so that a reader never sees half of it."""
+    path = os.path.realpath(path)  # A dotfile is often a link into a repository: keep the link.
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.chmod(draft, mode)
+        os.replace(draft, path)
+    finally:
+        remove(draft)
+
+
+def write_json(path: AnyPath, value: dict[str, Any]) -> None:
+    """Write a file that only its owner can read."""
+    write_bytes(path, json.dumps(value, indent=1).encode() + b"\n")
+
+
+def remove(path: AnyPath) -> None:
+    try:  # noqa: SIM105 (contextlib is slow to import)
+        os.remove(path)
+    except FileNotFoundError:
+        pass
+
+
+def is_inside(path: str, folder: str) -> bool:
+    path, folder = os.path.normcase(path), os.path.normcase(folder)
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
