@@ -1,0 +1,95 @@
+"""Holds the configured models in this process, and loads them in the background."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from memories.embedding import config
+from memories.embedding.base import Embedder, EmbeddingError, Reranker, SetupError
+
+logger = logging.getLogger(__name__)
+
+FIRST_RETRY_SECONDS = 5.0
+LONGEST_RETRY_SECONDS = 900.0
+
+Model = TypeVar("Model", Embedder, Reranker)
+
+
+class Slot(Generic[Model]):
+    """One model: absent, on its way, or ready."""
+
+    def __init__(
+        self, name: str | None, load: Callable[[str, threading.Event], Model], stop: threading.Event
+    ) -> None:
+        self.model: Model | None = None
+        self.error: str | None = None
+        self._name = name
+        self._load: Callable[[str, threading.Event], Model] = load
+        self._stop = stop
+        if name:
+            threading.Thread(target=self._keep_trying, args=[name], name="model loader", daemon=True).start()
+
+    @property
+    def state(self) -> str:
+        if self.model:
+            return "ready"
+        return "loading" if self._name and not self.error else "off"
+
+    def _keep_trying(self, name: str) -> None:
+        delay = FIRST_RETRY_SECONDS
+        while not self._stop.is_set():
+            try:
+                self.model = self._load(name, self._stop)
+            except EmbeddingError as error:
+                if self._stop.is_set():
+                    return
+                self.error = str(error)
+                if isinstance(error, SetupError):
+                    logger.error("Search runs without the model %s: %s", name, error)
+                    return
+                logger.warning("Search runs without the model %s: %s. Next try in %g s", name, error, delay)
+            except Exception as error:  # onnxruntime and the tokenizers raise anything on a damaged file.
+                logger.exception("Search runs without the model %s", name)
+                self.error = f"the model's files cannot be loaded ({type(error).__name__})"
+                return
+            else:
+                self.error = None
+                return
+            self._stop.wait(delay)
+            delay = min(delay * 2, LONGEST_RETRY_SECONDS)
+
+
+class Host:
+    def __init__(self) -> None:
+        self._stop = threading.Event()
+        self._embedder = Slot(config.embedder_name(), _load_embedder, self._stop)
+        self._reranker = Slot(config.reranker_name(), _load_reranker, self._stop)
+
+    def embedder(self) -> Embedder | None:
+        return self._embedder.model
+
+    def reranker(self) -> Reranker | None:
+        return self._reranker.model
+
+    def status(self) -> dict[str, Any]:
+        return {
+            "vectors": self._embedder.state,
+            "model": config.embedder_name(),
+            "error": self._embedder.error,
+        }
+
+    def close(self) -> None:
+        self._stop.set()
+
+
+def _load_embedder(name: str, stop: threading.Event) -> Embedder:
+    from memories.embedding.local.models import LocalEmbedder, prepared_folder
+
+    return LocalEmbedder(name, prepared_folder(name, stop))
+
+
+def _load_reranker(name: str, stop: threading.Event) -> Reranker:
+    from memories.embedding.local.models import LocalReranker, prepared_folder
+
+    return LocalReranker(name, prepared_folder(name, stop))

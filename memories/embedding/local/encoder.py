@@ -1,0 +1,88 @@
+"""Runs a prepared model on one sequence of tokens."""
+
+import mmap
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from memories.embedding.base import EmbeddingError
+from memories.embedding.local.manifest import GRAPH, HEAD, WORDS, Manifest
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+Step = Callable[[np.ndarray], np.ndarray]
+POOLINGS: dict[str, Step] = {
+    "cls": lambda states: states[0],
+    "lasttoken": lambda states: states[-1],
+    "mean": lambda states: states.mean(axis=0),
+    "max": lambda states: states.max(axis=0),
+}
+ACTIVATIONS: dict[str, Step] = {
+    "identity": lambda vector: vector,
+    "tanh": np.tanh,
+    "relu": lambda vector: np.maximum(vector, 0),
+}
+
+
+class WordTable:
+    """The vector of each token: nine tenths of a multilingual model, of which a text needs a few rows."""
+
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            np.lib.format.read_magic(file)
+            _, _, row = np.lib.format.read_array_header_1_0(file)
+            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._rows = np.frombuffer(self._map, row, offset=file.tell())
+
+    def __getitem__(self, ids: list[int]) -> np.ndarray:
+        rows = self._rows[ids]
+        # The kernel maps many pages around each one that is read; kept, they would add up to the whole table.
+        self._map.madvise(mmap.MADV_DONTNEED)
+        return rows["values"] * rows["scale"][:, None]
+
+
+class Encoder:
+    """Safe to call from several threads, each of which then uses one core."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        # Both would keep the memory of the longest text for good.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+        self._words = WordTable(folder / WORDS) if (folder / WORDS).exists() else None
+        self._pool = POOLINGS[manifest.pooling]
+        with np.load(folder / HEAD) as head:
+            self._head = [
+                (head[f"weight{number}"], head[f"bias{number}"], ACTIVATIONS[activation])
+                for number, activation in enumerate(manifest.head)
+            ]
+
+    def __call__(self, first: list[int], second: list[int] | None = None) -> np.ndarray:
+        """The pooled output for one text, or for the two texts of a pair."""
+        try:
+            vector = self._states(first + (second or []), len(first))
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise EmbeddingError(f"the model failed to run ({type(error).__name__})") from error
+        if vector.ndim == 2:  # Some exports pool by themselves.
+            vector = self._pool(vector)
+        for weight, bias, activation in self._head:
+            vector = activation(np.einsum("oi,i->o", weight, vector) + bias)  # `@` would wake BLAS's threads.
+        return vector
+
+    def _states(self, ids: list[int], first_length: int) -> np.ndarray:
+        positions = np.arange(len(ids), dtype=np.int64)
+        feed = {"position_ids": positions, "token_type_ids": (positions >= first_length).astype(np.int64)}
+        if self._words:
+            feed["words"] = self._words[ids]
+        else:
+            feed |= {"input_ids": np.array(ids, np.int64), "attention_mask": np.ones_like(positions)}
+        (states,) = self._session.run([self._output], {name: feed[name][None] for name in self._inputs})
+        return states[0].astype(np.float32, copy=False)

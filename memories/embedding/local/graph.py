@@ -1,0 +1,158 @@
+"""Builds the ONNX graph of a BERT-type encoder from its checkpoint, with int8 weights and fused operators.
+
+The graph takes one text, unpadded. Its word vectors are looked up outside (see `encoder.WordTable`).
+"""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from memories.embedding.base import SetupError
+from memories.embedding.local.checkpoint import LAYOUTS, WORD_TABLE, Checkpoint
+from memories.embedding.local.manifest import GRAPH, WORDS
+
+FUSED = "com.microsoft"
+WEIGHTS = "weights.bin"
+PAGE = 4096
+# x86 without VNNI adds pairs of products in 16 bits, which weights of the full 8 bits would overflow.
+WEIGHT_RANGE = 64
+ACTIVATIONS = {
+    "gelu": ("Gelu", FUSED),
+    "gelu_new": ("FastGelu", FUSED),
+    "gelu_pytorch_tanh": ("FastGelu", FUSED),
+    "relu": ("Relu", ""),
+}
+
+
+def convert(checkpoint: Checkpoint, config: dict[str, Any], target: Path, *, first_token_only: bool) -> None:
+    with (target / WEIGHTS).open("wb") as weights:
+        model = _Encoder(checkpoint, config, weights).build(first_token_only)
+    onnx.save(model, target / GRAPH)
+    _write_words(checkpoint, target / WORDS)
+
+
+def _quantise_rows(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / limit
+    return np.rint(matrix / scales[:, None]).astype(np.int8), scales
+
+
+def _write_words(checkpoint: Checkpoint, path: Path) -> None:
+    count, width = checkpoint.shape(WORD_TABLE)
+    row = np.dtype([("scale", "<f4"), ("values", "i1", (width,))])
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(
+            file, {"descr": row.descr, "fortran_order": False, "shape": (count,)}
+        )
+        for block in checkpoint.row_blocks(WORD_TABLE):
+            rows = np.empty(len(block), row)
+            rows["values"], rows["scale"] = _quantise_rows(block, 127)
+            file.write(rows.tobytes())
+
+
+class _Encoder:
+    def __init__(self, checkpoint: Checkpoint, config: dict[str, Any], weights: BinaryIO) -> None:
+        activation = config.get("hidden_act", config.get("activation", "gelu"))
+        if activation not in ACTIVATIONS or config.get("position_embedding_type", "absolute") != "absolute":
+            raise SetupError("the model's activation or kind of positions needs an ONNX export")
+        self.checkpoint = checkpoint
+        self.weights = weights
+        self.layout = LAYOUTS[config.get("model_type", "bert")]
+        self.activation = ACTIVATIONS[activation]
+        self.heads = config.get("num_attention_heads") or config["n_heads"]
+        self.layers = config.get("num_hidden_layers") or config["n_layers"]
+        self.epsilon = float(config.get("layer_norm_eps", 1e-12))
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def build(self, first_token_only: bool) -> onnx.ModelProto:
+        states = self.embeddings()
+        bias = self.distance_bias()
+        for number in range(self.layers):
+            shortcut = first_token_only and number == self.layers - 1
+            states = self.layer(f"{self.layout.layer}.{number}.", states, bias, shortcut)
+        width = self.checkpoint.shape(WORD_TABLE)[1]
+        inputs = [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, [1, "tokens", width]),
+            helper.make_tensor_value_info("position_ids", TensorProto.INT64, [1, "tokens"]),
+            helper.make_tensor_value_info("token_type_ids", TensorProto.INT64, [1, "tokens"]),
+        ]
+        output = helper.make_tensor_value_info(states, TensorProto.FLOAT, [1, "states", width])
+        graph = helper.make_graph(self.nodes, "encoder", inputs, [output], self.constants)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(FUSED, 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=8)
+
+    def embeddings(self) -> str:
+        positions = self.checkpoint["embeddings.position_embeddings.weight"][self.layout.first_position :]
+        added = self.node("Gather", self.constant(positions), "position_ids")
+        if (types := "embeddings.token_type_embeddings.weight") in self.checkpoint:
+            # "clip": a model with one token type has no row for the second text of a pair.
+            table = self.checkpoint[types].take([0, 1], axis=0, mode="clip")
+            added = self.node("Add", added, self.node("Gather", self.constant(table), "token_type_ids"))
+        return self.add_and_norm("words", added, "embeddings.LayerNorm")
+
+    def distance_bias(self) -> str | None:
+        """MPNet adds to each attention score a learnt bias for the distance between the two tokens."""
+        if (name := "encoder.relative_attention_bias.weight") not in self.checkpoint:
+            return None
+        reach = self.checkpoint.shape("embeddings.position_embeddings.weight")[0]
+        # In this order a negative distance, used as an index, finds its own column.
+        distances = np.concatenate([np.arange(reach), np.arange(-reach, 0)])
+        far = 8 + (np.log2(np.maximum(np.abs(distances), 8) / 8) * 2).astype(np.int64)
+        buckets = np.where(np.abs(distances) < 8, np.abs(distances), np.minimum(far, 15)) + 16 * (
+            distances > 0
+        )
+        table = self.constant(self.checkpoint[name][buckets].T[None])
+        pairs = self.node("Sub", "position_ids", self.node("Transpose", "position_ids"))
+        return self.node("Gather", table, pairs, axis=2)
+
+    def layer(self, prefix: str, states: str, bias: str | None, first_token_only: bool) -> str:
+        layout = self.layout
+        keys = self.dense(states, prefix + layout.key)
+        values = self.dense(states, prefix + layout.value)
+        if first_token_only:
+            # Only the first token's state is read from the last layer, so the others are not computed.
+            first = self.constant(np.array([0]))
+            states = self.node("Gather", states, first, axis=1)
+            bias = bias and self.node("Gather", bias, first, axis=2)
+        queries = self.dense(states, prefix + layout.query)
+        inputs = [queries, keys, values, *(["", "", bias] if bias else [])]
+        attended = self.node("MultiHeadAttention", *inputs, domain=FUSED, num_heads=self.heads)
+        attended = self.dense(attended, prefix + layout.attention_output)
+        states = self.add_and_norm(attended, states, prefix + layout.attention_norm)
+        activation, domain = self.activation
+        expanded = self.node(activation, self.dense(states, prefix + layout.expand), domain=domain)
+        contracted = self.dense(expanded, prefix + layout.contract)
+        return self.add_and_norm(contracted, states, prefix + layout.output_norm)
+
+    def dense(self, states: str, name: str) -> str:
+        values, scales = _quantise_rows(self.checkpoint[f"{name}.weight"], WEIGHT_RANGE)
+        bias = self.constant(self.checkpoint[f"{name}.bias"])
+        inputs = [states, self.constant(values.T), self.constant(scales), "", bias]
+        return self.node("DynamicQuantizeMatMul", *inputs, domain=FUSED)
+
+    def add_and_norm(self, states: str, skipped: str, name: str) -> str:
+        gain, bias = (self.constant(self.checkpoint[f"{name}.{part}"]) for part in ("weight", "bias"))
+        return self.node(
+            "SkipLayerNormalization", states, skipped, gain, bias, domain=FUSED, epsilon=self.epsilon
+        )
+
+    def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"{operator}_{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def constant(self, array: np.ndarray) -> str:
+        """A large constant goes straight to the weights file, on a page boundary so that it can be mapped."""
+        tensor = numpy_helper.from_array(array, f"constant_{len(self.constants)}")
+        if array.nbytes > 4 * PAGE:
+            self.weights.write(bytes(-self.weights.tell() % PAGE))
+            onnx.external_data_helper.set_external_data(tensor, WEIGHTS, self.weights.tell(), array.nbytes)
+            self.weights.write(tensor.raw_data)
+            tensor.ClearField("raw_data")
+        kept = TensorProto()  # A cleared message holds on to its memory; a copy of it does not.
+        kept.CopyFrom(tensor)
+        self.constants.append(kept)
+        return kept.name
