@@ -1,5 +1,4 @@
 """This machine's settings: the login, what is enrolled, and what the developer has switched off."""
-# ruff: noqa: PTH
 
 from __future__ import annotations
 
@@ -21,6 +20,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "capture": (True, "Capture from conversations at compaction and at session end."),
     "recall": (True, "Recall memories for each prompt."),
     "triggers": (True, "Warn before an edit or a command, and after an error."),
+    "hold": (False, "Refuse the first try at a triggered action, so the agent reads the note before it acts."),
     "budget": (0, "Tokens that one recall may use; 0 leaves it to the server."),
 }
 
@@ -39,11 +39,21 @@ def state_path(*parts: str) -> str:
     return os.path.join(home(), "state", *parts)
 
 
+def has_spooled_writes() -> bool:
+    """Asked without importing the spool, which brings the HTTP library with it."""
+    spool = state_path("spool")
+    return os.path.isdir(spool) and any(name.endswith((".json", ".sending")) for name in os.listdir(spool))
+
+
+def is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or (host.startswith("127.") and host.replace(".", "").isdecimal())
+
+
 def normalise_url(url: str) -> str:
     url = url.strip().rstrip("/").removesuffix("/api/v1").removesuffix("/mcp")
     if not url or "://" in url:
         return url
-    is_local = url.startswith(("localhost", "127.", "[::1]"))
+    is_local = url.startswith("[::1]") or is_loopback(url.partition("/")[0].partition(":")[0])
     return f"{'http' if is_local else 'https'}://{url}"
 
 
@@ -58,7 +68,12 @@ class Config:
         return cls(files.read_json(config_path()))
 
     def save(self) -> None:
-        files.write_json(config_path(), {"format": FORMAT, **self.saved})
+        import json
+
+        kept = {"format": FORMAT} | {key: value for key, value in self.saved.items() if value}
+        # Some people keep their whole home folder in git.
+        files.write_bytes(os.path.join(home(), ".gitignore"), b"*\n")
+        files.write_bytes(config_path(), json.dumps(kept, indent=2, sort_keys=True).encode() + b"\n")
 
     @property
     def url(self) -> str:

@@ -2,12 +2,13 @@
 
 Hooks import this, so it keeps to `os`: `pathlib` and `typing` would each add a third to their start-up.
 """
-# ruff: noqa: PTH
 
 from __future__ import annotations
 
-import json
 import os
+import time
+
+from hippocampus.client import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def read_text(path: AnyPath) -> str:
 def read_json(path: AnyPath) -> dict[str, Any]:
     """The object in a state file. A missing or damaged one reads as empty."""
     try:
-        value = json.loads(read_text(path))
+        value = quickjson.loads(read_text(path))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
@@ -59,7 +60,7 @@ def write_bytes(path: AnyPath, content: bytes, mode: int = 0o600) -> None:
 
 def write_json(path: AnyPath, value: dict[str, Any]) -> None:
     """Write a file that only its owner can read."""
-    write_bytes(path, json.dumps(value, indent=1).encode() + b"\n")
+    write_bytes(path, quickjson.dumps(value).encode() + b"\n")
 
 
 def remove(path: AnyPath) -> None:
@@ -67,6 +68,20 @@ def remove(path: AnyPath) -> None:
         os.remove(path)
     except FileNotFoundError:
         pass
+
+
+def touch(path: str) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+    os.utime(path)
+
+
+def age(path: AnyPath) -> float:
+    """Seconds since the file changed; infinite if there is none."""
+    try:
+        return abs(time.time() - os.stat(path).st_mtime)
+    except OSError:
+        return float("inf")
 
 
 def is_inside(path: str, folder: str) -> bool:

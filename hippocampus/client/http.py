@@ -10,7 +10,8 @@ import click
 import httpx
 
 from hippocampus import __version__
-from hippocampus.client.config import Config
+from hippocampus.client.config import Config, is_loopback
+from hippocampus.client.hooks.wire import tls_context
 
 _ATTEMPTS_WHEN_LIMITED = 5
 _LONGEST_WAIT_SECONDS = 65
@@ -50,9 +51,9 @@ class Client:
             headers=headers,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
             # A proxy cannot reach this machine's loopback.
-            trust_env=address.host not in ("localhost", "127.0.0.1", "::1"),
-            # Loading the certificates takes longer than most requests.
-            verify=address.scheme == "https",
+            trust_env=not is_loopback(address.host),
+            # The certificates that the hooks trust. Plain HTTP follows no redirect and needs none.
+            verify=address.scheme == "https" and tls_context(),
         )
 
     @classmethod

@@ -1,5 +1,4 @@
 """What a folder's repository is called and where it stands, read from `.git` without starting git."""
-# ruff: noqa: PTH
 
 from __future__ import annotations
 

@@ -97,5 +97,5 @@ def _folder() -> Path:
 def _release_abandoned() -> None:
     for claimed in _folder().glob("*.sending"):
         with contextlib.suppress(OSError):
-            if time.time() - claimed.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+            if files.age(claimed) > _ABANDONED_AFTER_SECONDS:
                 claimed.rename(claimed.with_suffix(".json"))

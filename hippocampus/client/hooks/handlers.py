@@ -1,0 +1,176 @@
+"""What each event does."""
+
+from __future__ import annotations
+
+import os
+
+from hippocampus.client import files, machine, quickjson
+from hippocampus.client.config import Config, has_spooled_writes
+from hippocampus.client.hooks import PROBE_VARIABLE, detach, problems, wire
+from hippocampus.client.hooks.events import Event, Reply
+from hippocampus.client.hooks.sessions import Session
+from hippocampus.client.hooks.triggers import TriggerCache, relative_paths
+from hippocampus.client.repository import locate
+from memories.limits import PROMPT_CHARS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_REFRESH_AT_PROMPT_SECONDS = 60
+_REFRESH_AT_TOOL_SECONDS = 600
+_NOTES_PER_ACTION = 3
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+
+
+def answer(agent: str, raw: bytes) -> str:
+    try:
+        fields = quickjson.loads(files.decode(raw))
+    except (ValueError, RecursionError):
+        return ""
+    if not isinstance(fields, dict):
+        return ""
+    event, config = Event(agent, fields), Config.load()
+    if os.environ.get(PROBE_VARIABLE):
+        return _probe(config, event)
+    try:
+        reply = _handle(config, event)
+    except wire.WireError as error:
+        reply = Reply(warning=_warning(config, error))
+    return reply.render(event)
+
+
+def _handle(config: Config, event: Event) -> Reply:
+    if config.paused or not config.is_enrolled(event.folder):
+        return _stay_out(config, event)
+    if not config.connected:
+        is_shown = event.name in ("SessionStart", "UserPromptSubmit")
+        return Reply(warning=problems.warn_once("login", "this machine is not logged in") if is_shown else "")
+    hook = _Hook(config, event)
+    if event.name == "SessionStart":
+        return hook.start_session()
+    if event.name == "UserPromptSubmit":
+        return hook.recall()
+    if event.name in _TOOL_EVENTS and config.option("triggers"):
+        return hook.check_action()
+    if event.name in ("PreCompact", "SessionEnd"):
+        hook.capture()
+    return Reply()
+
+
+def _stay_out(config: Config, event: Event) -> Reply:
+    if event.name == "UserPromptSubmit":
+        session = Session(event.agent, event.session)
+        # What is said during a pause, or after a move to another folder, stays in the transcript.
+        if config.paused or "folder" in session.fields:
+            session.update(withheld=True)
+    if event.name == "PreToolUse" and event.calls_our_mcp_server:
+        why, mend = ("is paused", "resume") if config.paused else ("is off in this folder", "enrol")
+        return Reply(refusal=f"Team memory {why}. The user can turn it on with `hippocampus {mend}`.")
+    return Reply()
+
+
+class _Hook:
+    """One event in an enrolled folder."""
+
+    def __init__(self, config: Config, event: Event) -> None:
+        self.config, self.event = config, event
+        self.repository = locate(event.folder)
+        self.project = config.project_for(event.folder)
+        self.cache = TriggerCache(config, self.project)
+
+    def start_session(self) -> Reply:
+        event = self.event
+        forgot = event.fields.get("source") in ("compact", "clear")
+        session = Session(event.agent, event.session)
+        session.update(folder=event.folder, transcript=event.transcript, **({"told": []} if forgot else {}))
+        started = self._ask("machines/session/", machine=machine.describe(event.agent), restart=forgot)
+        self.cache.store(started.get("triggers", []))
+        if has_spooled_writes():
+            detach.start("refresh", event.folder)
+        return Reply(_context(started))
+
+    def recall(self) -> Reply:
+        prompt, context = self.event.prompt.strip(), ""
+        if prompt and self.config.option("recall"):
+            from memories.redaction import redact
+
+            # Masked before it is cut, or a cut through a secret would hide it from the masking.
+            prompt = redact(prompt[: 2 * PROMPT_CHARS]).text[:PROMPT_CHARS].replace("\0", " ")
+            prompt = prompt.encode(errors="replace").decode()
+            budget = {"budget": self.config.option("budget")} if self.config.option("budget") else {}
+            context = _context(self._ask("recall/", prompt=prompt, **budget))
+        self._refresh_if_older(_REFRESH_AT_PROMPT_SECONDS)
+        return Reply(context)
+
+    def check_action(self) -> Reply:
+        event = self.event
+        # Cursor takes context only once the tool has run.
+        is_action = event.name == "PreToolUse" or event.agent == "cursor"
+        found = self.cache.matches(
+            paths=relative_paths(event.edited_files, event.folder, self.repository.root) if is_action else [],
+            command=event.command if is_action else "",
+            error=event.error,
+        )
+        self._refresh_if_older(_REFRESH_AT_TOOL_SECONDS)
+        if not found:
+            return Reply()
+        context = self._tell([key for key, branch in found.items() if branch in ("", self.repository.branch)])
+        if context and event.name == "PreToolUse" and self.config.option("hold"):
+            return Reply(refusal=f"Held once so that you see this first. Repeat it if it still stands.\n{context}")
+        return Reply(context)
+
+    def capture(self) -> None:
+        event = self.event
+        session = Session(event.agent, event.session)
+        if event.name == "PreCompact":
+            session.update(told=[])
+        if self.config.option("capture") and not session.fields.get("withheld"):
+            detach.start("capture", event.agent, event.session, event.transcript, event.folder)
+
+    def _tell(self, ids: list[Any]) -> str:
+        # A subagent has its own context, and has not seen what its parent was told.
+        subagent = str(self.event.fields.get("agent_id") or "")
+        session = Session(self.event.agent, self.event.session)
+        told = session.fields.get("told", [])
+        ids = [key for key in ids if [subagent, key] not in told][:_NOTES_PER_ACTION]
+        if not ids:
+            return ""
+        try:
+            context = _context(self._ask("machines/triggered/", ids=ids))
+        except wire.WireError as error:
+            if error.status in (401, 403):
+                raise
+            ids, context = ids[:1], self.cache.note(ids[0])
+        session.update(told=told + [[subagent, key] for key in ids])
+        return context
+
+    def _ask(self, path: str, **fields: Any) -> dict[str, Any]:
+        place = {"current_project": self.project, "branch": self.repository.feature_branch}
+        session = {"session": self.event.session} if self.event.session else {}
+        answered = wire.post(self.config, path, {**place, **session, **fields})
+        problems.mark_healthy()
+        return answered
+
+    def _refresh_if_older(self, seconds: float) -> None:
+        if self.cache.claim_refresh(seconds):
+            detach.start("refresh", self.event.folder)
+
+
+def _context(answered: dict[str, Any]) -> str:
+    context = answered.get("context")
+    return context if isinstance(context, str) else ""
+
+
+def _warning(config: Config, error: wire.WireError) -> str:
+    if error.status in (401, 403):
+        return problems.warn_once("login", f"{config.url} refused this machine's token")
+    return problems.warn_once("server", f"{config.url} is not answering as it should ({error})")
+
+
+def _probe(config: Config, event: Event) -> str:
+    try:
+        wire.post(config, "machines/check/", {"machine": machine.describe(event.agent)})
+    except wire.WireError as error:
+        return quickjson.dumps({"probe": f"it cannot use the server: {error}"})
+    return quickjson.dumps({"probe": "ok"})

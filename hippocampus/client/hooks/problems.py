@@ -1,0 +1,41 @@
+"""A hook fails open, but not unnoticed: each kind of problem warns once, and crashes go to a log."""
+
+import os
+import time
+
+from hippocampus.client import files
+from hippocampus.client.config import state_path
+
+_KINDS = ("login", "server")
+# A flaky network must not warn each time that it drops.
+_QUIET_SECONDS = 3600
+_LOG_BYTES = 200_000
+
+
+def warn_once(kind: str, problem: str) -> str:
+    marker = state_path("warned", kind)
+    if os.path.exists(marker):
+        return ""
+    files.touch(marker)
+    return f"Hippocampus: {problem}. Carrying on without team memory; `hippocampus doctor` says more."
+
+
+def mark_healthy(*, at_once: bool = False) -> None:
+    """Let the next problem warn again."""
+    for kind in _KINDS:
+        marker = state_path("warned", kind)
+        if at_once or files.age(marker) > _QUIET_SECONDS:
+            files.remove(marker)
+
+
+def log_path() -> str:
+    return state_path("errors.log")
+
+
+def log_exception(doing: str) -> None:
+    import traceback
+
+    from memories.redaction import redact
+
+    entry = redact(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {doing}\n{traceback.format_exc()}\n").text
+    files.write_bytes(log_path(), (files.read_text(log_path()) + entry).encode(errors="replace")[-_LOG_BYTES:])

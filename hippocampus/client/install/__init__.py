@@ -1,0 +1,1 @@
+"""What `init` puts on a machine and `uninstall` takes back."""

@@ -1,0 +1,46 @@
+"""The marked block that tells an agent about team memory, in the instruction files that a repository has."""
+
+import re
+from pathlib import Path
+
+from hippocampus.client.install.edits import Edit
+
+START, END = "<!-- hippocampus:start -->", "<!-- hippocampus:end -->"
+_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+_BLOCK = re.compile(rf"{START}(?:(?!{START}).)*?{END}", re.DOTALL)
+_BLOCK_WITH_MARGINS = re.compile(rf"(?:(?<=\n)\r?\n)?{_BLOCK.pattern}(?:\r?\n)?", re.DOTALL)
+
+_TEXT = """\
+## Team memory
+
+This repository's Hippocampus project is `{project}`. If you have the `hippocampus` MCP tools:
+
+- Notes that fit a prompt arrive by themselves. They are dated observations, so check them against the code.
+- Call `search_memory` before you work out something that a teammate may have met already.
+- Call `save_memory` for a decision and its reason, a fix that was hard to find, or unfinished work. Save
+  no secret, and nothing that the code or the git history already says.
+- Call `mark_memory` when pending work is done."""
+
+
+def instruction_edits(root: Path, project: str) -> list[Edit]:
+    block = f"{START}\n{_TEXT.format(project=project)}\n{END}"
+    # CLAUDE.md is often a link to AGENTS.md.
+    paths = {(root / name).resolve(): root / name for name in _FILES if (root / name).is_file()}
+    return [
+        Edit(path, "instructions block", lambda text: _add(text, block), _remove)
+        for target, path in paths.items()
+        if target.is_relative_to(root.resolve())
+    ]
+
+
+def _add(text: str, block: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    block = block.replace("\n", newline)
+    if _BLOCK.search(text):
+        return _BLOCK.sub(lambda _: block, text)
+    gap = "" if not text else newline if text.endswith("\n") else 2 * newline
+    return text + gap + block + newline
+
+
+def _remove(text: str) -> str:
+    return _BLOCK_WITH_MARGINS.sub("", text)
