@@ -18,8 +18,19 @@ class SetupError(EmbeddingError):
     """A setting or a model's files are wrong: trying again will not help."""
 
 
-class Embedder(ABC):
+class Model:
     model: str
+
+    def trouble(self) -> str | None:
+        """The last error, until a call succeeds again."""
+        return None
+
+    def is_resting(self) -> bool:
+        """Whether calls fail at once for now, because the last ones failed."""
+        return False
+
+
+class Embedder(Model, ABC):
     dimensions: int
     key: str  # Vectors can be compared only when their keys are equal.
 
@@ -36,9 +47,7 @@ class Embedder(ABC):
         return lambda: self.embed_query(text)
 
 
-class Reranker(ABC):
-    model: str
-
+class Reranker(Model, ABC):
     @abstractmethod
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
         """How well each text answers the query, from 0 to 1."""

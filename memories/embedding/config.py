@@ -2,11 +2,14 @@
 
 import math
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from memories.embedding.base import SetupError
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
+EMBEDDING_PROVIDERS = ("openai", "voyage", "cohere")
+RERANKING_PROVIDERS = ("jev",)
 # A hook gives up after two seconds, and BM25's answer must still reach it by then.
 QUERY_SECONDS = 1.5
 
@@ -31,13 +34,21 @@ def setting(variable: str) -> str:
     return os.environ.get(variable, "").strip()
 
 
+def provider_of(name: str, providers: Collection[str]) -> tuple[str, str] | None:
+    """The provider and model in `provider:model`; the model is empty after a bare provider."""
+    provider, _, model = name.partition(":")
+    return (provider.lower(), model.strip()) if provider.lower() in providers else None
+
+
 def is_folder(name: str) -> bool:
     return name.startswith((".", "~", "/")) or os.path.isdir(name)  # noqa: PTH112 (never raises)
 
 
 def public_name(name: str) -> str:
-    """A model's name as anyone may see it: a folder shows only its last part."""
-    return Path(name).name if is_folder(name) else name
+    """A model's name as anyone may see it: a folder shows its last part, and a misplaced URL nothing."""
+    if "://" in name:
+        return "(a URL)"
+    return Path(name).name if is_folder(name) or name.count("/") > 1 else name
 
 
 def _choice(variable: str, default: str) -> str | None:

@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from memories.embedding import config
 from memories.embedding.base import Embedder, EmbeddingError, Reranker, SetupError
+from memories.embedding.local.launch import prepared_folder
+from memories.embedding.report import Report, status_of
 
 logger = logging.getLogger(__name__)
 
@@ -27,14 +29,18 @@ class Slot(Generic[Model]):
         self._name = name
         self._load: Callable[[str, threading.Event], Model] = load
         self._stop = stop
+        self._loader = threading.Thread(target=self._keep_trying, args=[name], name="loader", daemon=True)
         if name:
-            threading.Thread(target=self._keep_trying, args=[name], name="model loader", daemon=True).start()
+            self._loader.start()
 
-    @property
-    def state(self) -> str:
-        if self.model:
-            return "ready"
-        return "loading" if self._name and not self.error else "off"
+    def report(self) -> Report:
+        if model := self.model:
+            return Report("off" if model.is_resting() else "ready", model.model, model.trouble())
+        return Report.before_loading(self._name, self.error)
+
+    def join(self) -> None:
+        if self._loader.is_alive():
+            self._loader.join(timeout=3)
 
     def _keep_trying(self, name: str) -> None:
         delay = FIRST_RETRY_SECONDS
@@ -73,23 +79,32 @@ class Host:
         return self._reranker.model
 
     def status(self) -> dict[str, Any]:
-        return {
-            "vectors": self._embedder.state,
-            "model": config.embedder_name(),
-            "error": self._embedder.error,
-        }
+        return status_of(self._embedder.report(), self._reranker.report())
 
     def close(self) -> None:
+        """Waits for the loaders: a process that exits with a thread inside onnxruntime aborts."""
         self._stop.set()
+        self._embedder.join()
+        self._reranker.join()
 
 
 def _load_embedder(name: str, stop: threading.Event) -> Embedder:
-    from memories.embedding.local.models import LocalEmbedder, prepared_folder
+    if hosted := config.provider_of(name, config.EMBEDDING_PROVIDERS):
+        from memories.embedding.hosted.embedders import HostedEmbedder
 
-    return LocalEmbedder(name, prepared_folder(name, stop))
+        return HostedEmbedder(*hosted)
+    folder = prepared_folder(name, stop)
+    from memories.embedding.local.models import LocalEmbedder
+
+    return LocalEmbedder(name, folder)
 
 
 def _load_reranker(name: str, stop: threading.Event) -> Reranker:
-    from memories.embedding.local.models import LocalReranker, prepared_folder
+    if hosted := config.provider_of(name, config.RERANKING_PROVIDERS):
+        from memories.embedding.hosted.jev import Jev
 
-    return LocalReranker(name, prepared_folder(name, stop))
+        return Jev(hosted[1])
+    folder = prepared_folder(name, stop)
+    from memories.embedding.local.models import LocalReranker
+
+    return LocalReranker(name, folder)

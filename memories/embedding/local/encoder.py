@@ -46,7 +46,11 @@ class WordTable:
 
 
 class Encoder:
-    """Safe to call from several threads, each of which then uses one core."""
+    """Safe to call from several threads, each of which then uses one core.
+
+    Texts run one at a time. On one core a token costs the same in a text of 16 as in a full batch, and in
+    a batch the rounding to int8 would make a text's vector depend on its neighbours.
+    """
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         options = onnxruntime.SessionOptions()
@@ -54,7 +58,10 @@ class Encoder:
         # Both would keep the memory of the longest text for good.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+        # The fused Add and LayerNormalization takes four times as long on a CPU as the two apart.
+        self._session = onnxruntime.InferenceSession(
+            folder / GRAPH, options, ["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+        )
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
         self._words = WordTable(folder / WORDS) if (folder / WORDS).exists() else None

@@ -1,10 +1,7 @@
 """The local embedder and cross-encoder."""
 
-import json
 import math
 import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -18,25 +15,6 @@ from memories.embedding.local.encoder import Encoder
 from memories.embedding.local.manifest import Manifest
 from memories.embedding.local.tokenizer import Tokenizer
 from memories.embedding.vectors import average, windows
-
-
-def prepared_folder(name: str, stop: threading.Event) -> Path:
-    """Download and convert the model if that was never done. Progress goes to standard error."""
-    command = [sys.executable, "-P", "-m", "memories.embedding.local.prepare", name]
-    environment = {"HF_HUB_DISABLE_TELEMETRY": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment
-    ) as child:
-        while child.poll() is None:
-            if stop.wait(0.02):
-                child.kill()
-        lines = child.communicate()[0].splitlines()
-    if child.returncode or not lines:
-        raise EmbeddingError(f"preparing the model ended with status {child.returncode}")
-    outcome = json.loads(lines[-1])
-    if "error" in outcome:
-        raise (SetupError if outcome["final"] else EmbeddingError)(outcome["error"])
-    return Path(outcome["folder"])
 
 
 class _Model:

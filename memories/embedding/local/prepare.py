@@ -27,7 +27,7 @@ def prepare(name: str) -> Path:
     identity = [str(folder), _file_states(folder)] if folder else name
     version = hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:12]
     label = "".join(letter if letter.isalnum() else "-" for letter in Path(name).name)[:60]
-    target = cached_assets_path("hippocampus", "models", f"v{FORMAT}") / f"{label}-{version}"
+    target = cached_assets_path("hippocampus", "models", f"format-{FORMAT}") / f"{label}-{version}"
     if not _is_complete(target):
         with FileLock(f"{target}.lock"):
             if not _is_complete(target):

@@ -14,7 +14,7 @@ from memories.embedding.local.checkpoint import LAYOUTS
 from memories.embedding.local.manifest import PIECES, TOKENIZER
 
 SAFETENSORS = "model.safetensors"
-EXPORTS = ("onnx/model.onnx", "model.onnx", "onnx/model_quantized.onnx", "model_quantized.onnx")
+EXPORTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZERS = (TOKENIZER, PIECES, "vocab.txt")
 SMALL_FILES = re.compile(
     r"(config|modules|sentence_bert_config|config_sentence_transformers|tokenizer|tokenizer_config)\.json"
