@@ -1,0 +1,107 @@
+"""Writes that arrived together, decided together."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+from django.utils import timezone
+
+from memories import access, fields, limits
+from memories.actions import proposals, review, store
+from memories.actions.reverse import undo
+from memories.actor import REVIEW, WRITE, Actor
+from memories.errors import NotFound, Refusal
+from memories.models import Batch, Proposal, Review
+
+# Other writers get their turn between chunks.
+_CHUNK = 100
+
+Step = tuple[str, Callable[[], object]]
+
+
+@dataclass
+class BatchReport:
+    done: int = 0
+    # A memory's name, and why it was left as it is.
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+
+
+def start_batch(actor: Actor, label: str) -> Batch:
+    """Write with `actor.within(batch)` to put writes in it."""
+    access.require(actor, WRITE)
+    label = fields.clean_text("label", label, limit=limits.LABEL_CHARS, one_line=True)
+    return Batch.objects.create(author=actor.user, source=actor.source, label=label)
+
+
+def get_batch(actor: Actor, batch_id: int) -> Batch:
+    if batch := access.batches(actor).filter(pk=batch_id).first():
+        return batch
+    raise NotFound("There is no such batch.")
+
+
+def run_each(steps: Iterable[Step]) -> BatchReport:
+    """Run many actions. One that is refused is named, and does not stop the rest."""
+    report = BatchReport()
+    remaining = iter(steps)
+    while chunk := list(islice(remaining, _CHUNK)):
+        with store.writing():
+            for name, step in chunk:
+                try:
+                    step()
+                    report.done += 1
+                except Refusal as refusal:
+                    report.skipped.append((name, refusal.message))
+    return report
+
+
+def _open_proposals(actor: Actor, batch: Batch) -> list[tuple[int, str, int]]:
+    waiting = access.proposals(actor).filter(batch=batch, state=Proposal.State.OPEN)
+    return list(waiting.values_list("pk", "memory__name", "author"))
+
+
+def approve_batch(actor: Actor, batch_id: int) -> BatchReport:
+    batch = get_batch(actor, batch_id)
+    access.require(actor, REVIEW)
+    # A memory is approved as the batch last left it, never with edits that came later.
+    written = access.revisions(actor).filter(
+        batch=batch, memory__review=Review.PROPOSED, memory__archived_at=None
+    )
+    shown = {
+        pk: (name, version)
+        for pk, name, version in written.order_by("pk").values_list("memory", "memory__name", "version")
+    }
+    return run_each(
+        [
+            (name, partial(review.approve_memory, actor, pk, version=version))
+            for pk, (name, version) in shown.items()
+        ]
+        + [
+            (name, partial(review.approve_proposal, actor, pk))
+            for pk, name, _ in _open_proposals(actor, batch)
+        ]
+    )
+
+
+def undo_batch(actor: Actor, batch_id: int) -> BatchReport:
+    """Archive what the batch created, reverse what it changed, and close what it proposed."""
+    batch = get_batch(actor, batch_id)
+    access.require(actor, WRITE)
+    revisions = access.revisions(actor)
+    made = (revisions.filter(batch=batch) | revisions.filter(proposal__batch=batch)).order_by("-pk")
+    report = run_each(
+        (name, partial(undo, actor, [pk])) for pk, name in list(made.values_list("pk", "memory__name"))
+    )
+    closing = run_each(
+        (
+            name,
+            partial(
+                proposals.withdraw_proposal if author == actor.user.pk else review.reject_proposal, actor, pk
+            ),
+        )
+        for pk, name, author in _open_proposals(actor, batch)
+    )
+    report = BatchReport(report.done + closing.done, report.skipped + closing.skipped)
+    if report.done:
+        Batch.objects.filter(pk=batch.pk).update(undone_at=timezone.now())
+    return report

@@ -1,0 +1,169 @@
+"""Putting back what the mirror's files hold. Only `sync --full` does this: it trusts the files."""
+
+import contextlib
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.management.color import no_style
+from django.db import connection
+from django.utils import timezone
+
+from memories import access, fields, limits, names, snapshots
+from memories.actions import projects, store
+from memories.actions.store import Result, Written
+from memories.actor import Actor
+from memories.errors import Invalid
+from memories.mirror import paths
+from memories.mirror.files import MirrorFile
+from memories.models import Memory, Project, Review, Status, User
+
+_REASON = "Rebuilt from the mirror"
+
+
+def _user(username: Any) -> User:
+    """Authors and members come back disabled: a file is no reason to let anyone in."""
+    name = fields.clean_text("author", username, limit=150, one_line=True) or User.SERVER
+    defaults = {"is_active": False, "is_placeholder": True, "password": "!"}
+    return User.objects.filter(username__iexact=name).first() or User.objects.create(
+        username=name, **defaults
+    )
+
+
+def _project(name: str) -> Project:
+    # Without its settings nobody knows who may see it, so it comes back restricted.
+    return access.project_named(name) or Project.objects.create(
+        name=name, key=names.fold(name), restricted=True
+    )
+
+
+@store.writing()
+def restore_project(actor: Actor, described: Any) -> None:
+    access.require_admin(actor)
+    shapes = {
+        "name": str,
+        "restricted": bool,
+        "auto_approve": bool,
+        "half_life_days": int,
+        "aliases": list,
+        "members": dict,
+    }
+    for key, shape in shapes.items():
+        if not isinstance(described, dict) or not isinstance(described.get(key), shape):
+            raise Invalid(f"'{key}' is missing or is not a {shape.__name__}.")
+    name = fields.clean_field("project", described["name"])
+    project, _ = Project.objects.get_or_create(
+        key=names.fold(name), defaults={"name": name, "restricted": True}
+    )
+    options = {key: described[key] for key in ("restricted", "auto_approve", "half_life_days")}
+    projects.configure_project(actor, project, **options)
+    for alias in described["aliases"]:
+        projects.add_alias(actor, project, alias)
+    held = dict(project.memberships.values_list("user__username", "role"))
+    for username, role in described["members"].items():
+        if held.get(username) != role:
+            projects.set_member(actor, project, _user(username), role)
+
+
+def _time(header: Mapping[str, Any], name: str) -> Any:
+    return fields.clean_field("modified", header.get(name))
+
+
+def _state(header: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every snapshot field but `superseded_by`. One that the file leaves out has its default."""
+    blank = snapshots.snapshot(Memory(project=Project()))
+    del blank["superseded_by"], blank["modified"]
+    state = blank | fields.clean(given, required=("name", "project", "body")).values
+    state |= {name: _time(header, name) for name in ("trust_at", "shelved_at", "archived_at")}
+    state |= {name: fields.clean_field("pinned", header.get(name, False)) for name in ("raw", "wrong")}
+    state["review_note"] = fields.clean_text("review_note", header.get("review_note"))
+    strength = float(str(header.get("strength", 0)))
+    state["strength"] = strength if -1 <= strength <= 1 else 0.0
+    if state["private"]:
+        state["review"] = Review.APPROVED
+    return state
+
+
+def _new_memory(file: MirrorFile) -> Memory:
+    header, now = file.header, timezone.now()
+    wanted_id = file.number("id")
+    return Memory(
+        pk=wanted_id if wanted_id and not Memory.objects.filter(pk=wanted_id).exists() else None,
+        uid=file.uid or uuid.uuid4(),
+        author=_user(header.get("author")),
+        source=fields.clean_text("source", header.get("source", "mirror"), limit=30, one_line=True),
+        agent=fields.clean_text("agent", header.get("agent"), limit=limits.LABEL_CHARS, one_line=True),
+        version=file.version or 1,
+        created=_time(header, "created") or now,
+        updated=_time(header, "updated") or now,
+        # Its use is not in the files, and unknown use must not count as none.
+        last_useful_at=now,
+    )
+
+
+def _step_aside(memory: Memory) -> None:
+    """Two files can claim one name, as when a note was saved anew while the database was lost. Both stay."""
+    if store.name_holder(memory):
+        suffix = f" ({memory.uid.hex[:6]})"
+        memory.name = memory.name[: limits.NAME_CHARS - len(suffix)] + suffix
+
+
+def _continue_ids() -> None:
+    with connection.cursor() as cursor:
+        for statement in connection.ops.sequence_reset_sql(no_style(), [Memory]):
+            cursor.execute(statement)
+
+
+def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> Written:
+    access.require_admin(actor)
+    state = _state(file.header, given)
+    identity = {"uid": file.uid} if file.uid else {"mirror_path": paths.relative(file.path)}
+    memory = Memory.objects.select_related("project").filter(**identity).first()
+    if memory is None:
+        memory = _new_memory(file)
+        memory.project = _project(state["project"])
+        snapshots.assign(memory, state)
+        _step_aside(memory)
+        store.save(memory)
+        _continue_ids()
+        store.record(actor, memory, action="rebuilt", reason=_REASON)
+        return Written(memory, Result.CREATED)
+    changes = snapshots.differences(snapshots.snapshot(memory), state)
+    is_outdated = file.version < memory.version and not file.is_edited
+    if is_outdated or not (changes or file.version > memory.version):
+        return Written(memory, Result.UNCHANGED)
+    memory.project = _project(state["project"])
+    memory.version = max(memory.version, file.version - 1)
+    snapshots.assign(memory, changes)
+    _step_aside(memory)
+    store.commit(actor, memory, action="rebuilt", reason=_REASON)
+    return Written(memory, Result.REVISED)
+
+
+def _by_uid(uids: object) -> list[Memory]:
+    found = []
+    for uid in uids if isinstance(uids, list) else [uids]:
+        with contextlib.suppress(ValueError):
+            found += Memory.objects.filter(uid=uuid.UUID(str(uid)))
+    return found
+
+
+def _leads_back(memory: Memory, successor: Memory | None) -> bool:
+    while successor and successor != memory:
+        successor = successor.superseded_by
+    return successor is not None
+
+
+@store.writing()
+def restore_relations(actor: Actor, relations: Mapping[int, tuple[object, object]]) -> None:
+    """`relations` maps a memory's id to the uids of its successor and of its sources."""
+    access.require_admin(actor)
+    for memory_id, (successor_uid, source_uids) in relations.items():
+        memory = Memory.objects.get(pk=memory_id)
+        successor = next(iter(_by_uid(successor_uid)), None)
+        lacks_successor = memory.status == Status.SUPERSEDED and not memory.superseded_by
+        if successor and lacks_successor and not _leads_back(memory, successor):
+            memory.superseded_by = successor
+            memory.revisions.filter(version=memory.version).update(snapshot=snapshots.snapshot(memory))
+        memory.derived_from.add(*_by_uid(source_uids))
+        store.save(memory)

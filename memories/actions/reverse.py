@@ -1,0 +1,55 @@
+"""Taking a change back. History only grows: an undo is one more revision."""
+
+from collections.abc import Iterable
+
+from django.utils import timezone
+
+from memories import access, merging, snapshots
+from memories.actions import proposals, store
+from memories.actions.projects import project_for_write
+from memories.actions.store import Result, Written
+from memories.actor import Actor
+from memories.errors import Clash, NotFound
+from memories.models import Review, Revision
+
+
+def _undo(actor: Actor, revision: Revision) -> Written:
+    memory = access.referable_memory(actor, revision.memory_id)
+    current = snapshots.snapshot(memory)
+    before = memory.revisions.filter(version__lt=revision.version).order_by("-version").first()
+    if before:
+        changes = merging.rebase(
+            snapshots.differences(revision.snapshot, before.snapshot), revision.snapshot, current
+        )
+    elif revision.action != "created":
+        raise Clash("The version before this one is not in the history.")
+    elif current["body"] != revision.snapshot["body"]:
+        raise Clash("The memory was edited after it was created. Archive it instead.", code="edits_overlap")
+    else:
+        changes = {"archived_at": current["archived_at"] or timezone.now()}
+    changes = snapshots.differences(current, changes)
+    after = current | changes
+    # An author may take back their own changes, but never into the team's approved memories.
+    stays_own = access.owns(actor, memory) and (after["private"] or after["review"] != Review.APPROVED)
+    own_to_undo = stays_own and revision.actor_id == actor.user.pk and "trust" not in changes
+    require = access.require_writer if own_to_undo else access.require_reviewer
+    require(actor, memory.project)
+    if not changes:
+        return Written(memory, Result.UNCHANGED)
+    if "project" in changes:
+        memory.project = project_for_write(actor, changes["project"])
+        require(actor, memory.project)
+    undone = store.apply(actor, memory, changes, action="undone", reason=f"Undid version {revision.version}")
+    if revision.proposal:
+        proposals.reopen(actor, revision.proposal)
+    return Written(memory, Result.REVISED, revision.proposal, [undone])
+
+
+@store.writing()
+def undo(actor: Actor, revision_ids: Iterable[int]) -> list[Written]:
+    """Reverse revisions, newest first, all or none. Later changes to other fields or lines are kept."""
+    ids = set(revision_ids)
+    revisions = list(Revision.objects.filter(pk__in=ids).order_by("-pk"))
+    if len(revisions) != len(ids):
+        raise NotFound("There is no such memory.")
+    return [_undo(actor, revision) for revision in revisions]

@@ -1,0 +1,196 @@
+"""What a caller may put in a memory: each field is checked, and its secrets masked, here and only here."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from django.db import models
+from django.utils.dateparse import parse_datetime
+
+from memories import limits
+from memories.errors import Invalid
+from memories.models import Layer, Review, Status, Trust, Type
+from memories.redaction import redact
+
+TRIGGER_KINDS = ("file", "command", "error")
+# Hippocampus 0.4 takes Portuguese statuses in files and in calls.
+STATUS_ALIASES = {
+    "ativa": "active",
+    "pendente": "pending",
+    "resolvida": "resolved",
+    "substituida": "superseded",
+}
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+
+
+@dataclass
+class Cleaned:
+    values: dict[str, Any] = field(default_factory=dict)
+    masked: set[str] = field(default_factory=set)
+
+
+def _text(value: Any, masked: set[str], *, limit: int, required: bool = False) -> str:
+    if value is None and not required:
+        return ""
+    if not isinstance(value, str):
+        raise ValueError("must be text")
+    if len(value) > limit:
+        raise ValueError(f"has {len(value):,} characters; the limit is {limit:,}")
+    if _UNSTORABLE.search(value):
+        raise ValueError("holds a NUL character or half of a surrogate pair, so it is not text")
+    if required and not value.strip():
+        raise ValueError("must not be empty")
+    redacted = redact(value)
+    if len(redacted.text) > limit:
+        raise ValueError(f"passes the limit of {limit:,} characters once its secrets are masked")
+    masked.update(redacted.kinds)
+    return redacted.text
+
+
+def _line(value: Any, masked: set[str], *, limit: int, required: bool = False) -> str:
+    if isinstance(value, str):
+        value = unicodedata.normalize("NFC", value.strip())
+    text = _text(value, masked, limit=limit, required=required)
+    if _CONTROL.search(text):
+        raise ValueError("must be one line, with no control characters")
+    return text
+
+
+def _choice(value: Any, masked: set[str], *, choices: type[models.TextChoices]) -> str:
+    word = value.strip().lower() if isinstance(value, str) else ""
+    if choices is Status:
+        word = STATUS_ALIASES.get(word, word)
+    if word not in choices.values:
+        raise ValueError(f"must be one of: {', '.join(choices.values)}")
+    return word
+
+
+def _flag(value: Any, masked: set[str]) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "false", "yes", "no", "1", "0"):
+        raise ValueError("must be true or false")
+    return word in ("true", "yes", "1")
+
+
+def _time(value: Any, masked: set[str]) -> dt.datetime | None:
+    if value is None or value == "":
+        return None
+    try:
+        moment = parse_datetime(value.isoformat() if isinstance(value, dt.date) else value.strip())
+    except (AttributeError, TypeError, ValueError):
+        moment = None
+    if moment is None or not 1900 <= moment.year <= 2200:
+        raise ValueError("must be a day (2026-05-04) or a time (2026-05-04T09:30:00Z) from 1900 to 2200")
+    return moment.astimezone(dt.UTC) if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+
+
+def _day(value: Any, masked: set[str]) -> dt.date | None:
+    moment = _time(value, masked)
+    return moment.date() if moment else None
+
+
+def _list(value: Any, masked: set[str], *, limit: int, item: Callable[[Any, set[str]], Any]) -> list[Any]:
+    if value is None:
+        return []
+    if not isinstance(value, list | tuple):
+        raise ValueError("must be a list")
+    if len(value) > limit:
+        raise ValueError(f"has {len(value):,} items; the limit is {limit}")
+    items: list[Any] = []
+    for position, given in enumerate(value, 1):
+        try:
+            cleaned = item(given, masked)
+        except ValueError as error:
+            raise ValueError(f"item {position} {error}") from None
+        if cleaned not in items:
+            items.append(cleaned)
+    return items
+
+
+def _trigger(value: Any, masked: set[str]) -> dict[str, str]:
+    if not isinstance(value, Mapping) or value.get("kind") not in TRIGGER_KINDS or not value.get("pattern"):
+        raise ValueError(f"needs a 'pattern' and a 'kind' ({', '.join(TRIGGER_KINDS)})")
+    return {
+        "kind": value["kind"],
+        "pattern": _line(value["pattern"], masked, limit=limits.TRIGGER_CHARS, required=True),
+    }
+
+
+def _citation(value: Any, masked: set[str]) -> dict[str, Any]:
+    if not isinstance(value, Mapping) or not value.get("path"):
+        raise ValueError("needs a 'path', a 'line' and the cited 'text'")
+    line = value.get("line")
+    end_line = value.get("end_line") or line
+    if type(line) is not int or type(end_line) is not int or not 1 <= line <= end_line < 10**9:
+        raise ValueError("needs a 'line' from 1 up, and an 'end_line' that is not before it")
+    return {
+        "path": _line(value["path"], masked, limit=limits.ORIGIN_CHARS, required=True),
+        "line": line,
+        "end_line": end_line,
+        "text": _text(value.get("text"), masked, limit=limits.CITATION_CHARS),
+        "commit": _line(value.get("commit"), masked, limit=limits.LABEL_CHARS),
+    }
+
+
+_label = partial(_line, limit=limits.LABEL_CHARS)
+_note = partial(_text, limit=limits.NOTE_CHARS)
+
+_CLEANERS: dict[str, Callable[[Any, set[str]], Any]] = {
+    "project": partial(_line, limit=limits.PROJECT_CHARS, required=True),
+    "name": partial(_line, limit=limits.NAME_CHARS, required=True),
+    "description": partial(_text, limit=limits.DESCRIPTION_CHARS),
+    "body": partial(_text, limit=limits.BODY_CHARS, required=True),
+    "type": partial(_choice, choices=Type),
+    "layer": partial(_choice, choices=Layer),
+    "tags": partial(_list, limit=limits.TAGS, item=partial(_line, limit=limits.TAG_CHARS, required=True)),
+    "triggers": partial(_list, limit=limits.TRIGGERS, item=_trigger),
+    "citations": partial(_list, limit=limits.CITATIONS, item=_citation),
+    "status": partial(_choice, choices=Status),
+    "status_at": _time,
+    "status_note": _note,
+    "trust": partial(_choice, choices=Trust),
+    "recheck_on": _day,
+    "review": partial(_choice, choices=Review),
+    "private": _flag,
+    "pinned": _flag,
+    "branch": _label,
+    "session": _label,
+    "origin": partial(_line, limit=limits.ORIGIN_CHARS),
+    "origin_key": _label,
+    "evidence": _note,
+    "modified": _time,
+}
+WRITABLE = tuple(_CLEANERS)
+
+
+def clean(given: Mapping[str, Any], *, required: tuple[str, ...] = ()) -> Cleaned:
+    """Check the writable fields among `given`, and name every bad one. Other keys are left out."""
+    cleaned = Cleaned()
+    problems = {name: "is required" for name in required if given.get(name) is None}
+    for name in _CLEANERS.keys() & given.keys() - problems.keys():
+        try:
+            cleaned.values[name] = _CLEANERS[name](given[name], cleaned.masked)
+        except ValueError as error:
+            problems[name] = str(error)
+    if problems:
+        problems = dict(sorted(problems.items()))
+        raise Invalid("; ".join(f"'{name}' {why}" for name, why in problems.items()) + ".", fields=problems)
+    return cleaned
+
+
+def clean_field(name: str, value: Any) -> Any:
+    return clean({name: value}).values[name]
+
+
+def clean_text(name: str, value: Any, *, limit: int = limits.NOTE_CHARS, one_line: bool = False) -> str:
+    """Check and mask any other text that is about to be stored, such as a reason."""
+    try:
+        return (_line if one_line else _text)(value, set(), limit=limit)
+    except ValueError as error:
+        raise Invalid(f"'{name}' {error}.", fields={name: str(error)}) from None

@@ -1,0 +1,1 @@
+"""The Markdown mirror: one file for each memory, from which every memory can be rebuilt."""

@@ -1,0 +1,52 @@
+"""How names compare, and what they become on disk. Imports the standard library only."""
+
+import hashlib
+import re
+import unicodedata
+
+TEAM_PROJECT = "team"
+
+_UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|~\u200b-\u200f\u202a-\u202e\ufeff]')
+# Windows devices, and the index files that readers of a notes folder skip.
+_RESERVED_FILE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|memory|readme", re.IGNORECASE)
+_FILE_NAME_BYTES = 180
+
+
+def fold(name: str) -> str:
+    """One key for every spelling that a file system which ignores case takes for the same name."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).upper().casefold())
+
+
+def slug(name: str) -> str:
+    """Hippocampus 0.4's slug (`Cópia_Diária` gives `copia-diaria`), keeping other scripts and emoji."""
+    kept: list[str] = []
+    for char in unicodedata.normalize("NFKD", name).lower():
+        category = unicodedata.category(char)
+        if category.startswith("M"):
+            # On a Latin letter a mark is an accent; in other scripts it spells the word.
+            if kept and not kept[-1].isascii():
+                kept.append(char)
+        else:
+            kept.append(char if char.isalnum() or category == "So" else "-")
+    return unicodedata.normalize("NFC", re.sub("-+", "-", "".join(kept)).strip("-"))
+
+
+def file_name(name: str) -> str:
+    """One path component that is safe everywhere. A name that had to change gets a hash, to stay distinct."""
+    safe = _UNSAFE_IN_FILE_NAME.sub("-", name).encode()[:_FILE_NAME_BYTES].decode(errors="ignore").strip(". ")
+    if _RESERVED_FILE_NAME.fullmatch(safe):
+        safe = f"_{safe}"
+    if safe and safe == name:
+        return name
+    return f"{safe or '_'}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def text_digest(text: str) -> str:
+    """Equal for texts that differ only in white space. Case counts: `-r` is not `-R`."""
+    return hashlib.sha256(" ".join(unicodedata.normalize("NFC", text).split()).encode()).hexdigest()[:32]
+
+
+def name_from_text(text: str) -> str:
+    """A name for a memory that came without one: its opening words."""
+    words = slug(text[:300]).split("-")[:8]
+    return "-".join(words)[:60].rstrip("-") or "note"
