@@ -1,0 +1,23 @@
+"""From a request's credentials to an `Actor`, for REST, MCP and the 0.4 routes alike."""
+
+from django.http import HttpRequest
+
+from api import tokens
+from memories.actor import Actor
+
+
+def bearer_secret(request: HttpRequest) -> str:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def authenticate(request: HttpRequest, source: str, secret: str = "") -> Actor | None:
+    """`secret` is for a token that came in the URL instead of a header."""
+    secret = secret or bearer_secret(request)
+    token = tokens.find_token(secret) if secret else None
+    return tokens.actor_for(token, source) if token else None
+
+
+def challenge(request: HttpRequest) -> str:
+    """The WWW-Authenticate header of a 401."""
+    return "Bearer"

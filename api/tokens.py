@@ -1,0 +1,104 @@
+"""Making, checking and revoking tokens."""
+
+import datetime as dt
+import hashlib
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from api.models import Token
+from memories import access, actions, fields, limits
+from memories.actor import SCOPES, Actor
+from memories.errors import Invalid, NotFound
+from memories.models import User
+
+PREFIX = "hippo_"
+# Noting every use would turn each read into a write.
+_NOTE_USE_EVERY = dt.timedelta(minutes=10)
+
+
+def _digest(secret: str) -> str:
+    # The secret is 256 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def visible_tokens(actor: Actor) -> QuerySet[Token]:
+    tokens = Token.objects.select_related("user").order_by("pk")
+    return tokens if access.is_admin(actor) else tokens.filter(user=actor.user)
+
+
+@actions.writing()
+def create_token(
+    actor: Actor,
+    user: User,
+    *,
+    scopes: Iterable[str],
+    name: str = "",
+    projects: Iterable[str] = (),
+    expires_at: dt.datetime | None = None,
+) -> tuple[Token, str]:
+    """Returns the token and its secret, which cannot be read again."""
+    if user != actor.user:
+        access.require_admin(actor)
+        # A token reads its user's private memories, so only the server's operator makes one for a person.
+        if not (user.is_service or actor.is_job):
+            raise Invalid("People make their own tokens. An admin makes them for service accounts.")
+    wanted = {scope.strip().lower() for scope in scopes} - {""}
+    if not wanted or not wanted <= set(SCOPES):
+        raise Invalid(f"Scopes are one or more of: {', '.join(SCOPES)}.")
+    if not user.is_active:
+        raise Invalid(f"The user '{user}' is disabled.")
+    reached = [
+        access.find_project(actor, project) or actions.ensure_project(actor, project) for project in projects
+    ]
+    secret = PREFIX + secrets.token_urlsafe(32)
+    token = Token.objects.create(
+        user=user,
+        name=fields.clean_text("name", name, limit=limits.LABEL_CHARS, one_line=True),
+        prefix=secret[:10],
+        digest=_digest(secret),
+        scopes=[scope for scope in SCOPES if scope in wanted],
+        project_ids=[project.pk for project in reached] or None,
+        expires_at=expires_at,
+    )
+    actions.log_event(actor, f"made the token {token} for {user}")
+    return token, secret
+
+
+@actions.writing()
+def revoke_token(actor: Actor, token_id: int) -> Token:
+    token = visible_tokens(actor).filter(pk=token_id).first()
+    if token is None:
+        raise NotFound("There is no such token.")
+    if token.revoked_at is None:
+        token.revoked_at = timezone.now()
+        token.save(update_fields=["revoked_at"])
+        actions.log_event(actor, f"revoked the token {token} of {token.user}")
+    return token
+
+
+def find_token(secret: str) -> Token | None:
+    """The token with this secret, if it may be used now."""
+    # Every request asks, and the ORM would take longer to build these queries than a search takes to rank.
+    token = next(
+        iter(Token.objects.raw("SELECT * FROM api_token WHERE digest = %s", [_digest(secret)])), None
+    )
+    if token is None or token.state != "active":
+        return None
+    token.user = User.objects.raw("SELECT * FROM memories_user WHERE id = %s", [token.user_id])[0]
+    if not token.user.is_active:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY:
+        with suppress(DatabaseError):  # A full disk must not stop reads.
+            Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token
+
+
+def actor_for(token: Token, source: str) -> Actor:
+    projects = None if token.project_ids is None else frozenset(token.project_ids)
+    return Actor(token.user, frozenset(token.scopes), projects, source=source, agent=token.name)

@@ -1,0 +1,3 @@
+from connectors.models import imports, sources
+
+__all__ = ["imports", "sources"]
