@@ -1,0 +1,89 @@
+import ctypes
+import os
+import socket
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import click
+
+from hippocampus.cli.store import on_server
+
+_M_ARENA_MAX = -8
+
+
+def _keep_memory_low() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+    os.environ.setdefault("SPT_NOENV", "1")
+    if sys.platform == "linux":
+        # glibc read its environment before this process could set it.
+        with suppress(AttributeError, OSError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+
+
+def _host_and_port(ctx: click.Context, param: click.Parameter, value: str) -> tuple[str, int]:
+    host, _, port = value.rpartition(":")
+    if not port.isdecimal() or int(port) > 65535:
+        raise click.BadParameter(f"'{value}' is not HOST:PORT, such as 127.0.0.1:8765.")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        if host == "localhost":
+            family, address = socket.AF_INET, ("127.0.0.1", port)
+        listener = socket.socket(family)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+    except (OSError, UnicodeError) as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {error}. Choose another with --bind."
+        ) from None
+    return listener
+
+
+def _claim(folder: Path, stack: ExitStack) -> None:
+    import fcntl
+
+    lock = stack.enter_context((folder / "serve.lock").open("a"))
+    # The processes of a server that was just killed take a moment to let go.
+    for _ in range(30):
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        time.sleep(0.1)
+    raise click.ClickException(f"Another server is already running on {folder}.")
+
+
+@on_server
+def _serve(host: str, port: int) -> None:
+    from django.conf import settings
+
+    from hippocampus.server.startup import serve
+
+    with ExitStack() as stack:
+        _claim(settings.DATA_DIR, stack)
+        serve(stack.enter_context(_bind(host, port)), host)
+
+
+@click.command("serve")
+@click.option(
+    "--bind",
+    default="127.0.0.1:8765",
+    show_default=True,
+    metavar="HOST:PORT",
+    callback=_host_and_port,
+    help="Where to listen.",
+)
+def serve_command(bind: tuple[str, int]) -> None:
+    """Run the server: the web app, REST, MCP and the background worker.
+
+    It keeps its data in HIPPOCAMPUS_DATA, by default the platform's data folder.
+
+    Example: hippocampus serve --bind 0.0.0.0:8765
+    """
+    _keep_memory_low()
+    _serve(*bind)

@@ -1,0 +1,58 @@
+import click
+
+from hippocampus.cli.store import on_server, operator, user_named
+
+
+@click.group("user")
+def user_command() -> None:
+    """Manage people and service accounts, on the server's machine."""
+
+
+@user_command.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="Manages the team, and reviews every project.")
+@click.option("--reviewer", is_flag=True, help="Reviews every project that they can see.")
+@click.option("--service", is_flag=True, help="An account for CI: it holds tokens and never signs in.")
+@click.option("--email", default="", help="For the daily digest and single sign-on.")
+@on_server
+def add(name: str, admin: bool, reviewer: bool, service: bool, email: str) -> None:
+    """Add a user, and print a link with which they set their password.
+
+    Example: hippocampus user add $USER --admin
+    """
+    from hippocampus.addresses import password_link
+    from memories import actions
+
+    user = actions.add_user(
+        operator(), name, email=email, admin=admin, reviews_all=reviewer, service=service, reclaim=True
+    )
+    click.echo(f"Added {user}." + ("" if service else f" They set their password at {password_link(user)}"))
+
+
+@user_command.command("list")
+@on_server
+def list_users() -> None:
+    """List the users and what they are."""
+    from memories.models import User
+
+    for user in User.objects.exclude(username=User.SERVER).order_by("username"):
+        marks = {
+            "admin": user.is_admin,
+            "reviewer": user.reviews_all,
+            "service": user.is_service,
+            "disabled": not user.is_active,
+        }
+        click.echo(f"{user}\t{', '.join(mark for mark, holds in marks.items() if holds) or 'writer'}")
+
+
+@user_command.command()
+@click.argument("name")
+@on_server
+def password(name: str) -> None:
+    """Print a new link with which a user sets their password."""
+    from hippocampus.addresses import password_link
+
+    user = user_named(name)
+    if user.is_service or not user.is_active:
+        raise click.ClickException(f"{user} cannot sign in: the account is a service account or disabled.")
+    click.echo(password_link(user))

@@ -1,0 +1,69 @@
+"""The django-q2 cluster, and the jobs that it runs on a schedule."""
+
+import datetime as dt
+import multiprocessing
+import signal
+import threading
+import uuid
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+from django_q.cluster import Sentinel
+from django_q.models import OrmQ, Schedule
+
+from memories import heartbeat
+
+# A job's function -> the hour (UTC) at which it runs daily, or None for hourly.
+SCHEDULE: dict[str, int | None] = {
+    "memories.mirror.writer.repair": None,
+}
+
+
+def install_schedule() -> None:
+    now = timezone.now()
+    for function, hour in SCHEDULE.items():
+        first = now + dt.timedelta(hours=1)
+        if hour is not None:
+            first = now.replace(hour=hour, minute=0, second=0, microsecond=0)
+            first += dt.timedelta(days=first <= now)
+        kind = Schedule.HOURLY if hour is None else Schedule.DAILY
+        Schedule.objects.get_or_create(
+            name=function, defaults={"func": function, "schedule_type": kind, "next_run": first}
+        )
+
+
+class _Cluster(Sentinel):
+    def reincarnate(self, process: Any) -> None:
+        # A killed process may hold the lock of a queue that the others share, and its replacement
+        # would wait on it for ever. Leaving makes the supervisor start the whole cluster afresh.
+        if process.exitcode not in (0, None):
+            raise SystemExit(1)
+        super().reincarnate(process)
+
+
+class _StopSignal(threading.Event):
+    """The cluster's guard loop waits on this twice a second, which makes it the place for a heartbeat."""
+
+    asked = False
+
+    def wait(self, timeout: float | None = None) -> bool:
+        heartbeat.beat()
+        if self.asked:
+            self.set()
+        return super().wait(timeout)
+
+
+def run() -> None:
+    if connection.vendor == "sqlite":
+        # This is the only cluster, so a task that is still claimed was cut short.
+        OrmQ.objects.update(lock=timezone.now())
+    stop = _StopSignal()
+    cluster = _Cluster(stop, multiprocessing.Event(), uuid.uuid4(), start=False)
+    cluster.broker.ping()
+    cluster.spawn_cluster()
+    # Set after the forks, so that the cluster's processes still end on SIGTERM.
+    signal.signal(signal.SIGTERM, lambda *_: setattr(stop, "asked", True))
+    # Its own stop waits for the running task. An unfinished task stays in the queue, and runs again.
+    cluster.stop = lambda: None
+    cluster.guard()

@@ -1,0 +1,9 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("api.urls")),
+    path("", include("connectors.urls")),
+    path("", include("hippocampus.web.urls")),
+    path("admin/", admin.site.urls),
+]
