@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memories.embedding.base import EmbeddingError
+from memories.embedding.base import EmbeddingError, Reranker
 
 logger = logging.getLogger(__name__)
 
@@ -60,3 +60,15 @@ class Breaker:
             self._failures += 1
             if self._failures >= FAILURES_TO_OPEN:
                 self._resting_until = time.monotonic() + self._rest
+
+
+class GuardedReranker(Reranker):
+    """A reranker whose health is that of its breaker."""
+
+    _breaker: Breaker
+
+    def trouble(self) -> str | None:
+        return self._breaker.error
+
+    def is_resting(self) -> bool:
+        return self._breaker.is_open()

@@ -57,7 +57,7 @@ class Slot(Generic[Model]):
                 logger.warning("Search runs without the model %s: %s. Next try in %g s", name, error, delay)
             except Exception as error:  # onnxruntime and the tokenizers raise anything on a damaged file.
                 logger.exception("Search runs without the model %s", name)
-                self.error = f"the model's files cannot be loaded ({type(error).__name__})"
+                self.error = f"the model cannot be loaded ({type(error).__name__})"
                 return
             else:
                 self.error = None

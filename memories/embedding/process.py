@@ -14,7 +14,8 @@ class Process:
     def __init__(self) -> None:
         self._service: Service | None = None
         self._expect_service = False
-        self._forget_host()
+        self._host: Host | None = None
+        self._lock = threading.Lock()
         # A fork has none of the loader's threads, and may have copied a lock that was held.
         os.register_at_fork(after_in_child=self._forget_host)
         atexit.register(self.reset)
@@ -45,8 +46,7 @@ class Process:
             self._service = Service(self._service.path)
 
     def _forget_host(self) -> None:
-        self._host: Host | None = None
-        self._lock = threading.Lock()
+        self._host, self._lock = None, threading.Lock()
 
 
 process = Process()

@@ -43,7 +43,7 @@ class Endpoint:
         self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
 
     def post(self, body: dict[str, Any], deadline: float) -> Any:
-        def backoff(error: Exception) -> bool | float:
+        def backoff(error: BaseException) -> bool | float:
             if not isinstance(error, Transient) or time.monotonic() + error.retry_after + 0.5 > deadline:
                 return False
             return error.retry_after or True

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from memories.embedding import config
-from memories.embedding.base import EmbeddingError, Reranker
-from memories.embedding.breaker import Breaker
+from memories.embedding.base import EmbeddingError
+from memories.embedding.breaker import Breaker, GuardedReranker
 from memories.embedding.hosted.endpoint import Endpoint, batches, outgoing
 
 URL = "https://api.typesafe.ai/v1/systemone"
@@ -14,19 +14,13 @@ BATCH_TEXTS = 40
 BATCH_BYTES = 60_000  # The state may hold 32,000 tokens, and text runs to well over two bytes a token.
 
 
-class Jev(Reranker):
+class Jev(GuardedReranker):
     def __init__(self, model: str) -> None:
         self._model = model or DEFAULT_MODEL
         self._endpoint = Endpoint("jev", URL, "HIPPOCAMPUS_RERANKER_URL", ["TYPESAFE_API_KEY"])
         self._seconds = config.rerank_seconds()
         self._breaker = Breaker()
         self.model = f"jev:{self._model}"
-
-    def trouble(self) -> str | None:
-        return self._breaker.error
-
-    def is_resting(self) -> bool:
-        return self._breaker.is_open()
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
         if not texts:

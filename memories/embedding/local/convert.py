@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,21 @@ import numpy as np
 from memories.embedding.base import SetupError
 from memories.embedding.local import graph
 from memories.embedding.local.checkpoint import LAYOUTS, Checkpoint, Layout
-from memories.embedding.local.manifest import GRAPH, HEAD, PIECES, TOKENIZER, Manifest
+from memories.embedding.local.encoder import Encoder
+from memories.embedding.local.graph import Precision
+from memories.embedding.local.manifest import GRAPH, HEAD, Manifest
 from memories.embedding.local.source import SAFETENSORS, read_json, weights_in
+from memories.embedding.local.tokenizer import Tokenizer
+from memories.embedding.local.vocabulary import write_tokenizer
+from memories.embedding.vectors import average
 
 # Attention's time and memory grow with the square of this; a longer text is read in windows.
 LONGEST_WINDOW = 512
+LEAST_COSINE = 0.994  # On the samples, which leaves other texts room to reach 0.99.
+SAMPLES = (
+    "how do I roll back a release?",
+    "The worker logs `connection refused` when the queue on port 6379 restarts; wait, then retry the job.",
+)
 POOLINGS = {
     "pooling_mode_cls_token": "cls",
     "pooling_mode_mean_tokens": "mean",
@@ -32,31 +43,59 @@ def convert(name: str, source: Path, target: Path) -> None:
     weights = weights_in(source)
     config = read_json(source / "config.json")
     layout = LAYOUTS.get(config.get("model_type", "bert"), Layout())
-    is_cross_encoder = any("SequenceClassification" in kind for kind in config.get("architectures") or [])
-    pooling = "cls" if is_cross_encoder else _pooling(source)
+    manifest = _describe(name, source, weights, layout)
+    write_tokenizer(source, target)
     head = _dense_modules(source)
     if weights.name == SAFETENSORS:
         checkpoint = Checkpoint(weights)
-        graph.convert(checkpoint, config, target, first_token_only=pooling == "cls")
-        if is_cross_encoder:
+        _write_fastest_faithful_graph(checkpoint, config, manifest, target)
+        if manifest.is_cross_encoder:
             head = [(checkpoint, layer, activation) for layer, activation in layout.classifier]
     else:
         _copy_export(weights, target)
     _write_head(head, target)
-    _write_tokenizer(source, target)
-    prefixes = _prefixes(name, source)
+    replace(manifest, head=[activation for _, _, activation in head]).write(target)
+
+
+def _write_fastest_faithful_graph(
+    checkpoint: Checkpoint, config: dict[str, Any], manifest: Manifest, target: Path
+) -> None:
+    """Most models bear the fast rounding and some, such as MPNet, do not; so each is tried."""
+    graph.write_words(checkpoint, target)
+    samples = _sample_tokens(Tokenizer(target, manifest.lower_case), manifest.window)
+
+    def vectors_at(precision: Precision) -> np.ndarray:
+        graph.write_graph(checkpoint, config, target, precision, first_token_only=manifest.pooling == "cls")
+        encoder = Encoder(target, manifest)
+        return np.array([average([encoder(tokens)]) for tokens in samples])
+
+    exact = vectors_at(Precision.EXACT)
+    for precision in Precision:
+        if (vectors_at(precision) * exact).sum(axis=1).min() >= LEAST_COSINE:
+            return
+
+
+def _sample_tokens(tokenizer: Tokenizer, window: int) -> list[list[int]]:
+    return [tokenizer.start + tokenizer.ids(text)[: window - 2] + tokenizer.end for text in SAMPLES]
+
+
+def _describe(name: str, source: Path, weights: Path, layout: Layout) -> Manifest:
+    config = read_json(source / "config.json")
     sentence_config = read_json(source / "sentence_bert_config.json")
+    is_cross_encoder = any("SequenceClassification" in kind for kind in config.get("architectures") or [])
+    pooling = "cls" if is_cross_encoder else _pooling(source)
+    query_prefix, document_prefix = _prefixes(name, source)
     positions = config.get("max_position_embeddings", LONGEST_WINDOW) - layout.first_position
-    Manifest(
-        digest=_digest(weights, pooling, *prefixes),
+    return Manifest(
+        digest=_digest(weights, pooling, query_prefix, document_prefix),
         is_cross_encoder=is_cross_encoder,
         window=min(sentence_config.get("max_seq_length") or positions, positions, LONGEST_WINDOW),
         pooling=pooling,
         lower_case=bool(sentence_config.get("do_lower_case")),
-        query_prefix=prefixes[0],
-        document_prefix=prefixes[1],
-        head=[activation for _, _, activation in head],
-    ).write(target)
+        query_prefix=query_prefix,
+        document_prefix=document_prefix,
+        head=[],
+    )
 
 
 def _modules(source: Path, kind: str) -> list[Path]:
@@ -122,52 +161,6 @@ def _copy_export(export: Path, target: Path) -> None:
     shutil.copyfile(export, target / GRAPH)
     for data in export.parent.glob(f"{export.name}?*"):
         shutil.copyfile(data, target / data.name)
-
-
-def _write_tokenizer(source: Path, target: Path) -> None:
-    definition = read_json(source / TOKENIZER)
-    # For XLM-R's vocabulary, sentencepiece takes a sixth of the memory that `tokenizers` does.
-    if (source / PIECES).exists() and (not definition or _has_xlm_roberta_ids(definition)):
-        shutil.copyfile(source / PIECES, target / PIECES)
-    else:
-        (target / TOKENIZER).write_text(json.dumps(definition or _word_pieces(source)))
-
-
-def _has_xlm_roberta_ids(definition: dict[str, Any]) -> bool:
-    vocabulary = definition["model"]["vocab"]
-    first = [entry[0] for entry in vocabulary[:4]] if isinstance(vocabulary, list) else []
-    return first == ["<s>", "<pad>", "</s>", "<unk>"]
-
-
-def _word_pieces(source: Path) -> dict[str, Any]:
-    """The tokenizer.json of an older BERT model, which has only its list of words."""
-    lines = (source / "vocab.txt").read_text(encoding="utf-8-sig").removesuffix("\n").split("\n")
-    vocabulary = {word: number for number, word in enumerate(lines)}
-    config = read_json(source / "tokenizer_config.json")
-    return {
-        "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {
-            "type": "BertNormalizer",
-            "clean_text": True,
-            "handle_chinese_chars": config.get("tokenize_chinese_chars", True),
-            "strip_accents": config.get("strip_accents"),
-            "lowercase": config.get("do_lower_case", True),
-        },
-        "pre_tokenizer": {"type": "BertPreTokenizer"},
-        "post_processor": {
-            "type": "BertProcessing",
-            "cls": ["[CLS]", vocabulary["[CLS]"]],
-            "sep": ["[SEP]", vocabulary["[SEP]"]],
-        },
-        "model": {
-            "type": "WordPiece",
-            "unk_token": "[UNK]",
-            "continuing_subword_prefix": "##",
-            "max_input_chars_per_word": 100,
-            "vocab": vocabulary,
-        },
-    }
 
 
 def _digest(weights: Path, *settings: str) -> str:

@@ -66,11 +66,7 @@ class Encoder:
         self._output = self._session.get_outputs()[0].name
         self._words = WordTable(folder / WORDS) if (folder / WORDS).exists() else None
         self._pool = POOLINGS[manifest.pooling]
-        with np.load(folder / HEAD) as head:
-            self._head = [
-                (head[f"weight{number}"], head[f"bias{number}"], ACTIVATIONS[activation])
-                for number, activation in enumerate(manifest.head)
-            ]
+        self._head = _read_head(folder, manifest.head) if manifest.head else []
 
     def __call__(self, first: list[int], second: list[int] | None = None) -> np.ndarray:
         """The pooled output for one text, or for the two texts of a pair."""
@@ -93,3 +89,11 @@ class Encoder:
             feed |= {"input_ids": np.array(ids, np.int64), "attention_mask": np.ones_like(positions)}
         (states,) = self._session.run([self._output], {name: feed[name][None] for name in self._inputs})
         return states[0].astype(np.float32, copy=False)
+
+
+def _read_head(folder: Path, activations: list[str]) -> list[tuple[np.ndarray, np.ndarray, Step]]:
+    with np.load(folder / HEAD) as head:
+        return [
+            (head[f"weight{number}"], head[f"bias{number}"], ACTIVATIONS[activation])
+            for number, activation in enumerate(activations)
+        ]

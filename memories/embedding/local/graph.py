@@ -3,6 +3,7 @@
 The graph takes one text, unpadded. Its word vectors are looked up outside (see `encoder.WordTable`).
 """
 
+from enum import Enum
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +21,7 @@ PAGE = 4096
 # x86 without VNNI adds pairs of products in 16 bits, which weights of the full 8 bits would overflow.
 WEIGHT_RANGE = 64
 SMOOTHING = 0.75
+BLOCK = 128
 ACTIVATIONS = {
     "gelu": ("Gelu", FUSED),
     "gelu_new": ("FastGelu", FUSED),
@@ -28,11 +30,21 @@ ACTIVATIONS = {
 }
 
 
-def convert(checkpoint: Checkpoint, config: dict[str, Any], target: Path, *, first_token_only: bool) -> None:
+class Precision(Enum):
+    """Which dense layers round block by block. That is all but exact, and takes twice as long."""
+
+    FAST = "none"
+    MIXED = "the last of each layer, whose input has the wildest outliers"
+    EXACT = "all"
+
+
+def write_graph(
+    checkpoint: Checkpoint, config: dict[str, Any], target: Path, precision: Precision, first_token_only: bool
+) -> None:
+    (target / WEIGHTS).unlink(missing_ok=True)  # A session may still have the last attempt mapped.
     with (target / WEIGHTS).open("wb") as weights:
-        model = _Encoder(checkpoint, config, weights).build(first_token_only)
+        model = _Builder(checkpoint, config, weights, precision).build(first_token_only)
     onnx.save(model, target / GRAPH)
-    _write_words(checkpoint, target / WORDS)
 
 
 def _quantise_rows(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
@@ -40,10 +52,10 @@ def _quantise_rows(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarr
     return np.rint(matrix / scales[:, None]).astype(np.int8), scales
 
 
-def _write_words(checkpoint: Checkpoint, path: Path) -> None:
+def write_words(checkpoint: Checkpoint, target: Path) -> None:
     count, width = checkpoint.shape(WORD_TABLE)
     row = np.dtype([("scale", "<f4"), ("values", "i1", (width,))])
-    with path.open("wb") as file:
+    with (target / WORDS).open("wb") as file:
         np.lib.format.write_array_header_1_0(
             file, {"descr": row.descr, "fortran_order": False, "shape": (count,)}
         )
@@ -53,13 +65,16 @@ def _write_words(checkpoint: Checkpoint, path: Path) -> None:
             file.write(rows.tobytes())
 
 
-class _Encoder:
-    def __init__(self, checkpoint: Checkpoint, config: dict[str, Any], weights: BinaryIO) -> None:
+class _Builder:
+    def __init__(
+        self, checkpoint: Checkpoint, config: dict[str, Any], weights: BinaryIO, precision: Precision
+    ) -> None:
         activation = config.get("hidden_act", config.get("activation", "gelu"))
         if activation not in ACTIVATIONS or config.get("position_embedding_type", "absolute") != "absolute":
             raise SetupError("the model's activation or kind of positions needs an ONNX export")
         self.checkpoint = checkpoint
         self.weights = weights
+        self.precision = precision
         self.layout = LAYOUTS[config.get("model_type", "bert")]
         self.activation = ACTIVATIONS[activation]
         self.heads = config.get("num_attention_heads") or config["n_heads"]
@@ -139,10 +154,23 @@ class _Encoder:
         return self.dense(self.node("Mul", states, self.constant(1 / excess)), name, excess)
 
     def dense(self, states: str, name: str, factors: np.ndarray | int = 1) -> str:
-        values, scales = _quantise_rows(self.checkpoint[f"{name}.weight"] * factors, WEIGHT_RANGE)
+        weight = self.checkpoint[f"{name}.weight"] * factors
         bias = self.constant(self.checkpoint[f"{name}.bias"])
+        is_last = name.split(".", 3)[-1] == self.layout.contract
+        if self.precision is Precision.EXACT or (self.precision is Precision.MIXED and is_last):
+            return self.blockwise_dense(states, weight, bias)
+        values, scales = _quantise_rows(weight, WEIGHT_RANGE)
         inputs = [states, self.constant(values.T), self.constant(scales), "", bias]
         return self.node("DynamicQuantizeMatMul", *inputs, domain=FUSED)
+
+    def blockwise_dense(self, states: str, weight: np.ndarray, bias: str) -> str:
+        rows, columns = weight.shape
+        blocks = np.pad(weight, [(0, 0), (0, -columns % BLOCK)]).reshape(-1, BLOCK)
+        values, scales = _quantise_rows(blocks, 127)
+        unsigned = (values.astype(np.int16) + 128).astype(np.uint8).reshape(rows, -1, BLOCK)
+        inputs = [states, self.constant(unsigned), self.constant(scales.reshape(rows, -1)), "", "", bias]
+        shape = {"N": rows, "K": columns, "block_size": BLOCK}
+        return self.node("MatMulNBits", *inputs, domain=FUSED, bits=8, accuracy_level=4, **shape)
 
     def add_and_norm(self, states: str, skipped: str, name: str) -> str:
         gain, bias = (self.constant(self.checkpoint[f"{name}.{part}"]) for part in ("weight", "bias"))

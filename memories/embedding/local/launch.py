@@ -9,11 +9,13 @@ from pathlib import Path
 
 from memories.embedding.base import EmbeddingError, SetupError
 
+DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 
 def prepared_folder(name: str, stop: threading.Event) -> Path:
     """Download and convert the model if that was never done. Progress goes to standard error."""
     command = [sys.executable, "-P", "-m", "memories.embedding.local.prepare", name]
-    environment = {"HF_HUB_DISABLE_TELEMETRY": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = {**DEFAULTS, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=environment
     ) as child:

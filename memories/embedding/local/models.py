@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from memories.embedding import config
-from memories.embedding.base import Embedder, EmbeddingError, Reranker, SetupError
+from memories.embedding.base import Embedder, EmbeddingError, SetupError
+from memories.embedding.breaker import Breaker, GuardedReranker
 from memories.embedding.local.encoder import Encoder
 from memories.embedding.local.manifest import Manifest
 from memories.embedding.local.tokenizer import Tokenizer
@@ -71,10 +72,11 @@ class LocalEmbedder(_Model, Embedder):
         return [start + part + tokenizer.end for part in windows(tokenizer.ids(text), room)]
 
 
-class LocalReranker(_Model, Reranker):
+class LocalReranker(_Model, GuardedReranker):
     def __init__(self, name: str, folder: Path) -> None:
         super().__init__(name, folder)
         self._seconds = config.rerank_seconds()
+        self._breaker = Breaker()
         tokenizer = self._tokenizer
         if not self._manifest.is_cross_encoder or self._encoder(tokenizer.start, tokenizer.end).size > 2:
             raise SetupError("this is not a cross-encoder that scores relevance")
@@ -85,7 +87,8 @@ class LocalReranker(_Model, Reranker):
         first = tokenizer.start + tokenizer.ids(query)[: window // 2] + tokenizer.between
         parts = [windows(tokenizer.ids(text), window - len(first) - len(tokenizer.end)) for text in texts]
         pairs = ([first, part + tokenizer.end] for text in parts for part in text)
-        logits = iter(self._run_for_search(pairs, self._seconds))
+        with self._breaker.guard():
+            logits = iter(self._run_for_search(pairs, self._seconds))
         return [max(_probability(next(logits)) for _ in text) for text in parts]
 
 

@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -55,14 +56,15 @@ def _is_complete(target: Path) -> bool:
 
 
 def _build(name: str, folder: Path | None, target: Path) -> None:
-    # Imported here because every start runs this program, and only the first one converts.
-    from memories.embedding.local.convert import convert
+    # Imported late because every start runs this program, and only the first one converts.
     from memories.embedding.local.source import download
 
     if folder is None:
         print(f"Fetching the model {name} (once)", file=sys.stderr)
         folder = download(name)
     print(f"Converting the model {name} (once)", file=sys.stderr)
+    from memories.embedding.local.convert import convert
+
     draft = target.with_name(f"{target.name}.draft")
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -93,4 +95,5 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C reaches the whole group, and needs no traceback.
     main(sys.argv[1])

@@ -1,13 +1,16 @@
 """A model's files as its publisher wrote them, in a folder or on the Hugging Face Hub."""
 
+import io
 import json
 import re
+import sys
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.utils import tqdm
 
 from memories.embedding.base import EmbeddingError, SetupError
 from memories.embedding.local.checkpoint import LAYOUTS
@@ -17,7 +20,7 @@ SAFETENSORS = "model.safetensors"
 EXPORTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 TOKENIZERS = (TOKENIZER, PIECES, "vocab.txt")
 SMALL_FILES = re.compile(
-    r"(config|modules|sentence_bert_config|config_sentence_transformers|tokenizer|tokenizer_config)\.json"
+    r"(modules|sentence_bert_config|config_sentence_transformers|tokenizer|tokenizer_config)\.json"
     r"|sentencepiece\.bpe\.model|vocab\.txt|\d+_\w+/(config\.json|model\.safetensors)"
 )
 
@@ -80,14 +83,32 @@ def _cached(name: str) -> Path | None:
 
 def _fetch(name: str) -> Path:
     files = [file.rfilename for file in hub.model_info(name, timeout=30).siblings or []]
-    small = [file for file in files if SMALL_FILES.fullmatch(file)]
-    folder = Path(hub.snapshot_download(name, allow_patterns=["config.json", *small]))
+    if "config.json" not in files:
+        raise SetupError("the model has no config.json")
+    folder = Path(hub.hf_hub_download(name, "config.json", tqdm_class=_ProgressLines)).parent
     weights = weights_among(files, read_json(folder / "config.json"))
+    external_data = [file for file in files if file.startswith((f"{weights}_data", f"{weights}.data"))]
     # The weights come last, so a cache that holds them is complete.
-    for file in sorted((file for file in files if file.startswith(weights)), reverse=True):
-        if file == weights or weights != SAFETENSORS:
-            hub.hf_hub_download(name, file)
+    for file in (*filter(SMALL_FILES.fullmatch, files), *external_data, weights):
+        hub.hf_hub_download(name, file, revision=folder.name, tqdm_class=_ProgressLines)
     return folder
+
+
+class _ProgressLines(tqdm):
+    """Whole lines, because they share a terminal or a log with the server's own output."""
+
+    def __init__(self, **options: Any) -> None:
+        self._shown = ""
+        super().__init__(
+            **options | {"disable": False, "mininterval": 2, "leave": True, "file": io.StringIO()}
+        )
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        total = self.total or 0
+        line = f"  downloaded {self.n / 1e6:.0f} of {total / 1e6:.0f} MB"
+        if total > 20e6 and line != self._shown:
+            print(line, file=sys.stderr)
+        self._shown = line
 
 
 def _cause(error: BaseException) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,10 +10,11 @@ import tokenizers
 from safetensors.numpy import save_file
 
 from memories import embedding
-from memories.embedding import EmbeddingError
+from memories.embedding import EmbeddingError, host
 from memories.embedding.config import DEFAULT_MODEL
-from memories.embedding.local.launch import prepared_folder
+from memories.embedding.local import prepare as preparing
 from memories.embedding.local.models import LocalEmbedder, LocalReranker
+from memories.embedding.local.prepare import prepare
 from memories.embedding.local.source import download
 from tests.memories.embedding.reference import token_states
 
@@ -25,10 +25,6 @@ TEXTS = [
     "Não rode migrações na sexta-feira.",
     "本番環境へのデプロイは承認が必要です 🧠",
 ]
-
-
-def prepared(name):
-    return prepared_folder(name, threading.Event())
 
 
 def published_tokenizer(folder):
@@ -44,18 +40,29 @@ def unit(vector):
 def granite():
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HIPPOCAMPUS_EMBEDDER_TIMEOUT", "60")
-        return LocalEmbedder(DEFAULT_MODEL, prepared(DEFAULT_MODEL))
+        return LocalEmbedder(DEFAULT_MODEL, prepare(DEFAULT_MODEL))
 
 
 @pytest.fixture(scope="module")
 def english():
-    return LocalEmbedder(ENGLISH, prepared(ENGLISH))
+    return LocalEmbedder(ENGLISH, prepare(ENGLISH))
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    """A folder with a real model in it, and an empty cache of conversions."""
-    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path / "assets"))
+def load_here(load, monkeypatch):
+    """Converts in this process, which saves each test the seconds that importing `onnx` takes."""
+    monkeypatch.setattr(host, "prepared_folder", lambda name, stop: prepare(name))
+    return load
+
+
+@pytest.fixture
+def no_conversions(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path))
+    monkeypatch.setattr(preparing, "cached_assets_path", lambda *names: tmp_path)
+
+
+@pytest.fixture
+def folder(tmp_path, no_conversions):
     source, copy = download(ENGLISH), tmp_path / "our módel"
     shutil.copytree(source, copy, ignore=shutil.ignore_patterns("model.safetensors"))
     (copy / "model.safetensors").symlink_to(source / "model.safetensors")
@@ -71,15 +78,15 @@ def test_the_default_model_agrees_with_float_arithmetic_and_its_published_tokeni
         assert granite.embed_query(text) @ unit(expected) > 0.99
 
 
-def test_a_conversion_agrees_with_the_same_models_onnx_export(english, load):
-    exported = load(embedder="Xenova/all-MiniLM-L6-v2")
+def test_a_conversion_agrees_with_the_same_models_onnx_export(english, load_here):
+    exported = load_here(embedder="Xenova/all-MiniLM-L6-v2")
 
     assert exported.embed_query(TEXTS[0]) @ english.embed_documents(TEXTS)[0] > 0.98
     assert exported.key != english.key
 
 
-def test_e5_gets_its_prefixes(load):
-    embedder = load(embedder="intfloat/e5-small-v2")
+def test_e5_gets_its_prefixes(load_here):
+    embedder = load_here(embedder="intfloat/e5-small-v2")
     source = download("intfloat/e5-small-v2")
     query, document = (
         unit(
@@ -127,11 +134,11 @@ def test_a_query_past_its_deadline_fails(configure):
     configure(embedder_timeout=0.001)
 
     with pytest.raises(EmbeddingError, match="took more than"):
-        LocalEmbedder(ENGLISH, prepared(ENGLISH)).embed_query("word " * 5_000)
+        LocalEmbedder(ENGLISH, prepare(ENGLISH)).embed_query("word " * 5_000)
 
 
-def test_the_cross_encoder_ranks_the_answer_first_even_late_in_a_long_text(load):
-    load(reranker=CROSS_ENCODER)
+def test_the_cross_encoder_ranks_the_answer_first_even_late_in_a_long_text(load_here):
+    load_here(reranker=CROSS_ENCODER)
     answer = "The staging database listens on port 5433."
     filler = "Lunch is at noon. " * 110
     texts = ["The staging database is rebuilt every night.", answer, filler, filler + answer]
@@ -145,28 +152,43 @@ def test_the_cross_encoder_ranks_the_answer_first_even_late_in_a_long_text(load)
     assert embedding.status()["reranker"] == "ready"
 
 
+def test_a_cross_encoder_too_slow_for_the_machine_is_rested_and_shown(load_here):
+    load_here(reranker=CROSS_ENCODER, reranker_timeout=0.0001)
+
+    for _ in range(2):
+        with pytest.raises(EmbeddingError):
+            embedding.get_reranker().scores("deploy", TEXTS)
+
+    assert embedding.status()["reranker"] == "off"
+    assert "took more than" in embedding.status()["reranker_error"]
+
+
 def test_a_model_of_the_wrong_kind_is_refused():
     with pytest.raises(EmbeddingError, match="HIPPOCAMPUS_RERANKER"):
-        LocalEmbedder(CROSS_ENCODER, prepared(CROSS_ENCODER))
+        LocalEmbedder(CROSS_ENCODER, prepare(CROSS_ENCODER))
     with pytest.raises(EmbeddingError, match="not a cross-encoder"):
-        LocalReranker(ENGLISH, prepared(ENGLISH))
+        LocalReranker(ENGLISH, prepare(ENGLISH))
 
 
-def test_a_cached_model_converts_with_no_network_and_only_once(
-    english, tmp_path, monkeypatch, provider, capfd
-):
-    monkeypatch.setenv("HF_ASSETS_CACHE", str(tmp_path))
-    monkeypatch.setenv("HF_ENDPOINT", provider.url)
-    provider.verify_request = lambda *request: provider.requests.append(request)
+def test_a_cached_model_is_converted_once_with_no_network(english, no_conversions, monkeypatch, capfd):
+    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: pytest.fail("asked the Hub"))
 
     with ThreadPoolExecutor() as threads:
-        first, second = threads.map(prepared, [ENGLISH, ENGLISH])
+        first, second = threads.map(prepare, [ENGLISH, ENGLISH])
 
     assert first == second
     assert capfd.readouterr().err.count("Converting") == 1
-    assert provider.requests == []
     (first / "words.npy").write_bytes(b"cut short")
-    assert LocalEmbedder(ENGLISH, prepared(ENGLISH)).key == english.key
+    assert LocalEmbedder(ENGLISH, prepare(ENGLISH)).key == english.key
+
+
+def test_mpnet_which_fast_rounding_would_spoil_is_rounded_finely(load_here):
+    embedder = load_here(embedder="sentence-transformers/all-mpnet-base-v2")
+
+    vectors = embedder.embed_documents(["The weather is lovely today.", "It's so sunny outside!"])
+
+    # The `transformers` library gives 0.682, and fast rounding 0.573.
+    assert vectors[0] @ vectors[1] == pytest.approx(0.682, abs=0.025)
 
 
 def test_a_failed_download_turns_vectors_off_and_says_why(load, tmp_path, monkeypatch, provider):
@@ -180,7 +202,7 @@ def test_a_failed_download_turns_vectors_off_and_says_why(load, tmp_path, monkey
     assert "download failed" in embedding.status()["error"]
 
 
-def test_a_folder_is_read_by_its_own_configuration(folder, english, load):
+def test_a_folder_is_read_by_its_own_configuration(folder, english, load_here):
     (folder / "tokenizer.json").unlink()
     words = (folder / "vocab.txt").read_text(encoding="utf-8")
     (folder / "vocab.txt").write_text(words, encoding="utf-8-sig", newline="\r\n")
@@ -193,7 +215,7 @@ def test_a_folder_is_read_by_its_own_configuration(folder, english, load):
     (folder / "2_Dense/config.json").write_text('{"activation_function": "torch.nn.modules.linear.Identity"}')
     save_file({"linear.weight": np.eye(64, 384, dtype=np.float32)}, folder / "2_Dense/model.safetensors")
 
-    embedder = load(embedder=folder)
+    embedder = load_here(embedder=folder)
 
     expected = english.embed_documents([f"find: {TEXTS[0]}"])[0][:64]
     assert np.allclose(embedder.embed_query(TEXTS[0]), unit(expected), atol=1e-5)
@@ -209,12 +231,12 @@ def test_a_folder_is_read_by_its_own_configuration(folder, english, load):
         ("config.json", '{"model_type": "gpt2"}', "needs an ONNX export"),
     ],
 )
-def test_a_broken_folder_gives_the_cause_and_not_its_path(folder, load, file, content, cause):
+def test_a_broken_folder_gives_the_cause_and_not_its_path(folder, load_here, file, content, cause):
     (folder / file).unlink()
     if content:
         (folder / file).write_text(content)
 
-    assert load(embedder=folder) is None
+    assert load_here(embedder=folder) is None
     assert cause in embedding.status()["error"]
     assert folder.parent.name not in str(embedding.status())
 
