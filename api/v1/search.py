@@ -1,3 +1,184 @@
-from django.urls import URLPattern
+"""search/ and recall/."""
 
-urlpatterns: list[URLPattern] = []
+from collections.abc import Mapping
+from typing import Any
+
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.v1.base import ApiView, ErrorSerializer, validated
+from memories import limits, snapshots
+from memories.models import Memory, Status, Trust, Type
+from memories.recall import DEFAULT_BUDGET, Miss, Note, recall
+from memories.search import Hit, search
+from memories.search.terms import readable
+
+MOST_BUDGET = 100_000
+MOST_PROJECTS = 100
+
+
+class TextField(serializers.CharField):
+    """Takes whatever was pasted: a NUL or half of a surrogate pair reads as a space."""
+
+    def __init__(self, max_length: int, **options: Any) -> None:
+        super().__init__(max_length=max_length, allow_blank=True, **options)
+
+    def to_internal_value(self, data: Any) -> str:
+        return readable(super().to_internal_value(data))
+
+
+class NamesField(serializers.ListField):
+    child = serializers.CharField(max_length=limits.PROJECT_CHARS)
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        return super().to_internal_value([data] if isinstance(data, str) else data)
+
+
+class AskedSerializer(serializers.Serializer):
+    current_project = TextField(limits.PROJECT_CHARS, required=False, help_text="It and `team` rank first.")
+    why = serializers.BooleanField(default=False, help_text="Explain each result.")
+
+
+class SearchSerializer(AskedSerializer):
+    query = TextField(limits.QUERY_CHARS)
+    limit = serializers.IntegerField(min_value=1, max_value=limits.RESULTS, default=10)
+    projects = NamesField(max_length=MOST_PROJECTS, required=False, help_text="Search only these.")
+    history = serializers.BooleanField(default=False, help_text="Also give what has a successor.")
+    expand = serializers.BooleanField(default=True, help_text="Follow links from the best results.")
+    branch = TextField(limits.LABEL_CHARS, required=False, help_text="Leave out other branches' memories.")
+    type = serializers.ChoiceField(Type.choices, required=False)
+    status = serializers.ChoiceField(Status.choices, required=False)
+    trust = serializers.ChoiceField(Trust.choices, required=False)
+    tag = TextField(limits.TAG_CHARS, required=False)
+    author = TextField(limits.NAME_CHARS, required=False)
+    raw = serializers.BooleanField(required=False, help_text="Only raw Slack and GitHub content, or none.")
+
+
+class RecallSerializer(AskedSerializer):
+    prompt = TextField(limits.PROMPT_CHARS)
+    session = TextField(limits.LABEL_CHARS, required=False, help_text="Nothing is given twice within one.")
+    budget = serializers.IntegerField(
+        min_value=0, max_value=MOST_BUDGET, default=DEFAULT_BUDGET, help_text="Tokens of `context`, at most."
+    )
+    branch = TextField(limits.LABEL_CHARS, required=False, help_text="Empty on the default branch.")
+    record = serializers.BooleanField(default=True, help_text="False for a trial that leaves no delivery.")
+
+
+class ResultSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    project = serializers.CharField()
+    description = serializers.CharField(allow_blank=True)
+    type = serializers.ChoiceField(Type.choices)
+    tags = serializers.ListField(child=serializers.CharField())
+    author = serializers.CharField()
+    status = serializers.ChoiceField(Status.choices)
+    status_at = serializers.DateTimeField(allow_null=True)
+    trust = serializers.ChoiceField(Trust.choices)
+    review = serializers.CharField()
+    private = serializers.BooleanField()
+    pinned = serializers.BooleanField()
+    raw = serializers.BooleanField()
+    wrong = serializers.BooleanField()
+    branch = serializers.CharField(allow_blank=True)
+    origin = serializers.CharField(allow_blank=True)
+    version = serializers.IntegerField()
+    modified = serializers.DateTimeField()
+    excerpt = serializers.CharField(allow_blank=True, help_text="The section that fits best.")
+    section = serializers.CharField(allow_blank=True, help_text="Its heading.")
+    score = serializers.FloatField(allow_null=True)
+    via = serializers.CharField(allow_blank=True)
+    why = serializers.DictField(required=False)
+
+
+class FoundSerializer(serializers.Serializer):
+    results = ResultSerializer(many=True)
+
+
+class RecalledResultSerializer(ResultSerializer):
+    disputed_with = serializers.ListField(child=serializers.IntegerField())
+
+
+class SilenceSerializer(serializers.Serializer):
+    reason = serializers.CharField()
+    nearest_miss = RecalledResultSerializer(allow_null=True)
+
+
+class RecalledSerializer(serializers.Serializer):
+    results = RecalledResultSerializer(many=True)
+    context = serializers.CharField(allow_blank=True, help_text="The block to inject.")
+    corrections = serializers.ListField(child=serializers.CharField())
+    why = SilenceSerializer(required=False, help_text="With `why`, when the prompt brought nothing.")
+
+
+_PLAIN = (
+    *("name", "description", "type", "tags", "status", "trust", "review"),
+    *("private", "pinned", "raw", "wrong", "branch", "origin", "version"),
+)
+
+
+def _result(memory: Memory, excerpt: str, via: str, hit: Hit | None) -> dict[str, Any]:
+    return {
+        "id": memory.pk,
+        "project": memory.project.name,
+        **{name: getattr(memory, name) for name in _PLAIN},
+        "author": memory.author.username,
+        "status_at": snapshots.plain(memory.status_at),
+        "modified": snapshots.plain(memory.modified),
+        "excerpt": excerpt,
+        "section": hit.section.heading if hit else "",
+        "score": round(hit.score, 4) if hit else None,
+        "via": via,
+    }
+
+
+def present_hit(hit: Hit, why: bool) -> dict[str, Any]:
+    return _result(hit.memory, hit.excerpt, hit.via, hit) | ({"why": hit.why} if why else {})
+
+
+def present_note(note: Note, why: bool) -> dict[str, Any]:
+    shown = _result(note.memory, note.text, note.via, note.hit)
+    shown["disputed_with"] = [other.pk for other in note.disputed_with]
+    return shown | ({"why": note.why} if why else {})
+
+
+def _silence(miss: Miss | None) -> dict[str, Any]:
+    if not miss:
+        return {"reason": "No memory comes near this prompt.", "nearest_miss": None}
+    return {"reason": miss.reason, "nearest_miss": present_note(miss.note, why=True)}
+
+
+def _asked(serializer: type[serializers.Serializer], body: Mapping[str, Any]) -> dict[str, Any]:
+    """Clients send null for what they leave out."""
+    return validated(serializer, {name: value for name, value in body.items() if value is not None})
+
+
+class SearchView(ApiView):
+    @extend_schema(request=SearchSerializer, responses={200: FoundSerializer, 400: ErrorSerializer})
+    def post(self, request: Request) -> Response:
+        """Find memories by their words and their meaning."""
+        asked = _asked(SearchSerializer, self.body)
+        why = asked.pop("why")
+        return Response({"results": [present_hit(hit, why) for hit in search(self.actor, **asked)]})
+
+
+class RecallView(ApiView):
+    @extend_schema(request=RecallSerializer, responses={200: RecalledSerializer, 400: ErrorSerializer})
+    def post(self, request: Request) -> Response:
+        """What to inject for a prompt. `results` and `context` are empty when nothing fits."""
+        asked = _asked(RecallSerializer, self.body)
+        why = asked.pop("why")
+        recalled = recall(self.actor, **asked)
+        answer = {
+            "results": [present_note(note, why) for note in recalled.results],
+            "context": recalled.context,
+            "corrections": [correction.text for correction in recalled.corrections],
+        }
+        is_silent = recalled.nearest_miss or not recalled.results
+        return Response(answer | ({"why": _silence(recalled.nearest_miss)} if why and is_silent else {}))
+
+
+urlpatterns = [path("search/", SearchView.as_view()), path("recall/", RecallView.as_view())]

@@ -1,16 +1,138 @@
-"""The search index."""
+"""Keeps the index in step with memories. Words are indexed at once; `indexer` adds the vectors."""
 
+import hashlib
+import random
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from memories import drafts, embedding
 from memories.models import Memory, Proposal
+from memories.models.index import Calibration, Document, IndexChange, Section
+from memories.search import texts
+from memories.search.backends import backend
+from memories.search.sql import execute, fetch
+
+# Raise it when terms or sections are made differently, and `rebuild()` in a migration.
+FORMAT = 1
+KEPT_CHANGES = 2_000
+_CHUNK = 200
+_nonces = random.SystemRandom()
 
 
-def index_memory(memory: Memory) -> None: ...
+def index_memory(memory: Memory) -> None:
+    """Call it inside the transaction of any change to a memory: search learns of changes only here."""
+    known = fetch("SELECT proposal_id, id, digest FROM memories_document WHERE memory_id = %s", [memory.pk])
+    documents = {proposal_id: (document_id, digest) for proposal_id, document_id, digest in known}
+    _put(memory, documents.pop(None, None))
+    # A proposed revision shows the memory's own values in the fields that it leaves alone.
+    for proposal in Proposal.objects.filter(pk__in=documents) if documents else ():
+        _put(drafts.with_proposal(memory, proposal), documents[proposal.pk])
+    _announce(memory.pk)
 
 
-def index_proposal(proposal: Proposal) -> None: ...
+def index_proposal(proposal: Proposal) -> None:
+    if proposal.kind != Proposal.Kind.EDIT:
+        return
+    documents = Document.objects.filter(proposal=proposal)
+    if proposal.state == Proposal.State.OPEN:
+        _put(drafts.with_proposal(proposal.memory, proposal), documents.values_list("pk", "digest").first())
+    else:
+        _drop(documents)
+    _announce(proposal.memory_id)
 
 
-def rebuild() -> None: ...
+def forget(memory: Memory) -> None:
+    """Call it before a memory's row is deleted."""
+    _drop(memory.documents.all())
+    _announce(memory.pk)
+
+
+def compact() -> None:
+    """After a purge: leave nothing of the dropped terms in the index's files."""
+    backend().compact()
+
+
+def rebuild() -> None:
+    """Index every memory again. Sections whose text is unchanged keep their vectors."""
+    with transaction.atomic():
+        backend().drop()
+        backend().create()
+        Document.objects.update(digest="")
+        _drop(Document.objects.exclude(proposal=None).exclude(proposal__state=Proposal.State.OPEN))
+        ids = list(Memory.objects.order_by("pk").values_list("pk", flat=True))
+        for start in range(0, len(ids), _CHUNK):
+            chunk = Memory.objects.filter(pk__in=ids[start : start + _CHUNK])
+            for memory in chunk.select_related("project").order_by("pk"):
+                index_memory(memory)
+        for proposal in Proposal.objects.filter(state=Proposal.State.OPEN, document=None):
+            index_proposal(proposal)
+
+
+def waiting_sections(model: int) -> QuerySet[Section]:
+    # Two ranges, since no index serves `<>`.
+    return Section.objects.filter(Q(model__lt=model) | Q(model__gt=model))
 
 
 def unindexed_count() -> int:
-    return 0
+    """How many memories still wait for a vector. None does while there is no model to wait for."""
+    if embedder := embedding.get_embedder():
+        model = Calibration.objects.filter(key=embedder.key).values_list("pk", flat=True).first()
+        waiting = waiting_sections(model) if model else Section.objects.all()
+    elif embedding.status()["vectors"] == "loading":
+        waiting = Section.objects.filter(model=Section.NOT_EMBEDDED)
+    else:
+        return 0
+    return waiting.values("document").distinct().count()
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
+
+
+def _put(memory: Memory, known: tuple[int, str] | None) -> None:
+    sitting = texts.sitting(memory)
+    parts = [FORMAT, sitting, memory.modified.date(), memory.project.name, memory.name, memory.description]
+    whole = digest(repr([*parts, memory.tags, memory.status_note, memory.body]))
+    if known and known[1] == whole:
+        return
+    terms = texts.weighted_terms(memory)
+    values = {"digest": whole, "length": len(terms), "sitting": sitting}
+    if known:
+        document_id = known[0]
+        Document.objects.filter(pk=document_id).update(**values)
+    else:
+        document_id = Document.objects.create(memory_id=memory.pk, proposal=memory.draft, **values).pk
+    backend().put_terms(document_id, terms)
+    _put_sections(memory, document_id, is_new=not known)
+
+
+def _put_sections(memory: Memory, document_id: int, *, is_new: bool) -> None:
+    """Rows are made afresh, each with the vector of any section of this memory that has the same text."""
+    embedded = {}
+    if memory.draft or not is_new:
+        siblings = Section.objects.filter(document__memory=memory.pk).exclude(model=Section.NOT_EMBEDDED)
+        embedded = {row[0]: row[1:] for row in siblings.values_list("digest", "model", "bits", "vector")}
+        Section.objects.filter(document=document_id).delete()
+    for position, text in enumerate(texts.section_texts(memory)):
+        key = digest(text)
+        execute(
+            """INSERT INTO memories_section(document_id, position, digest, model, bits, vector)
+            VALUES (%s, %s, %s, %s, %s, %s)""",
+            [document_id, position, key, *embedded.get(key, (Section.NOT_EMBEDDED, b"", b""))],
+        )
+
+
+def _drop(documents: QuerySet[Document]) -> None:
+    for document_id in documents.values_list("pk", flat=True):
+        backend().drop_terms(document_id)
+    documents.delete()
+
+
+def _announce(memory_id: int) -> None:
+    [(change_id,)] = fetch(
+        "INSERT INTO memories_indexchange(memory_id, nonce) VALUES (%s, %s) RETURNING id",
+        [memory_id, _nonces.getrandbits(62)],
+    )
+    if change_id % KEPT_CHANGES == 0:
+        IndexChange.objects.filter(pk__lte=change_id - KEPT_CHANGES).delete()

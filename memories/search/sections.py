@@ -59,3 +59,7 @@ def _break_before(body: str, earliest: int, latest: int) -> int:
         if (found := body.rfind(separator, earliest, latest)) >= 0:
             return found + len(separator)
     return latest
+
+
+def is_bare_heading(text: str) -> bool:
+    return text.lstrip().startswith("#") and "\n" not in text.strip()

@@ -23,3 +23,23 @@ sich sie sind uber und von warum welche wenn werden wie wir wird wo zu zum zur
 _FRENCH = "au avec ce ces cette dans elle est et il je le les nous pourquoi quel quelle qui sont sur une vous"
 
 STOPWORDS = frozenset(" ".join([_ENGLISH, _PORTUGUESE, _SPANISH, _GERMAN, _FRENCH]).split())
+
+# Everyday words of programmers. A store of three notes cannot tell that they are common, so the gate is told.
+COMMON_WORDS = """
+able actually add ago ahead allow almost already always another answer anything app application apply around
+ask available away back bad based begin best better big bit bug build call called case cause change check
+class clean clear close code come command common complete continue copy correct create current data day default
+delete different done down easy edit empty end enough error even every everything example exist expect explain
+fail failure fast feature field file find fine finish first fix folder follow found full function get give go
+going good got great handle happen hard hello help hey hi high hour idea implement include information input
+instead issue item keep kind know large last later learn leave less level like line list little local long look
+lot low made main make many maybe mean message method minute missing month move much name need never new next
+nice no not note nothing now number off often ok okay old one open option order out output part pass people
+place plan point possible print problem project put question quick read real really reason remember remove
+rename replace result return right run said save say second see seem send set setting short show simple since
+small something soon sorry start step still stop stuff support sure system take talk tell test text thank
+thanks thing think three time today tomorrow try turn two type understand up update use used user using value
+variable version want way week well went without word work write wrong yeah year yes yesterday yet
+agora ainda arquivo bem bom certo codigo coisa continuar dia erro fazer favor faz hoje nao novo obrigada
+obrigado pode preciso quero sim tudo usar vamos
+"""

@@ -32,6 +32,7 @@ _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _SIGNS = re.compile(f"[{re.escape(PUNCTUATION)}]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_UNREADABLE = re.compile("[\x00\ud800-\udfff]")
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -62,6 +63,11 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())))
+
+
+def readable(text: str) -> str:
+    """Without NUL and halves of surrogate pairs, which JSON can carry and no database or model takes."""
+    return _UNREADABLE.sub(" ", text)
 
 
 def _split(text: str) -> list[str]:

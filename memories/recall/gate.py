@@ -1,0 +1,122 @@
+"""Decides whether a hit is sure enough to be injected.
+
+The evidence is absolute, never relative to the other hits: the best of three unrelated notes is still unrelated.
+"""
+
+import builtins
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from memories.search.dates import DATE
+from memories.search.hits import Hit
+from memories.search.scope import Scope
+from memories.search.terms import EXACT, Token, fold
+from memories.search.words import specificity
+
+# Beside a model, what the shared words add. Without one, the amount of them that is enough.
+WORDS_BESIDE_MEANING = 1.5
+WORDS_ALONE = 0.48
+
+CODE = 0.85  # `node-07`, `ERR_POOL_4412`, `src/db/pool.py`
+NAME = 0.4  # `6543`, `--force`, `pool.py`
+
+# The more notes and lines are compared, the better the best chance match. The bar rises for each tenfold.
+PER_TENFOLD_NOTES = 0.08
+PER_TENFOLD_LINES = 0.12
+_SMALL_STORE = 100
+# A prompt of a few everyday words is near to everything.
+VAGUE = 0.3
+
+# A term that more than one note in this many holds starts to count less.
+_RARE = 20
+_CODE = re.compile(
+    r"(?=.*\d.*\d)(?=.*[A-Za-z]).{4}|.*\w/\w.*[./]|(?=.{8})(.*\w_\w|[A-Z]+$|.*[a-z][A-Z].*[a-z][A-Z])"
+)
+_NAME = re.compile(
+    r"(?!(19|20)\d\d$)\d{4}|--\w|\.?\w+[-\w]*\w\.\w\w|\.\w{3}|(?=.{8}).*[a-z][A-Z]|(?=.*\d)(?=.*[A-Za-z]).{3}"
+)
+_DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.:]+[a-z]{1,4}|\d+-[a-z]+|\d+0{3}")
+_EVERYWHERE = frozenset(
+    """--help --verbose --version .env .gitignore 127.0.0.1 amd64 arm64 base64 github index.html index.js index.ts
+    int32 int64 ipv4 ipv6 javascript k8s main.go main.py node.js node_modules package.json python3 readme.md sha256
+    typescript utf-8 utf8 x86_64 init__.py""".split()
+) | {name.lower() for name in dir(builtins)}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    meaning: float | None
+    words: float
+    exact: float
+    rare_tokens: list[str]
+    bar: float
+
+    @property
+    def confidence(self) -> float:
+        return (self.meaning or 0) + self.words + self.exact
+
+    @property
+    def passes(self) -> bool:
+        return self.confidence >= self.bar
+
+    @property
+    def why(self) -> dict[str, Any]:
+        numbers = {name: getattr(self, name) for name in ("confidence", "bar", "meaning", "words", "exact")}
+        return {name: value and round(value, 4) for name, value in numbers.items()} | {
+            "rare_tokens": self.rare_tokens
+        }
+
+
+def judge(scope: Scope, hit: Hit, lines: int = 1) -> Verdict:
+    """`lines` is the number of lines of the prompt that the query was picked from."""
+    hit = hit.replaces or hit
+    worth = {
+        term: specificity(term) * _rarity(scope, len(found.documents))
+        for term, found in hit.words.postings.items()
+        if not term.startswith((EXACT, DATE))
+    }
+    asked = sum(worth.values())
+    shared = [worth[term] * strength for term, strength in hit.strengths.items() if term in worth]
+    meaning = hit.meaning.of(hit.document) if hit.meaning else None
+    bar = (
+        1
+        + PER_TENFOLD_NOTES * math.log10(max(scope.size / _SMALL_STORE, 1))
+        + PER_TENFOLD_LINES * math.log10(lines)
+    )
+    if meaning is None:
+        words = sum(shared) / math.sqrt(asked + 1) / WORDS_ALONE
+    else:
+        # One shared word is no evidence: the model has seen it already.
+        words = WORDS_BESIDE_MEANING * (sum(shared) - max(shared, default=0)) / (asked + 1)
+        bar += VAGUE * max(1 - sum(map(specificity, worth)), 0)
+    rare = {token.text: value for token in hit.words.tokens if (value := _exact_evidence(scope, hit, token))}
+    return Verdict(meaning, words, max(rare.values(), default=0.0), list(rare), bar)
+
+
+def _rarity(scope: Scope, holders: int) -> float:
+    return min(math.log((scope.size + _RARE) / (holders + 0.5)) / math.log(_RARE), 1.0)
+
+
+def _exact_evidence(scope: Scope, hit: Hit, token: Token) -> float:
+    """What it says that the note holds this token, or a compound part of it, and few others do."""
+    if not hit.strengths or not token.text.isascii() or (token.text.isalpha() and token.text[1:].islower()):
+        return 0.0
+    spelled = token.text.replace("_", "-").lower()
+    forms = [term for term in token.terms if term.startswith(EXACT)] or token.terms[-1:]
+    found = 0.0
+    for term in forms:
+        if term in hit.strengths and len(hit.words.postings[term].documents) <= 3 + math.log10(scope.size):
+            start = spelled.find(term[1:]) if term.startswith(EXACT) else -1
+            found = max(
+                found, distinctness(token.text[start : start + len(term) - 1] if start >= 0 else token.text)
+            )
+    return found
+
+
+def distinctness(text: str) -> float:
+    """How surely a token, by its shape, names one particular thing."""
+    if fold(text) in _EVERYWHERE or _DATE_OR_AMOUNT.fullmatch(text.lower()):
+        return 0.0
+    return CODE if _CODE.match(text) else NAME if _NAME.match(text) else 0.0

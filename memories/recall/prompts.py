@@ -1,0 +1,93 @@
+"""Finds what is worth looking up in a prompt: all of a short one, and a few lines of a long one."""
+
+import math
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from memories.search.scope import Scope
+from memories.search.terms import terms
+from memories.search.words import COMMON, Posting, posting
+
+SHORT_CHARS = 300
+_WHOLE_CHARS = 700
+_BEST_LINES = 4
+_WINDOW = 30  # words
+_MOST_LOOKUPS = 1_500
+_MOST_OCCURRENCES = 3_000
+
+_LINE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
+_PLEASANTRIES = frozenset(
+    terms(
+        """ahead alright awesome bye carry cheers continue cool done exactly fine go going good got great hello hey
+        hi keep lgtm look lot morning much next nice no nope now ok okay perfect proceed right sorry sound stop
+        sure thank thanks thx try work yeah yep yes
+        beleza bom certo continua continuar dia obrigada obrigado oi ola pode sim nao valeu gracias danke merci"""
+    )
+)
+
+
+class Queries(NamedTuple):
+    texts: list[str]
+    # How many lines they were picked from.
+    lines: int
+
+
+def has_subject(prompt: str) -> bool:
+    return len(prompt) > SHORT_CHARS or not _PLEASANTRIES.issuperset(terms(prompt))
+
+
+def queries(scope: Scope, prompt: str) -> Queries:
+    if len(prompt) <= SHORT_CHARS:
+        return Queries([prompt], 1)
+    lines = {line: set(terms(line)) - COMMON for line in _lines(prompt)}
+    lines = {line: found for line, found in lines.items() if found}
+    if not lines:
+        return Queries([prompt[:_WHOLE_CHARS]], 1)
+    ordered = list(lines)
+    # People ask at the start or at the end, maybe in words that no note uses.
+    picked = [ordered[0], ordered[-1], *_most_promising(scope, lines)]
+    whole = [prompt] if len(prompt) <= _WHOLE_CHARS else []
+    return Queries(list(dict.fromkeys(whole + picked)), len(lines))
+
+
+def _lines(prompt: str) -> list[str]:
+    found = []
+    for line in _LINE_END.split(prompt):
+        words = line.split()
+        # Overlapping, so that a thought in text without full stops is whole in some window.
+        for start in (
+            range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2) if len(line) > SHORT_CHARS else [0]
+        ):
+            text = " ".join(words[start : start + _WINDOW] if len(line) > SHORT_CHARS else words)
+            found += [text[at : at + 2 * SHORT_CHARS] for at in range(0, len(text), 2 * SHORT_CHARS)]
+    return found
+
+
+def _most_promising(scope: Scope, lines: dict[str, set[str]]) -> list[str]:
+    """The lines whose rarer words gather best in some one note."""
+    counts: dict[str, int] = {}
+    for found in lines.values():
+        for term in sorted(found):
+            counts[term] = counts.get(term, 0) + 1
+    # Of a huge log, look up what it says seldom, and words before its endless ids.
+    wanted = sorted(counts, key=lambda term: (not term.isalpha(), counts[term]))[:_MOST_LOOKUPS]
+    postings = {term: posting(scope, term, most=_MOST_OCCURRENCES) for term in wanted}
+    scores = {
+        line: _best_match([postings[term] for term in found if term in postings]) / math.sqrt(len(found) + 1)
+        for line, found in lines.items()
+    }
+    return [
+        line for line in sorted(scores, key=scores.__getitem__, reverse=True)[:_BEST_LINES] if scores[line]
+    ]
+
+
+def _best_match(postings: list[Posting]) -> float:
+    postings = [found for found in postings if len(found.documents)]
+    if not postings:
+        return 0.0
+    _, places = np.unique(np.concatenate([found.documents for found in postings]), return_inverse=True)
+    return float(
+        np.bincount(places, np.concatenate([found.strengths * found.idf for found in postings])).max()
+    )

@@ -1,0 +1,160 @@
+"""A few numbers for each document, and which memories each caller is served, kept in each process.
+
+Asking the database for both on every search would cost more than the search. They follow the log
+of index changes instead, and what is returned is checked against the access rule again on loading.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Q
+
+from memories import access
+from memories.actor import Actor
+from memories.models import Memory, Project, Review, User
+from memories.models.index import Document
+from memories.search import texts
+from memories.search.index import KEPT_CHANGES
+from memories.search.sql import Prepared, fetch
+
+_KEPT_READERS = 128
+_MEMORY_FIELDS = [field.attname for field in Memory._meta.concrete_fields]
+_PROJECT_FIELDS = [field.attname for field in Project._meta.concrete_fields]
+_AUTHOR_FIELDS = [
+    field.attname
+    for field in User._meta.concrete_fields
+    if field.name not in ("password", "last_login", "date_joined")
+]
+
+Mark = tuple[int, int] | None
+
+
+class Catalogue(NamedTuple):
+    """Arrays indexed by document id. Where there is no document, `memory` is 0."""
+
+    memory: np.ndarray
+    length: np.ndarray
+    sitting: np.ndarray
+    project: np.ndarray
+    raw: np.ndarray
+    shared: np.ndarray
+    drafter: np.ndarray
+    proposal: np.ndarray
+    branch: np.ndarray
+
+
+class Reader:
+    """One reach's compiled queries, and the memories that it was last known to be served."""
+
+    def __init__(self, actor: Actor) -> None:
+        served = access.served(actor)
+        self._ids = Prepared(served.values_list("pk"))
+        self._projects = Prepared(access.projects(actor).order_by().values_list("pk"))
+        related = [f"project__{name}" for name in _PROJECT_FIELDS] + [
+            f"author__{name}" for name in _AUTHOR_FIELDS
+        ]
+        self._memories = Prepared(served.values_list(*_MEMORY_FIELDS, *related))
+        self._known: tuple[Mark, frozenset[int], np.ndarray] = (None, frozenset(), np.zeros(0, bool))
+
+    def served(self, mark: Mark, size: int) -> np.ndarray:
+        """Whether each memory id below `size` is served."""
+        known_mark, known_projects, served = self._known
+        projects = frozenset(project for (project,) in self._projects.rows())
+        if mark is None or (mark, projects) != (known_mark, known_projects):
+            changed = _changed_since(known_mark) if projects == known_projects else None
+            ids = [memory_id for (memory_id,) in self._ids.rows(changed)]
+            served = _grown(served[:0] if changed is None else served, max([0, *ids, *(changed or [])]) + 1)
+            served[changed or []] = False
+            served[ids] = True
+            self._known = (mark, projects, served)
+        return served if len(served) >= size else _grown(served, size)
+
+    def load(self, ids: Sequence[int]) -> dict[int, Memory]:
+        """Those of these memories that are served right now, each with its project and author."""
+        found = {}
+        first, second = len(_MEMORY_FIELDS), len(_MEMORY_FIELDS) + len(_PROJECT_FIELDS)
+        projects: dict[int, Project] = {}
+        authors: dict[int, User] = {}
+        for row in self._memories.rows(ids):
+            memory = Memory.from_db("default", _MEMORY_FIELDS, row[:first])
+            if memory.project_id not in projects:
+                projects[memory.project_id] = Project.from_db("default", _PROJECT_FIELDS, row[first:second])
+            if memory.author_id not in authors:
+                authors[memory.author_id] = User.from_db("default", _AUTHOR_FIELDS, row[second:])
+            memory._state.fields_cache.update(
+                project=projects[memory.project_id], author=authors[memory.author_id]
+            )
+            found[memory.pk] = memory
+        return found
+
+
+_lock = threading.Lock()
+_readers: OrderedDict[access.Reach, Reader] = OrderedDict()
+_table: tuple[Mark, np.ndarray] = (None, np.zeros((len(Catalogue._fields), 1), np.int32))
+
+
+def reader_for(actor: Actor) -> Reader:
+    reach = access.reach(actor)
+    with _lock:
+        if reach not in _readers:
+            _readers[reach] = Reader(actor)
+            if len(_readers) > _KEPT_READERS:
+                _readers.popitem(last=False)
+        _readers.move_to_end(reach)
+        return _readers[reach]
+
+
+def latest_mark() -> Mark:
+    rows = fetch("SELECT id, nonce FROM memories_indexchange ORDER BY id DESC LIMIT 1")
+    return rows[0] if rows else None
+
+
+def catalogue(mark: Mark) -> Catalogue:
+    """As of `mark` or later. The arrays are never changed in place, so threads share them freely."""
+    global _table
+    known_mark, table = _table
+    if mark is None or mark != known_mark:
+        changed = _changed_since(known_mark)
+        table = _with_documents(table[:, :0] if changed is None else table, changed)
+        _table = (mark, table)
+    return Catalogue(*table)
+
+
+def _changed_since(mark: Mark) -> list[int] | None:
+    """The memories changed after a mark. None if the log no longer holds it: pruned, or rolled back."""
+    if mark is None:
+        return None
+    rows = fetch(
+        "SELECT id, nonce, memory_id FROM memories_indexchange WHERE id >= %s ORDER BY id LIMIT %s",
+        [mark[0], KEPT_CHANGES],
+    )
+    if not 0 < len(rows) < KEPT_CHANGES or rows[0][:2] != mark:
+        return None
+    return list({memory_id for _, _, memory_id in rows[1:]})
+
+
+def _with_documents(table: np.ndarray, changed: list[int] | None) -> np.ndarray:
+    documents = Document.objects.all() if changed is None else Document.objects.filter(memory__in=changed)
+    columns = documents.values_list(
+        *("pk", "memory", "length", "sitting", "memory__project", "memory__raw"),
+        Q(memory__review=Review.APPROVED, memory__private=False),
+        *("proposal__author", "proposal", "memory__branch"),
+    )
+    rows = np.fromiter(
+        ((*row[:7], row[7] or 0, row[8] or 0, texts.label(row[9])) for row in columns.iterator()),
+        dtype=(np.int32, 1 + len(Catalogue._fields)),
+    )
+    table = _grown(table, rows[:, 0].max(initial=0) + 1)
+    table[:, np.isin(table[0], changed or [])] = 0
+    table[:, rows[:, 0]] = rows[:, 1:].T
+    return table
+
+
+def _grown(array: np.ndarray, size: int) -> np.ndarray:
+    """A copy whose last axis has at least `size` places."""
+    grown = np.zeros((*array.shape[:-1], max(size, array.shape[-1])), array.dtype)
+    grown[..., : array.shape[-1]] = array
+    return grown

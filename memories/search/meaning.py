@@ -1,0 +1,62 @@
+"""How near a text is to the sections of a scope, by the current model's vectors and no other's."""
+
+import re
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from memories import embedding
+from memories.embedding import EmbeddingError
+from memories.search import calibration
+from memories.search.backends import backend
+from memories.search.calibration import Scale
+from memories.search.scope import Scope
+
+EMBEDDED_CHARS = 1_000
+_NEAREST_SECTIONS = 120
+# A quoted file name or value is an argument, not the subject. The words still match it.
+_QUOTED_VALUE = re.compile(r"""(?<!\w)(["'])\S{1,80}?\1(?!\w)""")
+
+
+class Meaning:
+    def __init__(self, scope: Scope, scale: Scale, vector: np.ndarray) -> None:
+        self.scale, self._vector = scale, vector
+        # Document → position → cosine. A document that waits for its vectors has no positions.
+        self.cosines: dict[int, dict[int, float]] = {}
+        if scope.size <= _NEAREST_SECTIONS // 2:
+            self.measure(np.flatnonzero(scope.allowed).tolist())
+        else:
+            bits = scale.bits(vector)
+            self.measure(backend().nearest(scale.model, vector, bits, scope.allowed, _NEAREST_SECTIONS))
+
+    def measure(self, document_ids: Iterable[int]) -> None:
+        if missing := sorted(set(document_ids) - self.cosines.keys()):
+            self.cosines.update({document_id: {} for document_id in missing})
+            for document_id, position, cosine in backend().cosines(self.scale.model, self._vector, missing):
+                self.cosines[document_id][position] = cosine
+
+    def of(self, document_id: int) -> float | None:
+        sections = self.cosines.get(document_id)
+        return self.scale.meaning(max(sections.values())) if sections else None
+
+
+def begin(text: str) -> Callable[[Scope], Meaning | None]:
+    """Start embedding a query. The function returned gives None if there is no model, or it fails."""
+    embedder = embedding.get_embedder()
+    scale = calibration.stored(embedder) if embedder else None
+    if not embedder or not scale:
+        return lambda scope: None
+    vector = embedder.begin_query(subject(text[:EMBEDDED_CHARS]))
+
+    def finish(scope: Scope) -> Meaning | None:
+        try:
+            return Meaning(scope, scale, vector())
+        except EmbeddingError:  # The embedder keeps it for /health.
+            return None
+
+    return finish
+
+
+def subject(text: str) -> str:
+    rest = _QUOTED_VALUE.sub("", text)
+    return rest if len(rest.split()) >= 3 else text

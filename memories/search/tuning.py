@@ -1,0 +1,38 @@
+"""Every weight of the ranking. `benchmarks.quality --ablate` shows what each one earns.
+
+Meaning is scaled for each model so that 0 is an unrelated text and 1 a typical answer. Words count
+from 0 to 1: the share of the query's BM25 weight that a note holds.
+"""
+
+# BM25. A term of the name or the description counts as this many in the body.
+TITLE_REPEATS = 3
+K1 = 1.5
+B = 0.6
+
+# A section's vector leans towards its note's title, which says what all the sections are about.
+TITLE_SHARE = 0.25
+
+MEANING = 1.0
+WORDS = 1.3
+NAMED = 0.1  # The query holds the note's whole name.
+LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
+
+# A short note is often half of a thought. Those written beside a hit close this much of the gap to it.
+NEIGHBOURS = {-2: 0.5, -1: 0.5, 1: 0.7, 2: 0.7}
+SHORT_NOTE_CHARS = 500
+
+LINKED = 0.7
+RERANKED = 0.6
+
+STATUS = {"resolved": 0.85, "superseded": 0.6}
+TRUST = {"verified": 1.05, "inferred": 0.97, "stale": 0.85}
+OTHER_PROJECT = 0.8
+OUTCOMES = 0.15
+WRONG = 0.5
+DECAY = 0.15  # The most that age can take away.
+UNUSED_HALF_LIVES = 2
+
+# Raw content follows the reviewed notes that reach this share of its score, and displaces the rest.
+BESIDE_RAW = 0.6
+# Two notes that share this much of their wording tell one fact, and the newer goes first.
+SAME_FACT = 0.6

@@ -1,0 +1,105 @@
+"""BM25 over the documents of a scope."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from memories.search import dates, tuning
+from memories.search.backends import backend
+from memories.search.scope import Scope
+from memories.search.stopwords import COMMON_WORDS
+from memories.search.terms import EXACT, Token, fold, terms, tokens
+
+MOST_TERMS = 64
+COMMON = frozenset(terms(COMMON_WORDS))
+_COMMON_WEIGHT = 0.3
+_SHORTEST_PREFIX = 2
+
+
+class Posting(NamedTuple):
+    documents: np.ndarray
+    # From 0 to 1: how much each document is about the term.
+    strengths: np.ndarray
+    idf: float
+
+    def strength(self, document_id: int) -> float:
+        at = self.documents.searchsorted(document_id)
+        return (
+            float(self.strengths[at])
+            if at < len(self.documents) and self.documents[at] == document_id
+            else 0.0
+        )
+
+
+def specificity(term: str) -> float:
+    """How much a term can say about a subject, whatever the store holds."""
+    return _COMMON_WEIGHT if term in COMMON or (len(term) < 3 and term.isascii()) else 1.0
+
+
+def posting(scope: Scope, term: str, *, prefix: bool = False, most: int = -1) -> Posting:
+    ids, counts = backend().postings(term, prefix=prefix, most=most)
+    # A document written since the scope was made is past its end.
+    known = ids.searchsorted(len(scope.allowed))
+    keep = scope.allowed[ids[:known]]
+    ids, counts = ids[:known][keep], counts[:known][keep]
+    damping = (
+        tuning.K1 * (1 - tuning.B) + tuning.K1 * tuning.B / scope.mean_length * scope.documents.length[ids]
+    )
+    idf = math.log(1 + (scope.size - len(ids) + 0.5) / (len(ids) + 0.5))
+    return Posting(ids, counts / (counts + damping), idf)
+
+
+class Words:
+    """What a text's terms match. `shares` has each document's part of their whole weight, from 0 to 1."""
+
+    def __init__(
+        self, scope: Scope, text: str, *, prefix: bool = False, most_terms: int = MOST_TERMS
+    ) -> None:
+        # `who` and `which` are names of commands, and names are indexed with their stop words.
+        self.tokens: list[Token] = tokens(text) or tokens(text, stopwords=True)
+        wanted = _most_telling((term for token in self.tokens for term in token.terms), most_terms)
+        self.postings = {term: posting(scope, term) for term in [*wanted, *dates.named_in(text)[:4]]}
+        if prefix and self.tokens and text.endswith(self.tokens[-1].text):
+            self._complete(scope, self.tokens[-1])
+        self.shares = np.zeros(len(scope.allowed))
+        whole = sum(found.idf for found in self.postings.values())
+        for found in self.postings.values():
+            self.shares[found.documents] += found.strengths * (found.idf / whole)
+
+    def _complete(self, scope: Scope, unfinished: Token) -> None:
+        """Let the word that is still being typed match all that start with it."""
+        for term in unfinished.terms[-2:]:
+            if len(term) >= _SHORTEST_PREFIX and term in self.postings:
+                found = posting(scope, term, prefix=True)
+                # `deploym` is on its way to a word that is indexed as `deploy`.
+                for stem in (term[:-cut] for cut in range(1, 5) if len(term) - cut >= 4):
+                    if not len(found.documents) and not term.startswith(EXACT):
+                        found = posting(scope, stem)
+                self.postings[term] = found
+
+    def strengths(self, document_id: int) -> dict[str, float]:
+        """The terms that a document holds."""
+        if not self.shares[document_id]:
+            return {}
+        held = ((term, found.strength(document_id)) for term, found in self.postings.items())
+        return {term: strength for term, strength in held if strength}
+
+    def as_written(self, matched: Iterable[str]) -> list[str]:
+        """The query's own spelling of some of its terms."""
+        matched = set(matched)
+        found = []
+        for token in self.tokens:
+            if matched.issuperset(token.terms) and token.text.isascii():
+                found.append(token.text)
+            elif len(token.terms) == 1:
+                found += [token.text] if token.terms[0] in matched else []
+            else:
+                found += [term.removeprefix(EXACT) for term in token.terms if term in matched]
+        return list({fold(word): word for word in found}.values())
+
+
+def _most_telling(found: Iterable[str], limit: int) -> list[str]:
+    distinct = list(dict.fromkeys(found))
+    return distinct if len(distinct) <= limit else sorted(distinct, key=specificity, reverse=True)[:limit]
