@@ -18,6 +18,37 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Calibration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField(unique=True)),
+                (
+                    "unrelated",
+                    models.FloatField(help_text="The mean cosine of a question and an unrelated note."),
+                ),
+                ("related", models.FloatField(help_text="The mean cosine of a question and its answer.")),
+                ("centre", models.BinaryField(help_text="The mean vector, as float32.")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="IndexChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("memory_id", models.BigIntegerField()),
+                ("nonce", models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Project",
             fields=[
                 (
@@ -550,6 +581,141 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("digest", models.CharField(max_length=32)),
+                ("length", models.PositiveIntegerField(help_text="In terms.")),
+                (
+                    "sitting",
+                    models.PositiveIntegerField(
+                        help_text="Shared by one author's short notes of one day, else 0."
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="documents",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="document",
+                        to="memories.proposal",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Recall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("agent", models.CharField(blank=True, max_length=200)),
+                ("session", models.CharField(blank=True, max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("prompt", "Prompt"), ("start", "Start"), ("trigger", "Trigger")],
+                        default="prompt",
+                        max_length=10,
+                    ),
+                ),
+                ("silent", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="recalls",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("agent", models.CharField(blank=True, max_length=200)),
+                ("session", models.CharField(blank=True, max_length=200)),
+                (
+                    "via",
+                    models.CharField(
+                        blank=True, help_text="Why it was given, such as `pinned`.", max_length=30
+                    ),
+                ),
+                ("digest", models.CharField(blank=True, editable=False, max_length=32)),
+                ("created", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "forgotten",
+                    models.BooleanField(default=False, help_text="The agent's context was cleared since."),
+                ),
+                (
+                    "corrected_at",
+                    models.DateTimeField(blank=True, help_text="When it was taken back.", null=True),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="Set when its author was given their own proposed text.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="deliveries",
+                        to="memories.proposal",
+                    ),
+                ),
+                (
+                    "recall",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="deliveries",
+                        to="memories.recall",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "deliveries",
+            },
+        ),
+        migrations.CreateModel(
             name="Revision",
             fields=[
                 (
@@ -599,6 +765,35 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="revisions",
                         to="memories.proposal",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Section",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("digest", models.CharField(max_length=32)),
+                ("model", models.PositiveIntegerField(default=0, help_text="The id of its Calibration.")),
+                (
+                    "bits",
+                    models.BinaryField(
+                        default=b"", help_text="The side of the centre that each dimension is on."
+                    ),
+                ),
+                ("vector", models.BinaryField(default=b"", help_text="float32, of unit length.")),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sections",
+                        to="memories.document",
                     ),
                 ),
             ],
@@ -726,7 +921,21 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="document",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("proposal", None)), fields=("memory",), name="one_document"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["user", "session"], name="delivery_session"),
+        ),
+        migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("memory", "version"), name="one_revision_per_version"),
+        ),
+        migrations.AddIndex(
+            model_name="section",
+            index=models.Index(fields=["model", "document", "bits"], name="section_bits"),
         ),
     ]

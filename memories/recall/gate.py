@@ -38,11 +38,12 @@ _NAME = re.compile(
     r"(?!(19|20)\d\d$)\d{4}|--\w|\.?\w+[-\w]*\w\.\w\w|\.\w{3}|(?=.{8}).*[a-z][A-Z]|(?=.*\d)(?=.*[A-Za-z]).{3}"
 )
 _DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.:]+[a-z]{1,4}|\d+-[a-z]+|\d+0{3}")
-_EVERYWHERE = frozenset(
-    """--help --verbose --version .env .gitignore 127.0.0.1 amd64 arm64 base64 github index.html index.js index.ts
-    int32 int64 ipv4 ipv6 javascript k8s main.go main.py node.js node_modules package.json python3 readme.md sha256
-    typescript utf-8 utf8 x86_64 init__.py""".split()
-) | {name.lower() for name in dir(builtins)}
+_IN_EVERY_REPOSITORY = """
+--help --verbose --version .env .gitignore 127.0.0.1 amd64 arm64 base64 github index.html index.js index.ts
+init__.py int32 int64 ipv4 ipv6 javascript k8s main.go main.py node.js node_modules package.json python3 readme.md
+sha256 typescript utf-8 utf8 x86_64
+"""
+_EVERYWHERE = frozenset(map(str.lower, [*_IN_EVERY_REPOSITORY.split(), *dir(builtins)]))
 
 
 @dataclass(frozen=True)

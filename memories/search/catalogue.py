@@ -49,27 +49,28 @@ class Catalogue(NamedTuple):
 class Reader:
     """One reach's compiled queries, and the memories that it was last known to be served."""
 
-    def __init__(self, actor: Actor) -> None:
+    def __init__(self, actor: Actor, reach: access.Reach) -> None:
         served = access.served(actor)
+        if reach.projects is not None:
+            # Another token with this reach may be limited to these projects, and must not gain later ones.
+            served = served.filter(project__in=reach.projects)
         self._ids = Prepared(served.values_list("pk"))
-        self._projects = Prepared(access.projects(actor).order_by().values_list("pk"))
         related = [f"project__{name}" for name in _PROJECT_FIELDS] + [
             f"author__{name}" for name in _AUTHOR_FIELDS
         ]
         self._memories = Prepared(served.values_list(*_MEMORY_FIELDS, *related))
-        self._known: tuple[Mark, frozenset[int], np.ndarray] = (None, frozenset(), np.zeros(0, bool))
+        self._known: tuple[Mark, np.ndarray] = (None, np.zeros(0, bool))
 
     def served(self, mark: Mark, size: int) -> np.ndarray:
         """Whether each memory id below `size` is served."""
-        known_mark, known_projects, served = self._known
-        projects = frozenset(project for (project,) in self._projects.rows())
-        if mark is None or (mark, projects) != (known_mark, known_projects):
-            changed = _changed_since(known_mark) if projects == known_projects else None
+        known_mark, served = self._known
+        if mark is None or mark != known_mark:
+            changed = _changed_since(known_mark)
             ids = [memory_id for (memory_id,) in self._ids.rows(changed)]
             served = _grown(served[:0] if changed is None else served, max([0, *ids, *(changed or [])]) + 1)
             served[changed or []] = False
             served[ids] = True
-            self._known = (mark, projects, served)
+            self._known = (mark, served)
         return served if len(served) >= size else _grown(served, size)
 
     def load(self, ids: Sequence[int]) -> dict[int, Memory]:
@@ -100,7 +101,7 @@ def reader_for(actor: Actor) -> Reader:
     reach = access.reach(actor)
     with _lock:
         if reach not in _readers:
-            _readers[reach] = Reader(actor)
+            _readers[reach] = Reader(actor, reach)
             if len(_readers) > _KEPT_READERS:
                 _readers.popitem(last=False)
         _readers.move_to_end(reach)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -27,13 +28,18 @@ class Prepared:
 
     def __init__(self, queryset: QuerySet[Any, Any]) -> None:
         compiler = queryset.query.get_compiler(queryset.db)
-        self._sql, self._params = compiler.as_sql()
+        try:
+            self._sql, self._params = compiler.as_sql()
+        except EmptyResultSet:  # A token that is limited to no project at all.
+            self._sql, self._params = "", ()
         self._converters = compiler.get_converters([column for column, _, _ in compiler.select])
         self._compiler = compiler
         self._id = f"{queryset.model._meta.db_table}.id"
 
     def rows(self, ids: Sequence[int] | None = None) -> list[Any]:
         """All its rows, or those with these primary keys."""
+        if not self._sql:
+            return []
         if ids is None:
             rows = fetch(self._sql, self._params)
         else:
