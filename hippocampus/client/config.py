@@ -20,7 +20,11 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "capture": (True, "Capture from conversations at compaction and at session end."),
     "recall": (True, "Recall memories for each prompt."),
     "triggers": (True, "Warn before an edit or a command, and after an error."),
-    "hold": (False, "Refuse the first try at a triggered action, so the agent reads the note before it acts."),
+    "hold": (
+        False,
+        "Refuse the first try at a triggered action, so the agent reads the note before it acts.",
+    ),
+    "learn": (True, "The daily run learns from new commits."),
     "budget": (0, "Tokens that one recall may use; 0 leaves it to the server."),
 }
 
@@ -37,6 +41,10 @@ def config_path() -> str:
 def state_path(*parts: str) -> str:
     """A path in the state folder. `files.write_json` makes the folders on the way."""
     return os.path.join(home(), "state", *parts)
+
+
+def last_daily_run_path() -> str:
+    return state_path("daily.json")
 
 
 def has_spooled_writes() -> bool:

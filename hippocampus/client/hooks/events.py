@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_CONTEXT_BYTES = 9_500
 _SESSION_CHARS = 200
 _OUTPUT_CHARS = 100_000
+_TRANSCRIPT_TAIL_BYTES = 4_000_000
 
 _CURSOR_EVENTS = {
     "sessionStart": "SessionStart",
@@ -73,7 +74,7 @@ class Event:
 
     @property
     def error(self) -> str:
-        """What a failed call printed. Codex does not say whether a command failed, so all its output counts."""
+        """What a failed call printed. For Codex it is any command's output: see `is_known_success`."""
         if self.name == "PostToolUseFailure":
             text = "" if self.fields.get("is_interrupt") else _text(self.fields, "error", "error_message")
         elif self.name == "PostToolUse" and self.agent == "codex" and self.command:
@@ -82,6 +83,21 @@ class Event:
             return ""
         half = _OUTPUT_CHARS // 2
         return text if len(text) <= _OUTPUT_CHARS else f"{text[:half]}\n{text[-half:]}"
+
+    def is_known_success(self) -> bool:
+        """Codex leaves the exit code out of its event, and writes it to the end of its transcript."""
+        call = _text(self.fields, "tool_use_id")
+        if self.agent != "codex" or self.name != "PostToolUse" or not call:
+            return False
+        try:
+            with open(self.transcript, "rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL_BYTES))
+                lines = file.read().splitlines()
+            line = next(line for line in reversed(lines) if b'"exit_code"' in line and call.encode() in line)
+            item = quickjson.loads(line.decode())["payload"]["item"]
+            return (item["id"], item["exit_code"]) == (call, 0)
+        except (OSError, StopIteration, ValueError, LookupError, TypeError):
+            return False
 
 
 class Reply:

@@ -83,7 +83,8 @@ class _Hook:
         event = self.event
         forgot = event.fields.get("source") in ("compact", "clear")
         session = Session(event.agent, event.session)
-        session.update(folder=event.folder, transcript=event.transcript, **({"told": []} if forgot else {}))
+        told = [] if forgot else session.fields.get("told", [])
+        session.update(folder=event.folder, transcript=event.transcript, ended=False, told=told)
         started = self._ask("machines/session/", machine=machine.describe(event.agent), restart=forgot)
         self.cache.store(started.get("triggers", []))
         if has_spooled_writes():
@@ -113,18 +114,19 @@ class _Hook:
             error=event.error,
         )
         self._refresh_if_older(_REFRESH_AT_TOOL_SECONDS)
-        if not found:
+        if not found or event.is_known_success():
             return Reply()
         context = self._tell([key for key, branch in found.items() if branch in ("", self.repository.branch)])
         if context and event.name == "PreToolUse" and self.config.option("hold"):
-            return Reply(refusal=f"Held once so that you see this first. Repeat it if it still stands.\n{context}")
+            return Reply(
+                refusal=f"Held once so that you see this first. Repeat it if it still stands.\n{context}"
+            )
         return Reply(context)
 
     def capture(self) -> None:
         event = self.event
         session = Session(event.agent, event.session)
-        if event.name == "PreCompact":
-            session.update(told=[])
+        session.update(ended=event.name == "SessionEnd", told=[])
         if self.config.option("capture") and not session.fields.get("withheld"):
             detach.start("capture", event.agent, event.session, event.transcript, event.folder)
 

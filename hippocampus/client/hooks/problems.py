@@ -38,4 +38,6 @@ def log_exception(doing: str) -> None:
     from memories.redaction import redact
 
     entry = redact(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {doing}\n{traceback.format_exc()}\n").text
-    files.write_bytes(log_path(), (files.read_text(log_path()) + entry).encode(errors="replace")[-_LOG_BYTES:])
+    files.write_bytes(
+        log_path(), (files.read_text(log_path()) + entry).encode(errors="replace")[-_LOG_BYTES:]
+    )

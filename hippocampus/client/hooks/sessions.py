@@ -19,7 +19,9 @@ class Session:
     """`told` lists the triggered memories already shown; `withheld` keeps the conversation from capture."""
 
     def __init__(self, agent: str, session_id: str) -> None:
-        readable = "".join(character for character in session_id if character.isascii() and character.isalnum())
+        readable = "".join(
+            character for character in session_id if character.isascii() and character.isalnum()
+        )
         name = f"{agent}-{readable[:64]}-{crc32(session_id.encode(errors='replace')):08x}.json"
         self.path = state_path("sessions", name) if session_id else ""
         self.fields = {"agent": agent, "session": session_id, **files.read_json(self.path)}

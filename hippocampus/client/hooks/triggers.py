@@ -70,4 +70,6 @@ class TriggerCache:
 def relative_paths(paths: list[str], folder: str, root: str) -> list[str]:
     """The paths as a trigger names them: from the repository's root. Those outside it drop out."""
     absolute = (os.path.realpath(os.path.join(folder, path)) for path in paths)
-    return [os.path.relpath(path, root).replace(os.sep, "/") for path in absolute if files.is_inside(path, root)]
+    return [
+        os.path.relpath(path, root).replace(os.sep, "/") for path in absolute if files.is_inside(path, root)
+    ]

@@ -149,7 +149,11 @@ def _exchange_by_proxy(url: str, headers: dict[str, str], body: str, seconds: fl
 
     # Built by hand to leave redirects out: following one would take the token elsewhere.
     opener = request.OpenerDirector()
-    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler(context=tls_context())):
+    for handler in (
+        request.ProxyHandler(),
+        request.HTTPHandler(),
+        request.HTTPSHandler(context=tls_context()),
+    ):
         opener.add_handler(handler)
     with opener.open(request.Request(url, body.encode(), headers), timeout=seconds) as response:
         return response.status, response.read(_MAX_ANSWER_BYTES)

@@ -66,12 +66,21 @@ def _opencode(config: Config) -> Agent:
     plain, commented = folder / "opencode.json", folder / "opencode.jsonc"
     settings = commented if commented.exists() and not plain.exists() else plain
     mcp = mcp_entries.json_entry(settings, config, "mcp", "{env:%s}", type="remote", oauth=False)
-    return Agent("opencode", "OpenCode", folder, hook_files.opencode_plugin(folder / "plugins/hippocampus.js"), mcp)
+    return Agent(
+        "opencode", "OpenCode", folder, hook_files.opencode_plugin(folder / "plugins/hippocampus.js"), mcp
+    )
 
 
 def _cursor(config: Config) -> Agent:
     folder = Path.home() / ".cursor"
     # Not preToolUse: it takes no context, only a verdict on the call.
-    events = ("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "preCompact", "sessionEnd")
+    events = (
+        "sessionStart",
+        "beforeSubmitPrompt",
+        "postToolUse",
+        "postToolUseFailure",
+        "preCompact",
+        "sessionEnd",
+    )
     mcp = mcp_entries.json_entry(folder / "mcp.json", config, "mcpServers", "${env:%s}")
     return Agent("cursor", "Cursor", folder, hook_files.cursor_hooks(folder / "hooks.json", events), mcp)

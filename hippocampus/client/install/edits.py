@@ -70,7 +70,9 @@ class Edit:
 
     def read(self) -> str:
         mark, encoding = self._encoding()
-        return self._try(lambda raw: raw.removeprefix(mark).decode(encoding, "surrogateescape"), self._bytes())
+        return self._try(
+            lambda raw: raw.removeprefix(mark).decode(encoding, "surrogateescape"), self._bytes()
+        )
 
     def _keep_receipt(self, original: str, bare: str) -> None:
         """Note what removal alone cannot give back: an empty section, the file's mode, its absence."""

@@ -92,7 +92,8 @@ def _cut(text: str, members: list[_Member], member: _Member) -> str:
         after = text[member.end : member.comma] + text[member.comma + 1 :]
     before = text[: member.start]
     # The line break stays if what follows would otherwise land inside a line comment.
-    if after[:1] in "\r\n" or "//" not in before.rstrip().rpartition("\n")[2]:
+    last_line = _TOKEN.findall(before.rstrip().rpartition("\n")[2])
+    if after[:1] in "\r\n" or not any(token.startswith("//") for token in last_line):
         before = before.rstrip()
     if member.comma is None and len(members) > 1:
         comma = members[-2].comma or 0

@@ -113,7 +113,9 @@ class TaskScheduler(Schedule):
         return _run("schtasks", "/Query", *self._TASK, check=False).returncode == 0
 
     def is_current(self) -> bool:
-        return executable.arguments()[0] in _run("schtasks", "/Query", *self._TASK, "/XML", check=False).stdout
+        return (
+            executable.arguments()[0] in _run("schtasks", "/Query", *self._TASK, "/XML", check=False).stdout
+        )
 
     def install(self) -> None:
         command = subprocess.list2cmdline(executable.arguments(*_DAILY))

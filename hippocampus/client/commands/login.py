@@ -1,0 +1,85 @@
+"""`login`: get a token for this machine and save it."""
+
+import os
+import sys
+import time
+import webbrowser
+
+import click
+
+from hippocampus.client import machine
+from hippocampus.client.config import Config, config_path, normalise_url
+from hippocampus.client.hooks import problems
+from hippocampus.client.http import Client, ClientError
+from hippocampus.client.install.agents import found_agents
+from hippocampus.client.install.edits import EditError
+from hippocampus.client.install.report import Report, short
+
+
+@click.command("login")
+@click.argument("url", required=False)
+@click.option("--token", help="Use this token instead of the browser; - reads it from standard input.")
+@click.option("--no-browser", is_flag=True, help="Only print the link, to open on any device.")
+def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
+    """Connect this machine to the server at URL, through the browser or with a token.
+
+    Example: hippocampus login https://memory.example.com
+    """
+    config = Config.load()
+    url = normalise_url(url or config.url)
+    if not url:
+        raise click.UsageError("Give the server's address: hippocampus login URL")
+    if token == "-":
+        token = click.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+    elif token is None and normalise_url(os.environ.get("HIPPOCAMPUS_URL") or url) == url:
+        token = os.environ.get("HIPPOCAMPUS_TOKEN") or None
+    token = (_token_by_browser(Client(url), no_browser) if token is None else token).strip()
+    if not token:
+        raise click.BadParameter("The token is empty.", param_hint="--token")
+    who = Client(url, token).post("machines/check/", {"machine": machine.describe()})
+
+    config.saved |= {"url": url, "token": token, "login_saved_by_init": False}
+    config.save()
+    problems.mark_healthy(at_once=True)
+    click.echo(f"Logged in to {url} as {who['user']}. The token is in {short(config_path())}.")
+    if (config.url, config.token) != (url, token):
+        click.echo("HIPPOCAMPUS_URL or HIPPOCAMPUS_TOKEN is set, and overrides this login.", err=True)
+    else:
+        _renew_mcp_entries(config)
+    if not config.folders:
+        click.echo("Next, run `hippocampus init` in a repository.")
+
+
+def _token_by_browser(client: Client, no_browser: bool) -> str:
+    request = client.post("machines/login/", {"machine": machine.describe()})
+    link = f"{client.url}/connect/?code={request['code']}"
+    click.echo(f"Open {link}\nand check that the page shows the code {request['code']}. Waiting…")
+    if not no_browser and (sys.stdout.isatty() or os.environ.get("BROWSER")) and _has_desktop():
+        webbrowser.open(link)
+    deadline = time.monotonic() + request["expires_in"]
+    while time.monotonic() < deadline:
+        time.sleep(request["interval"])
+        try:
+            answer = client.post("machines/login/token/", {"secret": request["secret"]})
+        except ClientError as error:
+            if not error.is_temporary:
+                raise
+        else:
+            if answer.get("token"):
+                return answer["token"]
+    raise click.ClickException("Nobody confirmed the code in time. Run `hippocampus login` again.")
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser over our own output."""
+    return sys.platform != "linux" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def _renew_mcp_entries(config: Config) -> None:
+    report = Report()
+    for agent in found_agents(config) if config.saved.get("installed") else []:
+        try:
+            if agent.mcp.is_present():
+                report.apply(agent.mcp, agent.title)
+        except EditError as error:
+            report.failed(str(error))

@@ -1,0 +1,50 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from hippocampus.cli import cli
+from tests.hippocampus.client.scripted_server import ScriptedServer
+from tests.laptop import Laptop
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    return Laptop(tmp_path)
+
+
+@pytest.fixture
+def shop(laptop):
+    return laptop.repository()
+
+
+@pytest.fixture
+def on_laptop(laptop, monkeypatch):
+    """Give this process the laptop's environment, and nothing of the real one."""
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST", "DJANGO")):
+            monkeypatch.delenv(name)
+    for name, value in laptop.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(laptop.home)
+
+
+@pytest.fixture
+def command(on_laptop, monkeypatch):
+    """Run a command in this process, which is much quicker than `laptop.run`."""
+
+    def run(*arguments, cwd=None, given=None, exit_code=0):
+        if cwd:
+            monkeypatch.chdir(cwd)
+        result = CliRunner().invoke(cli, list(map(str, arguments)), input=given, catch_exceptions=False)
+        assert result.exit_code == exit_code, result.output
+        return result.output
+
+    return run
+
+
+@pytest.fixture
+def scripted():
+    with ScriptedServer() as server:
+        yield server
+        server.shutdown()
