@@ -1,0 +1,178 @@
+"""Proposing, agreeing, putting off, and changing one's mind."""
+
+from . import CLAUSE, OPENING, cue, opening
+
+RECOMMENDATION = cue(
+    r"i (?:would |strongly |also )*(?:suggest|recommend|propose|lean|favou?r|prefer|vote)|"
+    r"i am (?:leaning|inclined)|i would (?!need|have to|like to (?:see|check|look|know)|be |not )\w+|"
+    r"my (?:suggestion|recommendation|proposal|pick|vote|advice|preference)|"
+    r"(?:best|better|cleanest|cleaner|simplest|simpler|safest|safer|right|usual|standard|proper) (?:option|"
+    r"approach|way|fit|choice|fix|solution|bet|to)|(?:would|might) be (?:better|cleaner|simpler|safer)|"
+    r"(?:i think )?we should|recommended|proposal|suggestion",
+    r"sugiro|recomendo|proponho|minha (?:sugestao|recomendacao|proposta)|"
+    r"eu (?:iria|usaria|faria|manteria|ficaria|\w{3,}[aei]ria)|o (?:ideal|melhor|mais (?:simples|seguro))|"
+    r"melhor (?:opcao|caminho|abordagem)|(?:eh|seria|acho) melhor|deveriamos|devemos|proposta",
+)
+POSSIBILITY = cue(
+    r"(?:we|i|you) (?:could|can(?! see| confirm| not))|how about|what about|what if|why not|why do not we|"
+    r"lets|alternative(?:ly)?|(?:one|another|an|the other) (?:option|approach|way|idea)|(?:want|like) me to|"
+    r"shall (?:i|we)|should (?:i|we)|(?:do|would) you (?:want|like|prefer)|"
+    r"(?:ok|okay|alright|fine) (?:if|to|with)|consider|the (?:fix|plan|idea) (?:is|would be)|it would",
+    r"podemos|poderiamos|posso|a gente (?:pode|podia|poderia)|da para|que tal|e se|"
+    r"(?:uma|outra) (?:opcao|alternativa|ideia|saida)|alternativamente|quer que|vamos|devo|"
+    r"a (?:ideia|solucao|saida) (?:eh|seria)",
+)
+# What makes a proposal a matter of design, and not the next step of the work.
+DESIGN = cue(
+    r"us(?:e|ing)|switch\w*|mov(?:e|ing)|stor(?:e|ing)|keep\w*|adopt\w*|migrat(?:e|ing)|replac\w+|split\w*|"
+    r"cach\w+|pin\w*|cap|capping|limit\w*|go(?:ing)? with|standardi\w+|version\w*|partition\w*|shard\w*|"
+    r"queue\w*|retr(?:y|ies|ying)|index\w*|enforc\w+|requir\w+|default\w*|expir\w+|rotat\w+|drop\w*|"
+    r"deprecat\w+|set(?:ting)?(?! up)|put(?:ting)?|introduc\w+|batch\w*|treat\w*|reject\w*|return(?:ing)?|"
+    r"hash\w*|encrypt\w*|denormali\w+|schedul\w+|instead|rather than|always|never|every|convention|rule|"
+    r"policy|timeout|behind|separate|per|lock\w*|rais(?:e|ing)|lower\w*|disabl\w+|usa\w*|use|troca\w*|"
+    r"troque|mov[ea]r?|guarda\w*|armazen\w+|mant[ea]\w+|adot\w+|migrar|substitu\w+|separ\w+|fixar|"
+    r"padroniz\w+|particion\w+|fila|indice|exigir|padrao|colocar|mandar|salvar|iria de|em vez|ao inves|"
+    r"sempre|nunca|cada|defin\w+|deixar|ficar|aument\w+|reduz\w+|retorn\w+|bloque\w+",
+)
+CHORE = cue(
+    r"(?:to|i|we|can|could|will|lets|also|and|then|would|suggest|recommend) (?:also |now |first |just |"
+    r"go ahead and )*(?:(?:re-?)?run(?:ning)? (?:the|it|them|a|that|those|all)|commit|push|"
+    r"open(?:ing)? (?:a|the)|look|take a look|read|check|investigate|dig|continue|proceed|"
+    r"start(?:ing)? (?:with|by|on)|show|explain|walk|summari[sz]e|reproduce|clean up|tidy|rename|"
+    r"call (?:it|the)|(?:add|write|update)(?:ing)? (?:a |an |the |some |more )?(?:\w+ )?(?:tests?|docs?|"
+    r"docstrings?|comments?|readme|changelog|logging)|fix (?:it|that|this|those|them|the)|move on|"
+    r"keep going|do the same|revert|restart|try|help|draft|paste|apply|"
+    r"(?:delete|remove) (?:it|them|the (?:old|unused|temp\w*))|keep the old)|anything else",
+    r"(?:eu|posso|podemos|vou|vamos|devo|sugiro) (?:ja |tambem )?(?:rod[ea]r?|commit\w*|"
+    r"fa\w+ o (?:commit|push)|abr\w+|olh\w+|verifi\w+|investig\w+|continu\w+|seguir|prossegu?\w+|comec\w+|"
+    r"mostr\w+|expli\w+|corri[gj]\w+|renome\w+|tent\w+|ajud\w+|(?:adicion|escrev|"
+    r"atualiz)\w+ (?:\w+ )?(?:testes?|doc\w*|readme))|mais (?:algo|alguma coisa)",
+)
+CHOSEN_BY_AGENT = cue(
+    r"i (?:have )?(?:went with|gone with|chose|chosen|opted|picked|used|decided|set|made|kept|put|moved|"
+    r"switched)|i will (?:use|go with|keep|store|set)",
+    r"optei|escolhi|usei|decidi|deixei|coloquei|defini|fui de|vou (?:usar|manter|guardar)",
+)
+ASKS_FOR_A_CHOICE = cue(
+    r"or|which|how (?:long|many|much|often|should)|what (?:\w+ ){0,3}(?:should|do you want|would you)|"
+    r"where should|prefer\w*",
+    r"ou|qual|quais|quant[oa]s?|onde|prefere",
+)
+
+_YES = (
+    r"y(?:es+|eah?|ep|up|a)?|sure|agreed?|deal|absolutely|definitely|approved?|exactly|correct|indeed|\+1|👍|"
+    r"✅|sgtm|wfm|sim|isso(?=\W*$|[,.!]| mesmo| ai)|exato|exatamente|claro|fechado|fechou|combinado|concordo|"
+    r"aprovado|pode(?=\W*$|[,.!])|bora|com certeza"
+)
+_OKAY = (
+    r"ok(?:ay)?|k|fine|alright|all right|right|good|great|perfect|cool|nice|fair(?: enough)?|"
+    r"(?:that )?makes sense|lgtm|beleza|blz|ta(?: bom| bem| certo| otimo)?|esta bem|certo|perfeito|otimo|"
+    r"boa|show|top|massa|legal|faz sentido|justo"
+)
+YES = opening(_YES)
+OKAY = opening(_OKAY)
+GO_AHEAD = cue(
+    rf"{CLAUSE}(?:lets |please |we will |we can )?(?:do (?:it|that|this|so)|"
+    r"go (?:ahead|for it|with (?:that|it|this|your\w*))|ship it|"
+    r"make it so|proceed|go(?=[.!]?$)|run with (?:it|that)|try (?:it|that)|that one|implement (?:it|that)|"
+    r"build (?:it|that)|set (?:it|that) up|please do|use that|roll with)|"
+    r"sounds? (?:good|great|right|fine|reasonable|sensible|like a plan)|works for me|"
+    r"(?:that|this) (?:works|will do|will work|is fine|is the way|is the one)|fine (?:by|with) me|"
+    r"i can live with|(?:good|great) (?:idea|plan)|i am (?:sold|convinced|in|on board|"
+    r"(?:fine|good|ok|happy) with)|you convinced me|sold|i (?:like|love) (?:it|that|this)|love it|i agree|"
+    r"your (?:way|suggestion|idea|approach|proposal)|you are right|why not[.!]?$",
+    r"pode (?:ser|fazer|seguir|ir|mandar|aplicar|implementar|usar|trocar)|manda (?:ver|bala|brasa)|"
+    r"fa(?:z|ca) (?:isso|assim)|vai (?:nessa|em frente|fundo|la)|vamos (?:nessa|assim|com isso|"
+    r"fazer (?:isso|assim)|de)|segue (?:assim|com)|toca (?:o barco|ficha)|(?:boa|otima) ideia|gostei|"
+    r"por mim|de acordo|me convenceu|parece(?:-me)? (?:bom|bem|otimo)|sua (?:ideia|sugestao|proposta)|"
+    r"avanca|forca|fechado",
+)
+ENDORSEMENT = cue(
+    r"(?:good|right) (?:call|choice)|keep (?:it (?:that|this) way|doing (?:that|it|this)|it like that)|"
+    r"that is how (?:we|i)|do (?:it )?(?:that way|the same) (?:everywhere|from|for)|"
+    r"(?:make|is) (?:that|it|this) (?:the|our|a) (?:rule|standard|default|convention)|"
+    r"always do (?:that|it|this)|exactly what i want",
+    r"boa (?:escolha|decisao)|(?:mantem|mantenha|deixa|continua|sempre) assim|eh assim (?:mesmo|que)|"
+    r"vira (?:regra|padrao)",
+)
+PUTTING_OFF = cue(
+    r"maybe|perhaps|not (?:now|yet|sure|today|right now|convinced)|later|"
+    r"let me (?:think|check|ask|talk|sleep|get back)|i will (?:think|ask|check|get back)|"
+    r"(?:need|have|want) to (?:think|talk|ask|check|discuss|run (?:it|this|that) by)|hold off|"
+    r"park (?:it|that|this)|table (?:it|that)|some other time|another time|next (?:week|sprint|quarter)|"
+    r"we will see|backlog|whichever|whatever|do not care|either (?:is fine|way|one)|up to you|good to know|"
+    r"interesting|(?:but|though) first|before (?:that|we decide)",
+    r"talvez|agora nao|ainda nao|depois (?:a gente|eu|vemos|vejo|decid\w+)|mais (?:tarde|para frente)|"
+    r"(?:vou|deixa eu|preciso) (?:pensar|ver|falar|conversar|perguntar|consultar)|fica para|deixa para|"
+    r"outra hora|tanto faz|nao sei|interessante",
+)
+REFUSAL = opening(
+    r"(?:(?:yeah|ok|okay),? )?(?:no+|nope|nah)(?! (?:objections?|problem|worries))|not |do not|"
+    r"i (?:do not|would rather)|neither|lets not|absolutely not|too |that is (?:overkill|too)|overkill|skip|"
+    r"leave it|pass",
+    r"nao|nem|nenhum\w*|melhor nao|negativo|prefiro nao|deixa (?:assim|como|quieto)",
+)
+RESERVATION = cue(
+    r"but|except|though|as long as|provided|only|just", r"mas|porem|somente|desde que|contanto|exceto"
+)
+ORDINALS = [
+    cue(
+        r"(?:option|approach|number|go with|do|take|opcao|alternativa|vai de|vamos de|vamos com a|"
+        rf"#) ?\(?{digit}|(?:option|approach|plan|opcao|alternativa) \(?{letter}|"
+        rf"(?:with|do|de) {letter}(?=\W*$|[,.;])|{OPENING}(?:(?:ok|yeah|yes|a|o),? )?\(?(?:{digit}|"
+        rf"{letter})\)?(?=\W*$|[,.;:!] | [-–—]| please| is| it is| sounds| then| mesmo)|"
+        rf"(?:the|that) (?:{english})(?= one| option| approach| please| is| sounds|\W*$|[,.;])|"
+        rf"(?:{english}) (?:one|option|approach)|(?:a|o|na|pela|da) {portuguese}[ao](?= opcao| mesmo|"
+        rf" alternativa|\W*$|[,.;])|{portuguese}a opcao"
+    )
+    for digit, letter, english, portuguese in (
+        (1, "a", "first|former", "primeir"),
+        (2, "b", "second|latter", "segund"),
+        (3, "c", "third", "terceir"),
+        (4, "d", "fourth", "quart"),
+    )
+]
+
+RETRACTION = cue(
+    r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|undo|drop) (?:about )?(?:that|"
+    r"what i (?:said|told)|my (?:last|earlier|previous)|the \w+ (?:rule|idea|thing))|"
+    r"forget (?:it|about|the)|never ?mind|(?:i )?take (?:that|it) back|on second thoughts?|"
+    r"chang\w+ (?:my|our) minds?|change of plans?|i was wrong|my (?:bad|mistake)|i misspoke|"
+    r"thinking about it|(?:have )?thought about it|on reflection|slept on it|rethink\w*|after all|"
+    r"(?:go|going|switch|switching|revert|move) back to|i know i said|(?:earlier|before) i said|"
+    r"i said \w+ (?:earlier|before)|(?:was|is) a (?:mistake|bad idea)|correction|reverse (?:that|course)",
+    r"esquec[ea]|pensando (?:bem|melhor)|pensei melhor|mudei de ideia|mudanca de planos?|mudamos de ideia|"
+    r"volt\w+ (?:atras|para)|retiro o que|ignor[ae] o que|desconsider\w+|deixa para la|cancela|me enganei|"
+    r"falei (?:errado|besteira)|afinal|corrigindo|correcao",
+)
+SECOND_THOUGHT = cue(
+    r"actually|wait|hm+|instead|make (?:it|that)|(?:change|switch|bump|drop|lower|raise|cut|increase|"
+    r"reduce) (?:it|that|the)|switch\w*|too \w+|no longer|not anymore|turns out|update|you know what|"
+    r"replac\w+|ditch|will not (?:work|do|cut it)|rather than",
+    r"na verdade|alias|pera\w*|espera|hum+|em vez|ao inves|melhor|troc\w+|mud[ae]r?|aument\w+|reduz\w*|"
+    r"baix[ae]r?|sobe|demais|eh (?:muito|pouco)|nao (?:vai|da) (?:dar|rolar|servir)|quer saber|substitu\w+",
+)
+ADDITION = cue(
+    r"also|too[.!]?$|as well|one more|another|in addition|on top", r"tambem|alem disso|outra coisa|mais uma"
+)
+POINTS_BACK = cue(
+    r"it|that|this|them|those|these|there|one|instead|the same",
+    r"isso|isto|ess[ea]s?|est[ea]s?|el[ea]s?|del[ea]s?|disso|nisso|assim|la",
+)
+NEW_POINT = opening(
+    r"(?:and )?also|and|plus|second(?:ly)?|third(?:ly)?|finally|another thing|one more thing|separately|"
+    r"unrelated|oh and|btw",
+    r"e|tambem|alem disso|outra coisa|segundo|terceiro|por fim",
+)
+TAKES_BACK_THE_LAST = cue(
+    r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|undo|take) (?:that|it|what i)|second thoughts?|"
+    r"my mind|change of plans?|i was wrong|after all|back to|never ?mind(?=\W*$|[,.])|thinking about it",
+    r"esquec[ea](?=\W*$|[,.]| isso| o que)|pensando (?:bem|melhor)|de ideia|volt\w+ (?:atras|para)|retiro|"
+    r"desconsider\w+|deixa para la|me enganei",
+)
+CHANGES_THE_LAST = cue(
+    r"(?:make|change|bump|drop|lower|raise|cut|increase|reduce|switch) (?:it|that) (?:up |"
+    r"down )?(?:to )?\d\S*|instead(?! of)|(?:actually|wait),? (?:no|lets (?:use|go)|use|go with)",
+    r"(?:muda|troca|deixa|coloca|bota|aumenta|baixa|sobe|reduz) (?:para|em) \S+|"
+    r"(?:na verdade|alias|pera),? (?:nao|melhor|usa|vamos de)",
+)

@@ -1,0 +1,111 @@
+"""Sentences, the words that carry their subject, and the exact values in them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from .cues.vocabulary import STOP_WORDS, TECHNOLOGIES, WORK_WORDS
+
+# Cues are written against this spelling, so that `don't`, `dont` and `do not` are one.
+_SPELLINGS = [
+    (re.compile(pattern), spelling)
+    for pattern, spelling in (
+        (r"[’‘´]", "'"),
+        (r"[*`]", ""),
+        (r"\bcan(?:'?t| not)\b", "cannot"),
+        (r"\bwon'?t\b", "will not"),
+        (r"\b(do|does|did|is|are|was|were|should|would|could|must|have|has)n'?t\b", r"\1 not"),
+        (r"\blet(?:'s| us)\b", "lets"),
+        (r"\b(it|that|there|what|here)'s\b|\b(that|what)s\b", r"\1\2 is"),
+        (r"'ll\b", " will"),
+        (r"'re\b", " are"),
+        (r"'ve\b", " have"),
+        (r"'d\b", " would"),
+        (r"\bi'?m\b", "i am"),
+        (r"\bgonna\b", "going to"),
+        (r"\b(?:pls|plz)\b", "please"),
+        (r"\bsó\b", "somente"),
+        (r"\bé\b", "eh"),
+        (r"\bpr[ao]\b", "para"),
+        (r"\bvc\b", "voce"),
+        (r"\bpq\b", "porque"),
+        (r"\s+", " "),
+    )
+]
+_ACCENT = re.compile("[\u0300-\u036f]")
+_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bex\.)(?<!^\d\.)(?<=[.!?])\s+")
+BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)])\s+")
+_WORD = re.compile(r"[^\W_]{2,}")
+_VALUE = re.compile(
+    r"(?<![\w.])(\d+(?:[.,]\d+)*)[ -]?(%|[a-z]+)?",
+)
+_TIME_UNIT = re.compile(
+    r"(?:ms|s|m|h|d|(?:sec|seg|min|hour|hora|hr|day|dia|week|semana|month|mes|year|ano)\w*)$"
+)
+_IDENTIFIER = re.compile(
+    r"`([^`\n]{1,80})`|(?<![\w/.-])(--?[a-z][\w-]+|[\w.-]*\w[_/][\w./-]*|/\w[\w./-]*|\w{2,}\.[a-z]\w+|"
+    r"[a-z]+[A-Z]\w*|[A-Z][a-z]*[A-Z0-9]\w*)|(?<=[a-z,] )([A-Z][a-z]{2,})"
+)
+
+
+@lru_cache(maxsize=512)
+def fold(text: str) -> str:
+    """Lower case, without accents or contractions."""
+    text = unicodedata.normalize("NFC", text).lower()
+    for pattern, spelling in _SPELLINGS:
+        text = pattern.sub(spelling, text)
+    return _ACCENT.sub("", unicodedata.normalize("NFD", text)).strip()
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+def _stem(word: str) -> str:
+    return word if word in TECHNOLOGIES else word.removesuffix("ing").rstrip("sed")[:6] or word
+
+
+@lru_cache(maxsize=512)
+def subject(text: str) -> frozenset[str]:
+    """The stems of the words that say what a text is about."""
+    words = _WORD.findall(fold(text))
+    return frozenset(_stem(word) for word in words if word not in STOP_WORDS and not word[0].isdigit())
+
+
+@lru_cache(maxsize=512)
+def names(text: str) -> frozenset[str]:
+    """The stems of the tools, files and identifiers that a text names."""
+    marked = " ".join("".join(groups) for groups in _IDENTIFIER.findall(text))
+    return subject(marked) | (set(_WORD.findall(fold(text))) & TECHNOLOGIES)
+
+
+def values(text: str) -> dict[str, set[str]]:
+    """The numbers in a text by what they count: `time`, the noun after them, or nothing."""
+    found: dict[str, set[str]] = {}
+    for number, unit in _VALUE.findall(fold(BULLET.sub(" ", text, count=1) if BULLET.match(text) else text)):
+        measure = "time" if _TIME_UNIT.match(unit) else "" if unit in STOP_WORDS else _stem(unit)
+        found.setdefault(measure, set()).add(number + (unit[:1] if measure == "time" else ""))
+    return found
+
+
+def is_specific(text: str) -> bool:
+    return bool(names(text) or values(text))
+
+
+def is_about_work(text: str) -> bool:
+    """False for small talk, which has rules, choices and reasons of its own."""
+    for word in _WORD.findall(fold(text)):
+        forms = {word, word[:-1], word[:-2], word[:-1] + "e", word.removesuffix("ing"), word[:-3] + "y"}
+        if (
+            word in TECHNOLOGIES
+            or word in WORK_WORDS
+            or (word.endswith(("s", "ed", "ing")) and forms & WORK_WORDS)
+        ):
+            return True
+    return any(any(groups[:2]) for groups in _IDENTIFIER.findall(text)) or bool(values(text))

@@ -1,0 +1,67 @@
+"""Codex rollouts. Messages come from events only: `response_item` repeats them with injected context."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from .turns import Record, Turn, as_record, moment, parse_json, said, text_of, tool_turn
+
+_EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
+
+
+class CodexReader:
+    def __init__(self) -> None:
+        self._calls: dict[str, Record] = {}
+        self._reports_items = False
+
+    def turns(self, record: Record) -> Iterator[Turn]:
+        payload, at = as_record(record.get("payload")), moment(record.get("timestamp"))
+        match record.get("type"), payload.get("type"):
+            case "event_msg", "item_completed":
+                self._reports_items = True
+                yield from _item(as_record(payload.get("item")), at)
+            case "event_msg", "user_message":
+                yield from said("user", payload.get("message"), at)
+            case "event_msg", "agent_message":
+                yield from said("assistant", payload.get("message"), at)
+            case "event_msg", "exec_command_end":
+                self._calls.pop(str(payload.get("call_id")), None)
+                yield from _command(payload, at)
+            case "response_item", "function_call" | "custom_tool_call" if not self._reports_items:
+                self._calls[str(payload.get("call_id"))] = payload
+            case "response_item", "function_call_output" | "custom_tool_call_output":
+                if call := self._calls.pop(str(payload.get("call_id")), None):
+                    yield from _older_call(call, payload.get("output"), at)
+
+
+def _item(item: Record, at: datetime | None) -> Iterator[Turn]:
+    match item.get("type"):
+        case "UserMessage":
+            yield from said("user", item.get("content"), at)
+        case "AgentMessage":
+            yield from said("assistant", item.get("content"), at)
+        case "CommandExecution":
+            yield from _command(item, at)
+        case "FileChange" if files := tuple(as_record(item.get("changes"))):
+            yield Turn("tool", "", at, files=files)
+
+
+def _command(item: Record, at: datetime | None) -> Iterator[Turn]:
+    output = item.get("aggregated_output") or "\n".join(
+        text_of(item.get(key)) for key in ("stdout", "stderr")
+    )
+    yield from tool_turn("shell", item, output, at, failed=bool(item.get("exit_code")))
+
+
+def _older_call(call: Record, output: Any, at: datetime | None) -> Iterator[Turn]:
+    text = text_of(output)
+    if wrapped := as_record(parse_json(text)):
+        text, failed = (
+            text_of(wrapped.get("output")),
+            bool(as_record(wrapped.get("metadata")).get("exit_code")),
+        )
+    else:
+        failed = bool((code := _EXIT_CODE.search(text)) and code[1] != "0")
+    arguments = parse_json(call.get("arguments")) or call.get("input")
+    yield from tool_turn(call.get("name"), arguments, text, at, failed=failed)

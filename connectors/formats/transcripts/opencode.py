@@ -1,0 +1,32 @@
+"""OpenCode's messages, each `{info, parts}`: from its plugin, its export, or its database."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from .turns import Record, Turn, as_record, moment, parse_json, records_in, said, tool_turn
+
+
+def opencode_turns(message: Record) -> Iterator[Turn]:
+    info, parts = as_record(message.get("info")), records_in(message.get("parts"))
+    at = moment(as_record(info.get("time")).get("created"))
+    if info.get("role") == "user":
+        yield from said("user", parts, at)
+    elif info.get("role") == "assistant" and info.get("summary") is not True:
+        for part in parts:
+            yield from said("assistant", [part], at)
+            state = as_record(part.get("state"))
+            if state.get("status") in ("completed", "error"):
+                failed = state["status"] == "error" or bool(as_record(state.get("metadata")).get("exit"))
+                output = state.get("output") or state.get("error")
+                yield from tool_turn(part.get("tool"), state.get("input"), output, at, failed=failed)
+
+
+def stored_messages(database: Path, session: str) -> Iterator[Record]:
+    """One session's messages in `opencode.db`."""
+    with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+        for message_id, info in connection.execute(query, [session]).fetchall():
+            parts = connection.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", [message_id])
+            yield {"info": parse_json(info), "parts": [parse_json(part) for (part,) in parts]}
