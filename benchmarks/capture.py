@@ -57,13 +57,23 @@ def holds(finding: Finding, terms: list[str]) -> bool:
     return all(term in finding.body.lower() for term in terms)
 
 
+def is_given_up(finding: Finding, case: Case) -> bool:
+    """The old choice stands in the statement itself, and not merely in the person's words against it."""
+    return any(old in finding.statement.replace(finding.quote, "").lower() for old in case.given_up) or (
+        not finding.replaces and any(old in finding.quote.lower() for old in case.given_up)
+    )
+
+
 def score(case: Case, tally: Counter[str]) -> list[str]:
     """Adds to the tally, and returns the mistakes. A second capture of one item counts as noise."""
     findings, mistakes = extract(case.turns), []
     tally["captured"] += len(findings)
     useful: set[str] = set()
     for kind, terms in case.expected:
-        match = next((finding for finding in findings if holds(finding, terms)), None)
+        match = next(
+            (finding for finding in findings if holds(finding, terms) and not is_given_up(finding, case)),
+            None,
+        )
         tally["expected"] += 1
         tally[f"expected {kind}"] += 1
         if match:
@@ -76,7 +86,7 @@ def score(case: Case, tally: Counter[str]) -> list[str]:
     for finding in findings:
         if finding.key not in useful:
             mistakes.append(f"noise: {finding.statement}")
-            tally["given up"] += any(old in finding.statement.lower() for old in case.given_up)
+            tally["given up"] += is_given_up(finding, case)
     return mistakes
 
 

@@ -8,11 +8,22 @@ from connectors.formats.transcripts import Turn
 
 from .cues import commitment, exchange, speech
 from .findings import Finding
+from .moves import is_committal, is_question
 from .own_words import own_words, without_code
-from .statements import is_committal, is_informative, is_question
-from .words import BULLET, clip, fold, is_about_work, is_specific, names, sentences, subject, values
+from .proposals import PROPOSAL_CHARS, is_chore, proposal_in
+from .words import (
+    clip,
+    fold,
+    is_about_work,
+    is_informative,
+    is_specific,
+    names,
+    numbers,
+    sentences,
+    subject,
+    values,
+)
 
-PROPOSAL_CHARS = 700
 _EXCHANGES_BACK = 4
 _OPTION = re.compile(
     r"^\s*(?:\*\*)?\(?(?:[1-4]|[A-Da-d])[.)]\s|^\s*[-*•]\s|(?:\*\*)?\b(?:Option|Approach|Opção|"
@@ -26,8 +37,12 @@ class _Offer:
     """An earlier turn that may hold a proposal, and what led to it."""
 
     text: str
-    prompted_by: str
+    preceding: Sequence[Turn]
     is_latest: bool
+
+    def last(self, role: str) -> str:
+        texts = (own_words(turn.text) for turn in reversed(self.preceding) if turn.role == role)
+        return next(filter(is_informative, texts), "")
 
 
 def agreement(reply: str, earlier: Sequence[Turn]) -> Finding | None:
@@ -38,7 +53,9 @@ def agreement(reply: str, earlier: Sequence[Turn]) -> Finding | None:
         return None
     for offer in _open_offers(reply, earlier):
         if settled := _picked_option(said, offer) or _accepted_proposal(said, reply, offer):
-            return _finding(settled, said, offer) if is_about_work(f"{settled} {offer.prompted_by}") else None
+            return (
+                _finding(settled, said, offer) if is_about_work(f"{settled} {offer.last('user')}") else None
+            )
         if offer.is_latest and (question := _answered_question(said, offer.text)):
             return Finding("decision", f"{said} (Asked: “{question}”)", said, _background(offer, said))
     return None
@@ -58,10 +75,7 @@ def _open_offers(reply: str, earlier: Sequence[Turn]) -> list[_Offer]:
         if turn.role == "user" and not (exchange.POSSIBILITY.search(fold(text)) and _is_tentative(text)):
             continue
         if all(map(_is_tentative, later)) or names(reply) & names(text):
-            before = [
-                request for position, request in requests if position < index and is_informative(request)
-            ]
-            offers.append(_Offer(text, before[-1] if before else "", is_latest=index == len(dialogue) - 1))
+            offers.append(_Offer(text, dialogue[:index], is_latest=index == len(dialogue) - 1))
     return offers
 
 
@@ -80,14 +94,14 @@ def _picked_option(said: str, offer: _Offer) -> str:
         ends = [mark.start() for mark in marks[1:]] + [len(offer.text)]
         options = [_option_text(offer.text[mark.end() : end]) for mark, end in zip(marks, ends, strict=True)]
     for option, ordinal in zip(options, exchange.ORDINALS, strict=False):
-        if ordinal.search(folded) and not _is_chore(f"i {option}"):
+        if ordinal.search(folded) and not is_chore(f"i {option}"):
             return option
     if len(marks) < 2 or exchange.REFUSAL.match(folded) or speech.TASK.match(folded):
         return ""
     # Picked by name: the reply's first clause shares words with one option only.
     first_clause = subject(re.split(r"[,.;] ", said.removeprefix("ok, "))[0])
     named = [option for option in options if first_clause & subject(clip(option, 60))]
-    return named[0] if len(named) == 1 and len(first_clause) <= 4 and not _is_chore(f"i {named[0]}") else ""
+    return named[0] if len(named) == 1 and len(first_clause) <= 4 and not is_chore(f"i {named[0]}") else ""
 
 
 def _option_text(text: str) -> str:
@@ -107,24 +121,26 @@ def _spoken_alternatives(text: str) -> list[str]:
     return []
 
 
-def _is_chore(sentence: str) -> bool:
-    return bool(exchange.CHORE.search(fold(sentence)) or speech.SMALL_DETAIL.search(fold(sentence)))
-
-
 def _accepted_proposal(said: str, reply: str, offer: _Offer) -> str:
     folded = fold(said)
     endorses = bool(exchange.ENDORSEMENT.search(folded))
     if exchange.REFUSAL.match(folded):
         return ""
-    proposal = _proposal_in(offer.text, said, already_done=endorses)
+    proposal = proposal_in(offer.text, said)
     if not proposal or _names_something_else(said, proposal):
         return ""
     if endorses or exchange.GO_AHEAD.search(folded):
         return proposal
     if is_question(sentences(reply)[-1]) and subject(sentences(reply)[-1]) & subject(proposal):
         return ""  # "OK, but what would that cost?"
-    restates = len(subject(said) & subject(proposal)) >= 2 or names(said) & names(proposal)
-    if commitment.DECIDED.search(folded) and restates:
+    restates = (
+        len(subject(said) & subject(proposal)) >= 2
+        or names(said) & names(proposal)
+        or numbers(said) & numbers(proposal)
+    )
+    if restates and (
+        commitment.DECIDED.search(folded) or commitment.CHOICE.search(folded) or len(said.split()) <= 4
+    ):
         return proposal
     if exchange.YES.match(folded):
         return proposal
@@ -137,51 +153,10 @@ def _names_something_else(said: str, proposal: str) -> bool:
     """ "OK, but use Postgres instead" is a choice of its own."""
     folded = fold(said)
     chooses = commitment.CONTRAST.search(folded) or commitment.DECIDED.search(folded)
+    faulted = (clause for clause in re.split(r"[,.;] ", said) if exchange.FAULT.search(fold(clause)))
+    if names(said) - names(proposal) and any(names(clause) & names(proposal) for clause in faulted):
+        return not exchange.YES.match(folded) and not exchange.GO_AHEAD.search(folded)
     return bool(chooses and names(said) and not names(said) & names(proposal) and not values(said))
-
-
-def _proposal_in(text: str, said: str, *, already_done: bool) -> str:
-    """The sentence that proposes, with those around it that give its reason and its values."""
-    parts = sentences(text)
-    scores = [_weigh_proposal(parts, index, said, already_done=already_done) for index in range(len(parts))]
-    if not scores or max(scores) < 3:
-        return ""
-    best = max(range(len(parts)), key=lambda index: (scores[index], index))
-    start, end = best, best + 1
-    while end < len(parts) and (end - best < 3 or BULLET.match(parts[end])) and _continues(parts[end]):
-        end += 1
-    while start > 0 and best - start < 2 and _continues(parts[start - 1]):
-        start -= 1
-    while start < best and len(" ".join(parts[start:end])) > PROPOSAL_CHARS:
-        start += 1
-    return " ".join(parts[start:end]).replace("**", "")
-
-
-def _continues(sentence: str) -> bool:
-    is_other_offer = re.match(r"(?:alternatively|or|otherwise|option|ou|outra opcao)\b", fold(sentence))
-    return is_informative(sentence) and not (is_question(sentence) or _is_chore(sentence) or is_other_offer)
-
-
-def _weigh_proposal(parts: list[str], index: int, said: str, *, already_done: bool) -> float:
-    sentence, folded = parts[index], fold(parts[index])
-    asks_next = any(
-        is_question(later) and not is_informative(later) for later in parts[index + 1 : index + 3]
-    )
-    if exchange.RECOMMENDATION.search(folded) or (already_done and exchange.CHOSEN_BY_AGENT.search(folded)):
-        score = 2.0
-    elif exchange.POSSIBILITY.search(folded) or (asks_next and exchange.DESIGN.search(folded)):
-        score = 1.0
-    else:
-        return 0
-    if sentence.endswith(":"):
-        sentence = " ".join(parts[index : index + 4])
-    if exchange.CHORE.search(folded) or not is_informative(sentence):
-        return 0
-    around = fold(" ".join(parts[max(index - 1, 0) : index + 2]))
-    score += 1.0 * bool(exchange.DESIGN.search(fold(sentence))) + 1.0 * is_specific(sentence)
-    score += 1.0 * bool(commitment.REASON.search(around) or re.search(r", (?:which|so|o que|assim) ", around))
-    score += 0.5 * (len(subject(sentence)) >= 6) + 1.0 * bool(subject(said) & subject(sentence))
-    return score - 1.5 * bool(speech.SMALL_DETAIL.search(folded))
 
 
 def _answered_question(said: str, text: str) -> str:
@@ -193,8 +168,9 @@ def _answered_question(said: str, text: str) -> str:
     asked = fold(question)
     if (
         not exchange.ASKS_FOR_A_CHOICE.search(asked)
-        or _is_chore(question)
+        or is_chore(question)
         or speech.BUG_REPORT.search(folded)
+        or speech.SMALL_DETAIL.search(asked)
     ):
         return ""
     if not re.search(
@@ -219,5 +195,10 @@ def _finding(settled: str, said: str, offer: _Offer) -> Finding:
 
 
 def _background(offer: _Offer, settled: str) -> tuple[str, ...]:
-    adds_to_it = subject(offer.prompted_by) - subject(settled)
-    return (f"It came up over: “{clip(offer.prompted_by, 240)}”",) if adds_to_it else ()
+    """What the decision is about, where its own words leave that out."""
+    request = offer.last("user")
+    earlier_proposal = proposal_in(offer.last("assistant"), request)
+    was_revised = earlier_proposal not in settled and numbers(request) & numbers(earlier_proposal)
+    if was_revised:
+        return (f"It amends the agent's “{clip(earlier_proposal, 300)}”, after “{clip(request, 160)}”",)
+    return (f"It came up over: “{clip(request, 240)}”",) if subject(request) - subject(settled) else ()

@@ -13,9 +13,11 @@ from . import errors
 from .agreements import agreement
 from .cues import exchange, speech
 from .findings import Finding
+from .moves import is_joke
 from .own_words import own_words, without_code, without_injections
+from .proposals import proposal_in
 from .revisions import Standing, offers_a_replacement, overruled
-from .statements import Setting, is_joke, kind_of, lasting_statements, trimmed
+from .statements import Setting, kind_of, lasting_statements, trimmed
 from .words import clip, fold, sentences, subject
 
 TURN_CHARS = 8_000
@@ -79,7 +81,8 @@ class Conversation:
                 self._keep(fixed, turn)
             if text in fixed.statement:
                 return
-        setting = Setting(self._agent_before(), reply)
+        before = self._agent_before()
+        setting = Setting(before, reply, proposal_in(before, enough=1))
         found = [self._stated(statement, setting) for statement in lasting_statements(text, setting)]
         if agreed := agreement(text, earlier):
             found = [agreed, *(finding for finding in found if finding.quote not in agreed.quote)]
@@ -122,9 +125,9 @@ class Conversation:
         leans_on_context = len(about) < 5 or exchange.POINTS_BACK.search(
             " ".join(fold(statement).split()[:8])
         )
-        if leans_on_context:
+        if leans_on_context or setting.proposal:
             requests = [own_words(turn.text) for turn in self._recent if turn.role == "user"]
-            if before := _closest_sentences(setting.agent_before, about):
+            if before := _closest_sentences(setting.proposal or setting.agent_before, about):
                 context.append(f"In reply to the agent's “{before}”")
             if requests and len(subject(requests[-1])) > 1:
                 context.append(f"It came up over: “{clip(requests[-1], 240)}”")
@@ -174,10 +177,10 @@ def _closest_sentences(text: str, about: frozenset[str]) -> str:
 
 def _replacing(new: Finding, old: Finding) -> Finding:
     """A change of mind rarely repeats its subject, so the earlier words stay, marked as given up."""
-    given_up = f"This overrules what was said earlier: “{clip(old.statement, 400)}”"
+    given_up = f"This overrules what was said earlier: “{clip(old.statement.removeprefix('Agreed: '), 400)}”"
     context = [part for part in (*new.context, *old.context) if not part.startswith("In reply to")]
     context = [part for part in dict.fromkeys(context) if clip(old.quote, 60).rstrip("…") not in part]
-    return replace(new, context=(given_up, *context[-2:]), replaces=(old.key, *old.replaces))
+    return replace(new, kind=old.kind, context=(given_up, *context[-2:]), replaces=(old.key, *old.replaces))
 
 
 def extract(turns: Iterable[Turn]) -> list[Finding]:

@@ -7,9 +7,9 @@ from connectors.formats.transcripts import Turn
 
 from .cues import trouble
 from .findings import Finding
+from .moves import is_question
 from .own_words import own_words, without_code
-from .statements import is_question
-from .words import clip, fold, sentences, subject
+from .words import clip, fold, is_specific, sentences, subject
 
 SIGNATURE_CHARS = 240
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -150,7 +150,7 @@ def fixed_by_commands(success: Turn, earlier: Sequence[Turn], afterwards: str) -
     fix = [f"ran `{clip(command, 200)}`" for command in commands]
     fix += [f"edited {', '.join('/'.join(path.split('/')[-2:]) for path in files)}"] if files else []
     fix += [f"ran it as `{clip(success.command, 200)}`"] if changed else []
-    statement = f"`{clip(failure.command, 120)}` failed with “{failure.text}”. {explanation}".strip()
+    statement = f"`{clip(failure.command, 120)}` failed with “{failure.text}” {explanation}".strip()
     context = (f"It passed after the agent {', then '.join(fix)}.",) if fix else ()
     return Finding("error", statement, failure.text, context, triggers=error_triggers(failure.text))
 
@@ -170,21 +170,14 @@ def _options(command: str) -> set[str]:
 
 
 def _explanation(messages: list[str]) -> str:
-    parts = [
-        part for message in messages for part in sentences(without_code(message)) if not is_question(part)
-    ]
-    causes = [
-        index
-        for index, part in enumerate(parts)
-        if trouble.CAUSE.search(fold(part)) and len(subject(part)) > 2
-    ]
-    if not causes:
-        return ""
-    first = next((index for index in causes if trouble.DIAGNOSIS.search(fold(parts[index]))), causes[0])
-    remedies = [
-        part for part in parts[first + 1 :] if trouble.REMEDY.search(fold(part)) and len(subject(part)) > 1
-    ]
-    return clip(" ".join([parts[first], *remedies[:2]]), 600)
+    """The agent's plainest account of the cause, with what it did about it."""
+    told = [[part for part in sentences(without_code(text)) if not is_question(part)] for text in messages]
+    for cue in (trouble.DIAGNOSIS, trouble.CAUSE):
+        for parts in told:
+            for index, part in enumerate(parts):
+                if cue.search(fold(part)) and len(subject(part)) > 2:
+                    return clip(" ".join(parts[index : index + 3]), 600)
+    return ""
 
 
 def fixed_by_word(reply: str, earlier: Sequence[Turn]) -> Finding | None:
@@ -205,7 +198,11 @@ def fixed_by_word(reply: str, earlier: Sequence[Turn]) -> Finding | None:
             advice = turn.text
         if error := _reported_error(turn):
             break
-    own_account = len(subject(reply)) >= 5 and trouble.CAUSE.search(fold(reply))
+    own_account = len(subject(reply)) >= 5 and (
+        trouble.CAUSE.search(fold(reply)) or len(subject(confirmation)) > 2
+    )
+    if not error and own_account and is_specific(reply) and trouble.REMEDY.search(fold(reply)) and not advice:
+        return Finding("error", clip(reply, 700), confirmation)
     if not error or not (advice or own_account) or trouble.OWN_MISTAKE.search(fold(f"{advice} {reply}")):
         return None
     fix = clip(reply if own_account else advice.replace("```", "`"), 700)

@@ -22,7 +22,7 @@ _PROGRAM_TEXT = (
 _NOT_PROSE = re.compile(
     r"\s*(?:>|\$ |//|/\*|#|\||at \S+ \(|File \"|Traceback|\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:|"
     r"\[Request interrupted|\[?(?:INFO|WARN|WARNING|DEBUG|ERROR|FATAL)\b|npm (?:ERR|WARN)|"
-    r"[\w.]*(?:Error|Exception):|/\w+$)|.*[{};]$"
+    r"(?:E +)?[\w.]*(?:Error|Exception):|/\w+$)|.*[{};]$"
 )
 _INTRODUCTION = re.compile(r"([^\n:]{1,200}):(?=\s)")
 
@@ -40,6 +40,9 @@ def without_code(text: str) -> str:
 
 @lru_cache(maxsize=128)
 def own_words(text: str) -> str:
+    paragraphs = text.split("\n\n")
+    if len(paragraphs) > 2 and len(paragraphs[0]) < 120 and speech.PASTE_HEADING.search(fold(paragraphs[0])):
+        text = paragraphs[-1]
     for introduction in _INTRODUCTION.finditer(text):
         if speech.PASTE_INTRODUCTION.search(fold(introduction[1])):
             text = text[: introduction.end()] + "\n\n" + _after_the_paste(text[introduction.end() :].strip())

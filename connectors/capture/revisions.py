@@ -1,11 +1,12 @@
 """Changes of mind: which earlier finding a later turn overrules."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .cues import commitment, exchange, speech
 from .findings import Finding
-from .statements import is_committal
+from .moves import is_committal
 from .words import fold, names, sentences, subject, values
 
 _CHOICES = (
@@ -62,7 +63,23 @@ def overruled(text: str, standing: Sequence[Standing], turn: int, *, is_finding:
             return closest
         if follows_it and exchange.CHANGES_THE_LAST.search(folded) and not speech.SMALL_DETAIL.search(folded):
             return latest
-    return closest if is_finding and _restates_differently(text, closest) else None
+    is_at_odds = _restates_differently(text, closest) or _abandons(text, closest)
+    return closest if is_finding and is_at_odds else None
+
+
+def _abandons(text: str, old: Standing) -> bool:
+    """It finds fault with what had been chosen, and chooses something else."""
+    folded, chosen = fold(text), names(old.finding.statement)
+    faulted = [clause for clause in re.split(r"[,.;] ", text) if exchange.FAULT.search(fold(clause))]
+    chooses = (
+        commitment.DECIDED.search(folded)
+        or commitment.CHOICE.search(folded)
+        or commitment.DIRECTION.search(folded)
+    )
+    finds_fault = any(
+        subject(clause) & chosen or len(subject(clause) & subject(old.text)) > 1 for clause in faulted
+    )
+    return bool(chooses and finds_fault and (names(text) - chosen or _changes_a_value(text, old)))
 
 
 def _closeness(text: str, old: Standing) -> int:

@@ -4,43 +4,28 @@ No single phrase decides. A passage collects evidence from its own wording, from
 dialogue, and from how the agent took it, and is kept when the evidence adds up.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from .cues import commitment, exchange, speech
+from .cues import commitment, exchange, reactions, speech
 from .findings import Kind
-from .words import BULLET, fold, is_about_work, is_specific, sentences, subject
+from .moves import DECLARATION, is_assertion, is_committal, is_request, main_clause, moves
+from .words import BULLET, fold, is_about_work, is_informative, is_specific, sentences, subject
 
 ENOUGH = 3.0
-_LONGEST_SENTENCE = 600
 _SENTENCES_IN_A_PASSAGE = 5
-
-# Each of these says outright that something lasts.
-_DECLARATIONS = (commitment.STANDING, commitment.DECIDED, commitment.PREFERENCE, commitment.REMEMBER)
-# What kind of move a sentence is. Only the strongest counts in full, since they overlap.
-_MOVES: dict[re.Pattern[str], float] = {
-    **dict.fromkeys(_DECLARATIONS, ENOUGH),
-    commitment.CEASE: 2.5,
-    commitment.HABIT: 2.0,
-    commitment.CHOICE: 2.5,
-    commitment.GENERIC: 2.0,
-    commitment.UNIVERSAL: 2.0,
-    commitment.PROHIBITION: 1.5,
-    commitment.OBLIGATION: 1.0,
-    commitment.DIRECTION: 1.0,
-}
-_SUPPORT: dict[re.Pattern[str], float] = {
+_SUPPORT = {
     commitment.SCOPE: 1.0,
-    commitment.CONTRAST: 1.0,
+    commitment.CONTRAST: 0.5,
     commitment.NOTICE: 1.0,
     commitment.AUTHORITY: 0.5,
 }
-_DOUBTS: dict[re.Pattern[str], float] = {
+_DOUBTS = {
     speech.FOR_NOW: 1.5,
-    speech.SMALL_DETAIL: 1.5,
-    speech.BUG_REPORT: 1.5,
+    speech.SMALL_DETAIL: 2.0,
+    speech.BUG_REPORT: 2.0,
+    speech.PERSONAL: 2.0,
+    speech.VENTING: 3.0,
 }
 
 
@@ -50,105 +35,90 @@ class Setting:
 
     agent_before: str = ""
     agent_after: str = ""
+    proposal: str = ""  # What the agent had just proposed.
 
 
-def is_question(sentence: str) -> bool:
-    folded = fold(sentence)
-    asks = folded.rstrip("!) ").endswith("?") or (speech.QUESTION.match(folded) and not folded.endswith("."))
-    return bool(asks) and not speech.POLITE_REQUEST.search(folded)
+def lasting_statements(text: str, setting: Setting) -> Iterator[str]:
+    """The passages of a person's turn that are worth keeping."""
+    carried = 0.0  # What the earlier part of the turn says about the rest.
+    for passage in _passages(text):
+        kept = [sentence for sentence in passage if is_committal(sentence)]
+        opening = fold(passage[0])
+        if _is_worth_keeping(kept, passage, setting, carried) and (statement := trimmed(passage)):
+            yield statement
+            carried = max(carried, 0.5)
+        elif commitment.LIST_OF_RULES.search(opening):
+            carried = 2.0
+        elif is_request(passage[0]) and carried <= 0:
+            carried = -1.0  # What follows a request is mostly its specification.
 
 
-def is_joke(text: str) -> bool:
-    folded = fold(text)
-    if speech.IRONY.search(folded):
-        return True
-    # People also laugh at the agent's mistake while correcting it in earnest.
-    in_earnest = commitment.CORRECTION.match(folded) or re.search(r"\b(?:seriously|serio)\b", folded)
-    reckless = speech.RECKLESS.search(folded) and not re.search(
-        r"\b(?:not|never|nao|nunca)\b(?! write| run)", folded
-    )
-    return bool(reckless or (speech.LAUGHTER.search(folded) and not in_earnest))
-
-
-@lru_cache(maxsize=512)
-def is_committal(sentence: str) -> bool:
-    folded = fold(sentence)
-    if len(sentence) > _LONGEST_SENTENCE or is_question(sentence):
-        return False
-    if speech.ONE_OFF.search(_main_clause(folded)) and not commitment.STANDING.search(folded):
-        return False
-    return not any(
-        pattern.search(_main_clause(folded)) for pattern in (speech.HEDGE, speech.HEARSAY, speech.DICTATION)
-    )
-
-
-def _main_clause(folded: str) -> str:
-    """A reason may tell of the past, of doubts or of failures without weakening what it supports."""
-    starts = [
-        found.start() for cue in (commitment.REASON, commitment.EXPLANATION) if (found := cue.search(folded))
-    ]
-    for start in sorted(starts):
-        if any(move.search(folded[:start]) for move in _MOVES):
-            return folded[:start]
-    return folded
-
-
-@lru_cache(maxsize=64)
-def _moves(sentence: str) -> list[float]:
-    folded = speech.ROUTINE.sub(" ", fold(sentence))
-    weights = [weight for move, weight in _MOVES.items() if move.search(folded)]
-    if speech.TASK.match(folded) and max(weights, default=0) < ENOUGH:
-        return [min(weight, 1.0) for weight in weights[:1]]
-    return weights
-
-
-def weigh(passage: list[str], setting: Setting) -> float:
-    kept = [sentence for sentence in passage if is_committal(sentence)]
+def _is_worth_keeping(kept: list[str], passage: list[str], setting: Setting, carried: float) -> bool:
     text = " ".join(kept)
-    if not subject(text):
-        return 0
-    folded = fold(". ".join(sentence.rstrip(".") for sentence in kept))
-    moves = sorted((weight for sentence in kept for weight in _moves(sentence)), reverse=True)
-    score = sum(moves[:1]) + 0.5 * len(moves[1:3])
-    on_topic = is_about_work(text) or is_about_work(setting.agent_after[:200])
-    if moves and moves[0] >= ENOUGH and on_topic:
-        return score
-    score -= (0 if on_topic else 2.0) + (0 if moves else 0.5)
-    score += sum(weight for pattern, weight in _SUPPORT.items() if pattern.search(folded))
-    score += 1.5 if commitment.REASON.search(folded) else 1.0 if commitment.EXPLANATION.search(folded) else 0
-    score += 0.5 * is_specific(text) + 1.0 * bool(exchange.RETRACTION.search(folded))
-    score += 0.5 * bool(moves and not speech.PARTICULAR.search(_main_clause(folded)))
-    score -= sum(weight for pattern, weight in _DOUBTS.items() if pattern.search(_main_clause(folded)))
-    if any(speech.ONE_OFF.search(fold(sentence)) for sentence in passage if sentence not in kept):
+    weights = sorted((weight for sentence in kept for weight in moves(sentence)), reverse=True)
+    # To turn a proposal down with a reason, or to narrow it, settles as much as to accept it.
+    objects = bool(setting.proposal) and not carried and _is_an_objection(text)
+    weights = weights or [1.0] * objects
+    if not weights or not is_informative(text):
+        return False
+    on_topic = objects or is_about_work(text) or is_about_work(setting.agent_after[:200])
+    if weights[0] == DECLARATION and on_topic and not speech.VENTING.search(fold(text)):
+        return True
+    score = weights[0] + 0.5 * len(weights[1:2]) + carried + _weigh_wording(kept) - (0 if on_topic else 2)
+    score += 1.5 * objects
+    if not setting.agent_before and weights[0] < 2 and speech.SYMPTOM.search(fold(text)):
         score -= 1.0
-    return score + _weigh_setting(passage, setting)
+    if carried < 0 and speech.ABOUT_THE_TASK.match(fold(text)):
+        score -= 1.5
+    if any(speech.ONE_OFF.search(fold(sentence)) for sentence in passage if sentence not in kept):
+        score -= 1.5
+    return score + _weigh_setting(passage, setting, follows_request=carried < 0) >= ENOUGH
 
 
-def _weigh_setting(passage: list[str], setting: Setting) -> float:
-    opening, reply = fold(passage[0]), fold(setting.agent_after[:300])
-    score = 0.0
-    if speech.TASK.match(opening):
-        score -= 1.0  # What follows a request is mostly its specification.
-    elif setting.agent_before and commitment.CORRECTION.match(opening):
+def _is_an_objection(text: str) -> bool:
+    folded = fold(text)
+    objects = exchange.REFUSAL.match(folded) or reactions.OBJECTION.search(folded)
+    return bool(objects) and len(subject(text)) >= 2 and not exchange.PUTTING_OFF.search(folded)
+
+
+def _weigh_wording(kept: list[str]) -> float:
+    folded = fold(". ".join(sentence.rstrip(".") for sentence in kept))
+    claim = main_clause(folded)
+    score = sum(weight for cue, weight in _SUPPORT.items() if cue.search(folded))
+    score -= sum(weight for cue, weight in _DOUBTS.items() if cue.search(claim))
+    # A reason counts by its substance: "it's cleaner" says nothing that will matter later.
+    reason = commitment.REASON.search(folded) or commitment.EXPLANATION.search(folded)
+    if reason and (len(subject(folded[reason.start() :])) >= 2 or commitment.REASON.search(folded)):
         score += 1.0
-    elif subject(setting.agent_before) & subject(" ".join(passage)):
-        score += 0.5  # It takes up what the agent just did.
-    if commitment.TAKEN_AS_STANDING.search(reply):
+    elif any(map(is_assertion, kept)) and len(kept) > 1:
+        score += 0.5
+    score += 0.5 * is_specific(" ".join(kept)) + 0.5 * bool(exchange.RETRACTION.search(folded))
+    return score + 0.5 * (not speech.PARTICULAR.search(claim))
+
+
+def _weigh_setting(passage: list[str], setting: Setting, *, follows_request: bool) -> float:
+    opening, before, reply = fold(passage[0]), fold(setting.agent_before), fold(setting.agent_after[:300])
+    score = -1.0 * bool(speech.ONE_PLACE.search(passage[0]))
+    if before and not follows_request:
+        if reactions.CORRECTION.match(opening) or any(map(reactions.REPROACH.match, map(fold, passage))):
+            score += 1.0
+        elif reactions.AGENT_ACTS.search(before) and not exchange.OKAY.match(opening):
+            score += 0.5  # It answers what the agent did with something other than approval.
+    if reactions.TAKEN_AS_STANDING.search(reply):
         score += 1.5
-    elif commitment.TAKEN_ON_BOARD.match(reply):
+    elif reactions.TAKEN_AS_A_PROBLEM.search(reply[:80]):
+        score -= 1.0
+    elif reactions.TAKEN_ON_BOARD.match(reply) or reactions.CHANGES_COURSE.match(reply):
         score += 0.5
     return score
 
 
 def _passages(text: str) -> Iterator[list[str]]:
-    """Runs of sentences on one point. Once one has made a move, a new line or an "also" starts another."""
+    """Runs of sentences on one point. A request stands alone; a new line or an "also" may part two."""
     passage: list[str] = []
     for line in text.splitlines():
         for position, sentence in enumerate(sentences(line)):
-            starts_a_point = position == 0 or exchange.NEW_POINT.match(fold(sentence))
-            made_a_move = any(max(_moves(said), default=0) > 1 for said in passage)
-            moves_on = made_a_move and starts_a_point and (_moves(sentence) or BULLET.match(sentence))
-            if moves_on or len(passage) == _SENTENCES_IN_A_PASSAGE:
+            if passage and _starts_another(passage, sentence, on_a_new_line=position == 0):
                 yield passage
                 passage = []
             passage.append(sentence)
@@ -156,15 +126,20 @@ def _passages(text: str) -> Iterator[list[str]]:
         yield passage
 
 
-def lasting_statements(text: str, setting: Setting) -> Iterator[str]:
-    """The passages of a person's turn that are worth keeping."""
-    # "A few rules:" or "Before you start," speaks for each point that follows it.
-    announced = 0.0
-    for passage in _passages(text):
-        score = weigh(passage, setting)
-        if score + announced >= ENOUGH and (statement := trimmed(passage)):
-            yield statement
-            announced = 1.5
+def _starts_another(passage: list[str], sentence: str, *, on_a_new_line: bool) -> bool:
+    made_a_move = any(map(moves, passage))
+    if len(passage) == _SENTENCES_IN_A_PASSAGE or BULLET.match(sentence):
+        return True
+    if not made_a_move:
+        return (
+            is_request(passage[-1])
+            or is_request(sentence)
+            or bool(commitment.LIST_OF_RULES.search(fold(passage[0])))
+        )
+    if is_request(passage[0]):
+        return True
+    is_a_point = max(moves(sentence), default=0) > 1 and not is_assertion(sentence)
+    return is_a_point and (on_a_new_line or bool(exchange.NEW_POINT.match(fold(sentence))))
 
 
 def trimmed(passage: list[str]) -> str:
@@ -172,9 +147,14 @@ def trimmed(passage: list[str]) -> str:
     needed = [
         index
         for index, sentence in enumerate(passage)
-        if is_committal(sentence)
-        and is_informative(sentence)
-        and (_moves(sentence) or not speech.TASK.match(fold(sentence)))
+        if is_informative(sentence)
+        and (is_committal(sentence) or reactions.REPROACH.match(fold(sentence)))
+        and (
+            moves(sentence)
+            or not is_request(sentence)
+            or exchange.POINTS_BACK.search(fold(sentence))
+            or index
+        )
     ]
     if not needed:
         return ""
@@ -182,13 +162,9 @@ def trimmed(passage: list[str]) -> str:
     return text[bullet.end() :] if (bullet := BULLET.match(text)) else text
 
 
-def is_informative(text: str) -> bool:
-    return bool(subject(text)) or is_specific(text)
-
-
 def kind_of(statement: str) -> Kind:
     folded = fold(statement)
-    if commitment.PREFERENCE.search(folded) or commitment.CEASE.search(folded):
+    if commitment.PREFERENCE.search(folded) or commitment.MANNER.search(folded):
         return "preference"
     chooses = commitment.DECIDED.search(folded) or commitment.CHOICE.search(folded)
     return "decision" if chooses and not commitment.STANDING.search(folded) else "rule"

@@ -109,3 +109,11 @@ def is_about_work(text: str) -> bool:
         ):
             return True
     return any(any(groups[:2]) for groups in _IDENTIFIER.findall(text)) or bool(values(text))
+
+
+def is_informative(text: str) -> bool:
+    return bool(subject(text)) or is_specific(text)
+
+
+def numbers(text: str) -> set[str]:
+    return {number for number, _ in _VALUE.findall(text)}

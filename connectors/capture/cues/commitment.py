@@ -1,6 +1,6 @@
 """Ways of laying down a rule, making a choice, or giving the reason for one."""
 
-from . import CLAUSE, cue, opening
+from . import CLAUSE, cue
 
 # After "always" or "never", these tell of the past or complain; they do not instruct.
 _NOT_AN_ORDER = (
@@ -214,26 +214,22 @@ NOTICE = cue(
     r"(?:somente )?para (?:voce )?saber|fica (?:ligado|a dica)|atencao|cuidado|importante|aviso|detalhe|obs|"
     r"a proposito|uma coisa",
 )
-CORRECTION = opening(
-    r"(?:no+|nope|nah)(?=\W*$|\s*[,.!—–-]| no| we| not| do not| use| that| it| this)|wait|stop|hold on|"
-    r"hang on|whoa|woah|careful|wrong|not (?:quite|like that|that|there|here)|absolutely not|god no|"
-    r"please (?:do not|no|stop)|actually|that is (?:not|wrong|the wrong)|that will (?:not|break)|"
-    r"why (?:are|did|would|is) |cannot|we do not|you (?:do not|cannot|should)|do not|almost|close,? but|"
-    r"again|undo|revert|yikes|ew+",
-    r"nao(?=\W*$|\s*[,.!—–-]| nao| eh| faz| us| precisa| pode)|pera\w*|espera|calma|para(?=[,.!])|errado|"
-    r"assim nao|nada disso|negativo|na verdade|por ?que (?:voce )?(?:ta|esta|usou|fez)|de novo|quase|desfaz",
+# How the agent should talk and work with this person.
+MANNER = cue(
+    r"when(?:ever)? you (?:show|write|make|change|add|finish|give|explain|open|touch|edit|commit|reply|"
+    r"answer|are)|(?:keep|make) (?:your |the )?(?:answers|replies|responses|explanations|summaries|commits|"
+    r"prs|diffs)|be (?:more |less )?(?:brief|concise|terse|direct|verbose|chatty)|"
+    r"(?:answer|reply|respond|talk to me|write to me) in|(?:ask|check with|tell|"
+    r"show) me\b.{0,30}\b(?:before|first)|i can read|(?:less|fewer|shorter) (?:\w+ )?(?:comments|"
+    r"explanations?|answers|replies|words|preamble)|skip the (?:preamble|summar\w+|apolog\w+|pleasantries)",
+    r"quando (?:voce|for) \w+|respond[ae] (?:sempre )?em|fala comigo em|"
+    r"seja (?:mais )?(?:breve|direto|objetivo)|me (?:pergunt|avis|mostr)[ae]\b.{0,30}\bantes|"
+    r"respostas? (?:mais )?curtas?",
 )
-# How the agent took it. It sees the whole conversation, so its reply is a second opinion.
-TAKEN_AS_STANDING = cue(
-    r"from (?:now|here) on|going forward|in (?:the )?future|i will (?:always|never|remember|stick|avoid|"
-    r"follow|keep (?:that|this) in mind)|will not (?:happen|do (?:that|it)) again|convention|good to know|"
-    r"noted",
-    r"daqui (?:para|em) (?:frente|diante)|de agora em diante|a partir de agora|"
-    r"vou (?:sempre|lembrar|seguir|evitar)|anotado|bom saber|convencao",
-)
-TAKEN_ON_BOARD = opening(
-    r"understood|got it|you are right|right|sorry|apologies|my (?:mistake|bad)|good (?:point|call|catch)|"
-    r"makes sense|fair|agreed|will do|thanks for|that makes sense",
-    r"entendi(?:do)?|(?:voce )?tem razao|desculp\w+|foi mal|faz sentido|combinado|pode deixar|boa|"
-    r"bem (?:visto|lembrado)",
+LIST_OF_RULES = cue(
+    r"(?:rules|conventions|guidelines|decisions|standards|preferences|regras|convencoes|decisoes|"
+    r"combinados)\W*$",
+    r"(?:few|couple(?: of)?|two|three|some) (?:ground rules|rules|conventions|"
+    r"things (?:to know|before|about))",
+    r"(?:algumas|duas|tres) (?:regras|convencoes|coisas antes)",
 )

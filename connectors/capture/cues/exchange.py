@@ -15,15 +15,18 @@ RECOMMENDATION = cue(
 )
 POSSIBILITY = cue(
     r"(?:we|i|you) (?:could|can(?! see| confirm| not))|how about|what about|what if|why not|why do not we|"
-    r"lets|alternative(?:ly)?|(?:one|another|an|the other) (?:option|approach|way|idea)|(?:want|like) me to|"
-    r"shall (?:i|we)|should (?:i|we)|(?:do|would) you (?:want|like|prefer)|"
-    r"(?:ok|okay|alright|fine) (?:if|to|with)|consider|the (?:fix|plan|idea) (?:is|would be)|it would",
+    r"lets|alternative(?:ly)?|(?:one|another|an|the other) (?:option|approach|way|idea|fix)|"
+    r"(?:want|like) me to|shall (?:i|we)|should (?:i|we)|(?:do|would) you (?:want|like|prefer)|"
+    r"(?:ok|okay|alright|fine) (?:if|to|with)|consider|the (?:fix|plan|idea) (?:is|would be)|"
+    r"would (?!you|have|need)\w+|(?:practical|usual|common) (?:route|way)|does that sound",
     r"podemos|poderiamos|posso|a gente (?:pode|podia|poderia)|da para|que tal|e se|"
     r"(?:uma|outra) (?:opcao|alternativa|ideia|saida)|alternativamente|quer que|vamos|devo|"
     r"a (?:ideia|solucao|saida) (?:eh|seria)",
 )
 # What makes a proposal a matter of design, and not the next step of the work.
 DESIGN = cue(
+    r"freez\w+|enabl\w+|allow\w*|generat(?:e|ing)|validat\w+|wrap\w*|rout(?:e|ing)|serv(?:e|ing)|follow|"
+    r"send(?:ing)?|shar(?:e|ing)",
     r"us(?:e|ing)|switch\w*|mov(?:e|ing)|stor(?:e|ing)|keep\w*|adopt\w*|migrat(?:e|ing)|replac\w+|split\w*|"
     r"cach\w+|pin\w*|cap|capping|limit\w*|go(?:ing)? with|standardi\w+|version\w*|partition\w*|shard\w*|"
     r"queue\w*|retr(?:y|ies|ying)|index\w*|enforc\w+|requir\w+|default\w*|expir\w+|rotat\w+|drop\w*|"
@@ -72,6 +75,7 @@ _OKAY = (
 YES = opening(_YES)
 OKAY = opening(_OKAY)
 GO_AHEAD = cue(
+    r"(?:yes|yeah|ok),? lets(?=[.!]|$)|pode tocar",
     rf"{CLAUSE}(?:lets |please |we will |we can )?(?:do (?:it|that|this|so)|"
     r"go (?:ahead|for it|with (?:that|it|this|your\w*))|ship it|"
     r"make it so|proceed|go(?=[.!]?$)|run with (?:it|that)|try (?:it|that)|that one|implement (?:it|that)|"
@@ -175,4 +179,25 @@ CHANGES_THE_LAST = cue(
     r"down )?(?:to )?\d\S*|instead(?! of)|(?:actually|wait),? (?:no|lets (?:use|go)|use|go with)",
     r"(?:muda|troca|deixa|coloca|bota|aumenta|baixa|sobe|reduz) (?:para|em) \S+|"
     r"(?:na verdade|alias|pera),? (?:nao|melhor|usa|vamos de)",
+)
+FAULT = cue(
+    r"not|cannot|no|too \w+|drop\w*|ditch\w*|kill\w*|breaks?|blocks?|blocked|veto\w*|reject\w*|overkill|"
+    r"mistake|instead of|rather than|away from|off|out|replac\w+|expensive|slow|pain",
+    r"nao|sem|demais|muito \w+|derruba|quebra|bloqueia|vet\w+|barr\w+|exagero|erro|em vez|ao inves|tira|"
+    r"caro|lento",
+)
+ALTERNATIVE = opening(r"alternatively|or|otherwise|option|another option", r"ou|outra opcao|alternativamente")
+CONSEQUENCE = cue(
+    r"(?:,|:) (?:which|so)|(?:this|that|it) (?:keeps|avoids|means|gives|lets|makes|prevents|stops)",
+    r"(?:,|:) (?:o que|assim)|isso (?:evita|garante|mantem|deixa)",
+)
+REPORT = opening(
+    r"\W*(?:i (?:have |just )?)?(?:\w+ed|put|wrote|set|made|kept|done)|\W*here is",
+    r"\W*(?:\w{3,}ei|fiz|feito|pronto)",
+)
+OTHER_ERRAND = cue(r"tests?|commit|push|pr|else", r"testes?|mais")
+IN_PASSING = cue(
+    r"temporar\w+|while i am (?:here|at it)|as well|(?:could|can) also|"
+    r"to (?:see|confirm|check|debug|find out)",
+    r"aproveitar|temporari\w+|para (?:ver|confirmar|depurar)",
 )

@@ -15,6 +15,11 @@ PASTE_INTRODUCTION = cue(
     r"(?:mandou|enviou|escreveu|respondeu|postou|recebi|achei|colei|colando|copiei|segue|traduz\w*|resum[ae]|"
     r"revis[ae]|diz)(?: \w+){0,6}$|dando (?:isso|esse erro)",
 )
+PASTE_HEADING = cue(
+    r"from (?:support|the \w+|a \w+|slack|jira|legal)|ticket|issue #?\d+|e-?mail|forwarded|fwd|below|"
+    r"following|pasted?",
+    r"do (?:suporte|cliente|slack|jira)|chamado|abaixo|a seguir",
+)
 QUESTION = opening(
     r"what(?! i | we | matters)|why|how|where (?:is|are|do|does)|which|who|"
     r"when (?:do|does|did|should|is|will)",
@@ -36,6 +41,8 @@ HEDGE = cue(
     r"should probably|suppose|imagine|not convinced|undecided|leaning|torn|"
     r"(?:have|has) not (?:yet )?(?:decided|agreed)|not decided|no decision|tbd|up in the air|"
     r"still (?:debating|deciding)",
+    r"^\W*if\b.{1,80}\b(?:we will|we can|lets|we would)|depend(?:s|ing) on (?:how|what|whether)",
+    r"^\W*se\b.{1,80}\b(?:a gente|vamos|podemos)|nada (?:certo|definido|decidido)",
     r"talvez|quem sabe|sera que|nao sei se|nao tenho certeza|um dia|algum dia|e se|hipoteticamente|"
     r"em teoria|pensando (?:em|alto)|seria (?:bom|legal)|poderiamos|(?:a gente|gente) (?:podia|poderia)|"
     r"imagina|nao decidi\w*|em duvida|se calhar",
@@ -44,7 +51,8 @@ HEARSAY = cue(
     r"(?<!\bi )(?<!\bwe )(?:thinks|believes|claims|argues|reckons|suggested|recommends|keeps saying|swears|"
     r"wants us to)",
     r"(?:blog|article|post|tweet|video|book|docs?|readme|page|tutorial|guide|comment|someone|somebody|"
-    r"people|guy|chatgpt|friend) (?:\w+ ){0,3}(?:says?|said|told)|i (?:read|heard)|apparently|according to",
+    r"people|guy|chatgpt|friend|customer|reporter|ticket) (?:\w+ ){0,3}(?:says?|said|told)|i (?:read|heard)|"
+    r"apparently|according to",
     r"(?:last|old|previous) (?:job|company|team|place|gig)|used to|back in the day|"
     r"(?:other|some) (?:teams|people)",
     r"(?:ele|ela|[oa] \w+) (?:acha|sugeriu|defende|vive dizendo)|(?:li|ouvi) (?:que|dizer|num|em)|dizem que|"
@@ -60,9 +68,10 @@ IRONY = re.compile(
     r"zuando|zoando|somente que nao|sqn|confia|era piada)\b|(?:^| )/s\b|[🙄🤡]"
 )
 RECKLESS = cue(
-    r"(?:just|lets|always|should)\b.{0,25}\b(?:force.push|delete (?:all|everything|the (?:tests|repo))|"
-    r"rm -rf|rewrite (?:it all|everything|the whole thing)|(?:test|debug|edit) in prod\w*|burn it|"
-    r"never (?:write|run) tests|(?:quit|become) \w* ?(?:farmers|goat))",
+    r"(?:just|lets|always|should|policy|rule)\b.{0,25}\b(?:force.push|"
+    r"delete (?:all|everything|the (?:tests|repo))|rm -rf|rewrite (?:it all|everything|the whole thing)|"
+    r"(?:test|debug|edit) in prod\w*|burn it|go (?:to the (?:pub|bar|beach)|home)|blame the|"
+    r"and (?:pray|hope)|never (?:write|run) tests|(?:quit|become) \w* ?(?:farmers|goat))",
     r"(?:bora|vamos)\b.{0,25}\b(?:apagar (?:tudo|todos)|reescrever tudo|testar em prod\w*|tacar fogo)",
 )
 ONE_OFF = cue(
@@ -92,20 +101,71 @@ SMALL_DETAIL = cue(
     r"botao|margem|fonte|icone|escuro|claro|azul|verde|quis dizer|(?:n?essa|n?esta|dessa) (?:linha|funcao|"
     r"variavel)|linha \d+|arquivo errado|o outro|almoc\w+|cafe",
 )
+SYMPTOM = cue(
+    r"empty|blank|wrong|slow|stuck|fail\w*|broken|missing|crash\w*|hangs?|times? out|"
+    r"since (?:\w+day|last|the last)|no longer|stopped|weird|strange|twice|duplicated?|[45]\d\ds?",
+    r"vazi[oa]s?|errad[oa]s?|lent[oa]s?|trav\w+|falh\w+|quebr\w+|desde|parou|estranho|duplicad\w+",
+)
+VENTING = cue(
+    r"(?:is|such|what) a (?:\w+ )?(?:mess|nightmare|disaster|dumpster fire)|whoever wrote|sucks|killing me|"
+    r"hate (?:mondays|my life|this|computers|everything)|so tired|end of me|cursed",
+    r"uma (?:bagunca|zona|porcaria)|odeio (?:segunda|isso|esse|minha vida)|que saco|nao aguento|"
+    r"quem escreveu",
+)
+PERSONAL = cue(
+    r"i (?:will be|am) (?:away|back|out|off|afk|heading|in a|on (?:a call|vacation|holiday))|brb|standup|"
+    r"retro|meeting in|(?:we|i) (?:just |finally )?(?:shipped|merged|deployed|released|pushed|finished|"
+    r"restarted|ran|tried|pulled)|(?:is|are|was|were|got) (?:now )?(?:merged|done|green|deployed|approved|"
+    r"finished|back up)|went (?:well|fine|out)|looks? (?:good|great|fine|right)|"
+    r"(?:nice|good|great) (?:work|job)|next up|next (?:is|task|thing|step)",
+    r"ja volto|reuniao|vou (?:sair|almocar)|(?:ja )?(?:subi|mergeei|terminei|rodei|tentei|reiniciei)|"
+    r"(?:ficou|esta|ta) (?:bom|otimo|pronto|verde)|bom trabalho|proxima tarefa",
+)
+WARNS_AGAINST = cue(r"(?:not|never)(?! write| run)|cannot|nobody|no one", r"nao|nunca|ninguem")
+IN_EARNEST = cue(
+    r"seriously|for real|really though|(?:jokes?|joking) aside|anyway|but (?:yeah|no|we|please)",
+    r"serio|enfim|mas (?:aqui|a gente)",
+)
+FILLER = re.compile(
+    r"^(?:(?:no+|nope|nah|ah+|oh+|hm+|uh+|ok|okay|yeah|yes|so|and|but|also|well|wait|actually|btw|fyi|hey|"
+    r"careful|whoa|thanks|good|great|nice|nao(?=,)|ta|e|mas|entao|olha|opa|pera|ei|valeu)\W+)+"
+)
+# Openings of orders, of talk about oneself, and of remarks on the thing just shown.
+NO_ASSERTION = re.compile(
+    r"(?:i|my|if|instead|wrap|call|pass|lets|please|now|then|next|here is|there (?:is|are|was)|"
+    r"we (?:need|want|have a|got|were)|do|run|go|commit|push|deploy|merge|revert|undo|change|move|make|send|"
+    r"install|skip|stop|leave|just|can|still|same|getting|got|seeing|when i|"
+    r"it (?:still|says|shows|looks|seems)|eu|meu|minha|agora|depois|preciso|quero|tem um|roda|faz|manda|"
+    r"sobe|ajusta|continua|ainda)\b"
+)
+ABOUT_THE_TASK = opening(
+    r"it|they|each|the (?:new|page|form|endpoint|output|result)|should|must|make sure",
+    r"el[ea]s?|deve|tem que|precisa",
+)
 # Without these, a sentence is about things in general.
 PARTICULAR = cue(
     r"the|this|that|these|those|it|them|my|me",
     r"n?ess[ea]s?|n?est[ea]s?|isso|isto|el[ea]s?|meu|minha|o|os",
 )
 TASK = re.compile(
-    r"^(?:(?:please|now|ok|okay|next|also|and|then|so|hey|hi|great|thanks|cool|agora|por favor|oi|depois|"
-    r"e)\W+)*(?:(?:can|could|would) you (?:please )?|i (?:need|want|would like) (?:you )?to |we need to |"
-    r"help me |lets |vamos |pode |preciso (?:que voce |de )?|quero que (?:voce )?)?(?:add|create|build|"
-    r"write|implement|fix|refactor|rename|update|generate|draft|look|check|show|find|explain|tell|read|open|"
-    r"investigate|debug|review|remove|delete|clean|try|start|continue|finish|list|print|see|take|figure|"
-    r"make (?:a|an)|set up|wire|hook|tackle|move on|get|give|search|adicion\w+|cri[ae]r?|escrev\w+|"
-    r"implement\w+|corri[gj]\w+|arrum\w+|refator\w+|renome\w+|atualiz\w+|ger[ae]r?|olh[ae]r?|verifi\w+|"
-    r"mostr\w+|expli\w+|investig\w+|remov\w+|apag\w+|ve[rj]a?|continu\w+|comec\w+|tent\w+)\b"
+    r"^(?:(?:please|now|ok|okay|next|also|and|then|so|hey|hi|great|thanks|cool|good|nice|perfect|first|"
+    r"agora|por favor|oi|depois|e|beleza|boa|valeu)\W+)*(?:(?:in|on|em|n[oa]) \S+,? )?(?:(?:can|could|"
+    r"would) you (?:please )?|i (?:need|want|would like) (?:you )?to |we need to |help me |lets |vamos |"
+    r"bora |pode |preciso (?:que voce |de )?|quero que (?:voce )?)?(?:(?:i|we) (?:need|want|"
+    r"would like) (?:a|an|some)|(?:preciso|precisamos) de|quero uma?|add|create|write|implement|fix|"
+    r"refactor|rename|update|generate|draft|look|check|show|find|explain|tell|read|open|investigate|remove|"
+    r"delete|clean|try|start|continue|finish|see|take|figure|make (?:a|an)|set up|wire|tackle|move on|get|"
+    r"give|convert|extract|install|fill|emit|have|sort|hide|display|insert|append|tidy|simplify|"
+    r"(?:build|debug|review|list|print|hook|search|port|document|upgrade|deploy|record|order|test) (?:a|an|"
+    r"the|it|this|that|all|my|up|how|out|me)|adicion[ae]r?|cri[ae]r?|escrev[ae]r?|implement[ae]r?|"
+    r"corri[gj]\w{1,2}|arrum[ae]r?|refator[ae]r?|renome\w+|atualiz[ae]r?|ger[ae]r?|olh[ae]r?|"
+    r"verifi(?:ca|que|car)|mostr[ae]r?|expli(?:ca|que|car)|investig\w{1,2}|remov[ae]r?|apag\w{1,2}|ve[rj]a?|"
+    r"continu[ae]r?|comec[ae]r?|tent[ae]r?|ajust[ae]r?|termin[ae]r?|convert[ae]r?)\b"
+)
+# Talk of one function or one screen, as written: a change to make, whose record is the code itself.
+ONE_PLACE = re.compile(
+    r"\bself\.\w|\w\(\)|^(?:\w+ )?`?(?:[a-z]+_\w+|[A-Z]\w+\.\w+)\b|\b[Tt]his (?:script|file|page|screen|"
+    r"class)\b"
 )
 DICTATION = cue(
     r"saying|that says|to say|should (?:say|read)|with the (?:text|message|words)|pretend|role.?play",

@@ -11,9 +11,10 @@ NAMED_ERROR = re.compile(
     r"PERM|RESOLVE|TIMEDOUT|INTEGRITY)|ERR_[A-Z_]+)\b.*"
 )
 COMPLAINT = re.compile(
-    r"(?i)\b(?:errors?|erro|failed|failure|fatal|denied|refused|not found|no such|cannot|can't|could not|"
-    r"couldn't|unable to|timed out|timeout|missing|killed|segmentation fault|out of memory|not permitted|"
-    r"invalid|unsupported|incompatible|undefined|already in use|exceeded|conflict|falhou|não foi possível)\b"
+    r"(?i)\b(?:errors?|erro|fail(?:s|ed|ing)?|failure|fatal|denied|refused|not found|no such|cannot|can't|"
+    r"could not|couldn't|unable to|timed out|timeout|missing|killed|segmentation fault|out of memory|"
+    r"not permitted|invalid|unsupported|incompatible|undefined|already in use|exceeded|conflict|falhou|"
+    r"não foi possível)\b"
 )
 # The agent's own mistakes while writing code, which the next reader will not meet.
 SLIP = re.compile(
@@ -42,10 +43,10 @@ REMEDY = cue(
     r"aument\w+|ativ\w+|sub[ai]\w*|mud\w+",
 )
 IT_WORKED = cue(
-    r"(?:that|this|it|which) (?:\w+ )?(?:fixed|solved|did|sorted) (?:it|the \w+)|(?:that|it|this) worked|"
-    r"^\W*(?:worked|fixed|solved)|(?:works|working|passes|passing|green|builds|fixed|runs|starts) now|"
-    r"now (?:it )?(?:works|passes|builds)|that was it|(?:error|problem) is gone|all green|did the trick|"
-    r"(?:i )?(?:fixed|solved|found) it|figured it out|it works",
+    r"(?:fixed|fixes|solved) it|(?:that|this|it|which) (?:\w+ )?(?:fixed|solved|did|sorted) (?:it|the \w+)|"
+    r"(?:that|it|this) worked|^\W*(?:worked|fixed|solved)|(?:works|working|passes|passing|green|builds|"
+    r"fixed|runs|starts) now|now (?:it )?(?:works|passes|builds)|that was it|(?:error|problem) is gone|"
+    r"all green|did the trick|(?:i )?(?:fixed|solved|found) it|figured it out|it works",
     r"resolveu|resolvido|resolvi|funcionou|deu certo|agora (?:foi|funciona|passou|vai|subiu)|era isso|"
     r"passou|sumiu o erro|descobri",
 )
