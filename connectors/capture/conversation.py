@@ -45,6 +45,7 @@ class Conversation:
     def __init__(self) -> None:
         self.retracted: list[str] = []  # The keys of what was taken back with nothing in its place.
         self._standing: list[Standing] = []
+        self._given_up: list[str] = []  # The quotes of findings that no longer hold.
         self._recent: deque[Turn] = deque(maxlen=_RECENT_TURNS)
         self._turn = 0
 
@@ -98,7 +99,7 @@ class Conversation:
             elif not found and (statement := trimmed(sentences(text)[:4])):
                 found = [Finding(old.finding.kind, statement, statement)]
             if found:
-                self._standing.remove(old)
+                self._give_up(old)
                 found[0] = _replacing(found[0], old.finding)
             else:
                 self._retract(old)
@@ -137,10 +138,26 @@ class Conversation:
         if finding and all(
             finding.statement != old.finding.statement for old in self._standing[-_REVISABLE:]
         ):
-            self._standing.append(Standing(replace(finding, at=turn.at), self._turn))
+            self._standing.append(Standing(replace(finding, at=turn.at, branch=turn.branch), self._turn))
+
+    def adopt(self, finding: Finding, overrules: Finding | None) -> None:
+        """Takes a finding from another extractor, unless its words were kept or given up already."""
+        known = (*self._given_up, *(old.finding.quote for old in self._standing))
+        if any(finding.quote in quote or (len(quote) >= 12 and quote in finding.quote) for quote in known):
+            return
+        for old in self._standing:
+            if old.finding == overrules and subject(old.text) & subject(finding.statement):
+                self._give_up(old)
+                finding = _replacing(finding, old.finding)
+                break
+        self._standing.append(Standing(finding, self._turn))
+
+    def _give_up(self, old: Standing) -> None:
+        self._standing.remove(old)
+        self._given_up.append(old.finding.quote)
 
     def _retract(self, old: Standing) -> None:
-        self._standing.remove(old)
+        self._give_up(old)
         self.retracted += [old.finding.key, *old.finding.replaces]
 
     def state(self) -> dict[str, Any]:

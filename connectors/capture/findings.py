@@ -21,12 +21,15 @@ class Finding:
     at: datetime | None = None
     triggers: tuple[dict[str, str], ...] = ()
     replaces: tuple[str, ...] = ()  # The keys of what the person had said before changing their mind.
+    branch: str = ""
     inferred: bool = False  # A model wrote the statement.
 
     @property
     def key(self) -> str:
         """The same whenever, and by whichever route, this part of the conversation is read."""
-        identity = "\n".join((self.statement, self.quote, *self.replaces))
+        # A model words the same thing differently each time, so its quote names it, if that says enough.
+        statement = "" if self.inferred and len(self.quote) >= 30 else self.statement
+        identity = "\n".join((statement, self.quote, *self.replaces))
         return "capture:" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:32]
 
     @property
@@ -58,5 +61,6 @@ class Finding:
             "quote": self.quote,
             "triggers": list(self.triggers),
             "replaces": list(self.replaces),
+            "branch": self.branch,
             "inferred": self.inferred,
         }

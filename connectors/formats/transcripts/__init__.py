@@ -3,6 +3,7 @@
 import codecs
 import sqlite3
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -13,7 +14,7 @@ from .claude import ClaudeReader
 from .codex import CodexReader
 from .opencode import opencode_turns, stored_messages
 from .plain import plain_turns
-from .turns import Record, Turn, as_record, parse_json, records_in
+from .turns import Record, Turn, as_record, parse_json, records_in, text_of
 
 __all__ = ["Transcript", "TranscriptError", "Turn"]
 
@@ -103,7 +104,8 @@ class Transcript:
             elif "parts" in record:
                 yield from opencode_turns(record)
             else:
-                yield from self._claude.turns(record)
+                branch = text_of(record.get("gitBranch"))
+                yield from (replace(turn, branch=branch) for turn in self._claude.turns(record))
 
 
 def _record(line: bytes) -> Record:

@@ -35,6 +35,7 @@ class Turn:
     command: str = ""
     files: tuple[str, ...] = ()
     failed: bool = False
+    branch: str = ""  # Where the transcript records it.
 
 
 def as_record(value: Any) -> Record:

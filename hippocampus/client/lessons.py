@@ -1,0 +1,85 @@
+"""What a repository's history teaches, and which branches' memories now serve everyone."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import click
+
+from connectors.capture import commits
+from hippocampus.client import files
+from hippocampus.client.config import Config, state_path
+from hippocampus.client.git import git, tips
+from hippocampus.client.http import Client
+from hippocampus.client.merges import is_merged
+from hippocampus.client.repository import Repository, locate
+from hippocampus.client.spool import masked
+
+FORMAT = 1
+_COMMITS_READ = 20_000
+_CANDIDATES = 200
+_LOG_FORMAT = "--format=%x1e%H%x00%an%x00%at%x00%s%x00%b%x00"
+
+
+def ranked_lessons(repository: Repository, days: int) -> list[commits.Commit]:
+    """From the default branch only: a fix on another may never be merged."""
+    if not repository.is_git:
+        raise click.ClickException(f"{repository.root} is not in a git repository.")
+    return commits.lessons(_commits(repository, datetime.now(UTC) - timedelta(days=days)))
+
+
+def _commits(repository: Repository, since: datetime) -> Iterator[commits.Commit]:
+    heads = tips(repository, repository.default_branch) or ["HEAD"]
+    options = ("--no-merges", "--name-only", "--no-renames", "--encoding=UTF-8", f"--max-count={_COMMITS_READ}")
+    log = git(repository, "log", *options, f"--max-age={max(since.timestamp(), 0):.0f}", _LOG_FORMAT, *heads, "--")
+    for entry in (log or "").split("\x1e"):
+        if len(fields := entry.split("\0")) == 6 and fields[2].isdecimal():
+            sha, author, authored, title, body, paths = fields
+            moment = datetime.fromtimestamp(min(int(authored), datetime.now(UTC).timestamp() + 86400), UTC)
+            yield commits.Commit(sha, author, moment, title, body, tuple(filter(None, paths.split("\n"))))
+
+
+def send_lessons(repository: Repository, project: str, days: int) -> dict[str, Any]:
+    """The server stores the best 30 that nobody has sent before, and remembers having seen the rest."""
+    ranked = ranked_lessons(repository, days)
+    if not ranked:
+        return {"results": [], "known": 0, "left_out": 0}
+    payload = {
+        "project": project,
+        "items": masked([commits.as_item(commit, repository.remote) for commit in ranked[:_CANDIDATES]]),
+        "passed_over": [commit.key for commit in ranked[_CANDIDATES:]],
+    }
+    return Client.from_config().post("lessons/", payload)
+
+
+def learn(repo_root: files.AnyPath, days: int = 365) -> int:
+    """Returns how many lessons were stored."""
+    return len(send_lessons(locate(repo_root), Config.load().project_for(repo_root), days)["results"])
+
+
+def _tip_path(repository: Repository, branch: str) -> str:
+    name = hashlib.sha256(f"{repository.main_root}\n{branch}".encode(errors="replace")).hexdigest()[:32]
+    return state_path("branches", f"{name}.json")
+
+
+def note_tip(repository: Repository, branch: str) -> None:
+    """After a squash merge in a removed worktree, nothing else says what the branch held."""
+    if heads := tips(repository, branch):
+        files.write_json(_tip_path(repository, branch), {"format": FORMAT, "tip": heads[0]})
+
+
+def promote_merged(repo_root: files.AnyPath, project: str = "") -> int:
+    """Returns how many memories were promoted."""
+    repository, client = locate(repo_root), Client.from_config()
+    project = project or Config.load().project_for(repo_root)
+    promoted = 0
+    for waiting in client.get("branches/", project=project)["results"] if repository.is_git else []:
+        branch = waiting["branch"]
+        last_seen = str(files.read_json(_tip_path(repository, branch)).get("tip", ""))
+        if branch == repository.default_branch or is_merged(repository, branch, last_seen):
+            promoted += client.post("branches/promote/", {"project": project, "branch": branch})["promoted"]
+            files.remove(_tip_path(repository, branch))
+        else:
+            note_tip(repository, branch)
+    return promoted
