@@ -125,9 +125,17 @@ class LLM:
             plain = {"model": self.model, "max_tokens": limit, "system": system, "messages": [question]}
             return [plain | {"output_config": {"format": {"type": "json_schema", "schema": schema}}}, plain]
         limit_name = "max_completion_tokens" if self.url == _PROVIDERS["openai"][0] else "max_tokens"
-        plain = {"model": self.model, limit_name: limit, "messages": [{"role": "system", "content": system}, question]}
+        plain = {
+            "model": self.model,
+            limit_name: limit,
+            "messages": [{"role": "system", "content": system}, question],
+        }
         strict = {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
-        return [plain | {"response_format": strict}, plain | {"response_format": {"type": "json_object"}}, plain]
+        return [
+            plain | {"response_format": strict},
+            plain | {"response_format": {"type": "json_object"}},
+            plain,
+        ]
 
     @stamina.retry(on=_Temporary, attempts=3, timeout=None)
     def _send(self, request: dict[str, Any], max_tokens: int) -> str:

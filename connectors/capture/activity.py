@@ -33,11 +33,15 @@ class Activity:
         elif errors.does_work(turn.command):
             # The first line only: the rest is often a file's whole content.
             command = clip(turn.command.partition("\n")[0], 200)
-            kind, text = ("failure", f"{command}: {turn.text}".rstrip(": ")) if turn.failed else ("command", command)
+            kind, text = (
+                ("failure", f"{command}: {turn.text}".rstrip(": ")) if turn.failed else ("command", command)
+            )
         else:
             return
         if not self.events or (self.events[-1]["kind"], self.events[-1]["text"]) != (kind, text[:500]):
-            self.events.append({"kind": kind, "text": text[:500], "at": turn.at.isoformat() if turn.at else None})
+            self.events.append(
+                {"kind": kind, "text": text[:500], "at": turn.at.isoformat() if turn.at else None}
+            )
 
     def reports(self) -> list[str]:
         """Sentences that may prove a pending item done. The server decides, and keeps only those that do."""
@@ -45,7 +49,9 @@ class Activity:
             sentence
             for turn in self._said
             if turn.role == "assistant" or not is_joke(turn.text)
-            for sentence in sentences(own_words(turn.text) if turn.role == "user" else without_code(turn.text))
+            for sentence in sentences(
+                own_words(turn.text) if turn.role == "user" else without_code(turn.text)
+            )
             if len(sentence) <= REPORT_CHARS
             and trouble.FINISHED.search(fold(sentence))
             and len(subject(sentence)) >= 2

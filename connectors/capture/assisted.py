@@ -57,8 +57,12 @@ class Assistant:
         for part in self._parts():
             known = conversation.findings[-30:]
             listed = "\n".join(f"{number}. {finding.summary}" for number, finding in enumerate(known, 1))
-            spoken = "\n".join(f"{'Person' if turn.role == 'user' else 'Agent'}: {turn.text}" for turn in part)
-            answer = self._llm.ask(_INSTRUCTIONS, f"Known items:\n{listed}\n\nConversation:\n{spoken}", _SCHEMA)
+            spoken = "\n".join(
+                f"{'Person' if turn.role == 'user' else 'Agent'}: {turn.text}" for turn in part
+            )
+            answer = self._llm.ask(
+                _INSTRUCTIONS, f"Known items:\n{listed}\n\nConversation:\n{spoken}", _SCHEMA
+            )
             items = answer.get("items")
             for item in items[:20] if isinstance(items, list) else []:
                 if finding := _checked(item, part):

@@ -17,9 +17,16 @@ _ENOUGH = 2.0
 _BODY_CHARS = 1_500
 _FILES_IN_A_LOCAL_CHANGE = 3
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-(?:by|id|on|to)|refs?|closes|cc|link): .*$|^\(cherry picked from .*$")
-_REVERTED = re.compile(r"(?m)^(?:This reverts commit ([0-9a-f]{7,64})\b.*|changes made to [0-9a-f]+\.|Reverts \S+#\d+)$")
-_NOT_CODE = re.compile(r"(?i)\.(?:md|rst|txt|adoc|png|svg|jpe?g|snap|po)$(?<!requirements\.txt)|^docs?/|^(?:readme|changelog|license)")
-_TEST_OR_LOCK = re.compile(r"(?i)(?:^|/)(?:tests?|__tests__|spec)/|(?:^|/)test_|[._](?:test|spec)\.|[.-]lock\b")
+_REVERTED = re.compile(
+    r"(?m)^(?:This reverts commit ([0-9a-f]{7,64})\b.*|changes made to [0-9a-f]+\.|Reverts \S+#\d+)$"
+)
+_NOT_CODE = re.compile(
+    r"(?i)\.(?:md|rst|txt|adoc|png|svg|jpe?g|snap|po)$(?<!requirements\.txt)|^docs?/|"
+    r"^(?:readme|changelog|license)"
+)
+_TEST_OR_LOCK = re.compile(
+    r"(?i)(?:^|/)(?:tests?|__tests__|spec)/|(?:^|/)test_|[._](?:test|spec)\.|[.-]lock\b"
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,9 @@ def weigh(commit: Commit) -> float:
     explains = len(subject(account)) >= 5
     if history.TRIVIAL.search(title) and not (explains and history.HARM.search(account)):
         return 0
-    if not (commit.is_revert or history.FIX.search(title) or (explains and history.FIX_IN_BODY.search(account))):
+    if not (
+        commit.is_revert or history.FIX.search(title) or (explains and history.FIX_IN_BODY.search(account))
+    ):
         return 0
     told = f"{title}. {account}"
     score = 2.0 * commit.is_revert + 1.5 * explains + 0.5 * is_specific(commit.title)
@@ -90,7 +99,9 @@ def as_item(commit: Commit, remote: str = "") -> dict[str, Any]:
     triggers = list(errors.error_triggers(errors.error_line(account, named_only=True)))
     # Only a revert warns before an edit: it is the change that someone will try again.
     if commit.is_revert and len(code) <= _FILES_IN_A_LOCAL_CHANGE:
-        triggers += [{"kind": "file", "pattern": f"/{path}"} for path in code if not re.search(r"[][*?{}\\]", path)]
+        triggers += [
+            {"kind": "file", "pattern": f"/{path}"} for path in code if not re.search(r"[][*?{}\\]", path)
+        ]
     return {
         "key": commit.key,
         "kind": "revert" if commit.is_revert else "fix",

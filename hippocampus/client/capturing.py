@@ -34,7 +34,9 @@ class Reading:
     warnings: list[str] = field(default_factory=list)
 
 
-def read(transcript: Transcript, conversation: Conversation, root: str = "", *, with_llm: bool = True) -> Reading:
+def read(
+    transcript: Transcript, conversation: Conversation, root: str = "", *, with_llm: bool = True
+) -> Reading:
     already = {finding.key for finding in conversation.findings}
     activity, assistant, warnings = Activity(root), None, []
     try:
@@ -62,7 +64,9 @@ def read(transcript: Transcript, conversation: Conversation, root: str = "", *, 
 def _assistant() -> Assistant | None:
     # Saved options serve the agents that are started without a shell's environment.
     options = Config.load().saved.get("options", {})
-    saved = {f"HIPPOCAMPUS_{name.upper()}": str(value) for name, value in options.items() if name.startswith("llm")}
+    saved = {
+        f"HIPPOCAMPUS_{name.upper()}": str(value) for name, value in options.items() if name.startswith("llm")
+    }
     llm = LLM.configured(Path(state_path("llm-spending.db")), saved | dict(os.environ))
     return Assistant(llm) if llm else None
 
@@ -100,7 +104,9 @@ def capture_session(agent: str, session: str, transcript_path: str | None, cwd: 
         reading = read(transcript, conversation, repository.root)
         _send(reading, repository, agent, session, cwd)
         # Only now: a reading that could be neither sent nor spooled is made again.
-        files.write_json(state_file, {"format": FORMAT, "offset": transcript.offset, "conversation": conversation.state()})
+        files.write_json(
+            state_file, {"format": FORMAT, "offset": transcript.offset, "conversation": conversation.state()}
+        )
     for old in state_file.parent.iterdir():
         if files.age(old) > _KEEP_STATE_SECONDS:
             files.remove(old)

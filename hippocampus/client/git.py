@@ -33,7 +33,9 @@ def lines(repository: Repository, *arguments: str) -> list[str]:
 
 def tips(repository: Repository, branch: str) -> list[str]:
     """The commits at the tip of a branch, here and on each remote. A name is never read as an option or a pattern."""
-    refs = lines(repository, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes")
+    refs = lines(
+        repository, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes"
+    )
     found = []
     for sha, _, name in (ref.partition(" ") for ref in refs):
         if name.split("/", 3 if name.startswith("refs/remotes/") else 2)[-1] == branch:

@@ -31,8 +31,16 @@ def ranked_lessons(repository: Repository, days: int) -> list[commits.Commit]:
 
 def _commits(repository: Repository, since: datetime) -> Iterator[commits.Commit]:
     heads = tips(repository, repository.default_branch) or ["HEAD"]
-    options = ("--no-merges", "--name-only", "--no-renames", "--encoding=UTF-8", f"--max-count={_COMMITS_READ}")
-    log = git(repository, "log", *options, f"--max-age={max(since.timestamp(), 0):.0f}", _LOG_FORMAT, *heads, "--")
+    options = (
+        "--no-merges",
+        "--name-only",
+        "--no-renames",
+        "--encoding=UTF-8",
+        f"--max-count={_COMMITS_READ}",
+    )
+    log = git(
+        repository, "log", *options, f"--max-age={max(since.timestamp(), 0):.0f}", _LOG_FORMAT, *heads, "--"
+    )
     for entry in (log or "").split("\x1e"):
         if len(fields := entry.split("\0")) == 6 and fields[2].isdecimal():
             sha, author, authored, title, body, paths = fields

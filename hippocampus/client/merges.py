@@ -28,11 +28,17 @@ def _has_reached(repository: Repository, tip: str, target: str, had_commits: boo
         trunk = lines(repository, "rev-list", "--first-parent", "--parents", f"{tip}..{target}")
         return had_commits or (bool(trunk) and trunk[-1].split()[1:2] != [tip])
     rebased = lines(repository, "cherry", target, tip)
-    return (bool(rebased) and all(line.startswith("-") for line in rebased)) or _was_squashed(repository, base, tip, target)
+    return (bool(rebased) and all(line.startswith("-") for line in rebased)) or _was_squashed(
+        repository, base, tip, target
+    )
 
 
 def _was_squashed(repository: Repository, base: str, tip: str, target: str) -> bool:
-    changed = list(filter(None, (git(repository, "diff", "--name-only", "--no-renames", "-z", base, tip) or "").split("\0")))
+    changed = list(
+        filter(
+            None, (git(repository, "diff", "--name-only", "--no-renames", "-z", base, tip) or "").split("\0")
+        )
+    )
     if not changed:
         return False
     paths = ["--", *(f":(literal){path}" for path in changed)] if len(changed) <= 200 else []
@@ -40,7 +46,19 @@ def _was_squashed(repository: Repository, base: str, tip: str, target: str) -> b
         return True
     # The files have changed since: look for the one commit that made the branch's whole change.
     whole = _patch_ids(repository, "diff", *_BARE_DIFF, base, tip)
-    return bool(whole & _patch_ids(repository, "log", "-p", *_BARE_DIFF, _COMMITS_SEARCHED, "--format=commit %H", f"{base}..{target}", *paths))
+    return bool(
+        whole
+        & _patch_ids(
+            repository,
+            "log",
+            "-p",
+            *_BARE_DIFF,
+            _COMMITS_SEARCHED,
+            "--format=commit %H",
+            f"{base}..{target}",
+            *paths,
+        )
+    )
 
 
 def _patch_ids(repository: Repository, *arguments: str) -> set[str]:
@@ -64,5 +82,10 @@ def _in_the_reflog(repository: Repository, branch: str) -> tuple[str, bool]:
 
 def _is_named_by_a_merge(repository: Repository, branch: str, target: str) -> bool:
     name = re.escape(branch)
-    merge = re.compile(rf"Merge (?:(?:remote-tracking )?branch '(?:origin/)?{name}'|pull request #\d+ from [^/ ]+/{name}$)|Merged in {name} ")
-    return any(map(merge.match, lines(repository, "log", "--merges", _COMMITS_SEARCHED, "--format=%s", target, "--")))
+    merge = re.compile(
+        rf"Merge (?:(?:remote-tracking )?branch '(?:origin/)?{name}'|pull request #\d+ from [^/ ]+/{name}$)|"
+        rf"Merged in {name} "
+    )
+    return any(
+        map(merge.match, lines(repository, "log", "--merges", _COMMITS_SEARCHED, "--format=%s", target, "--"))
+    )
