@@ -68,15 +68,15 @@ def test_a_key_alone_turns_nothing_on(load, provider, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("settings", "named"),
+    ("given", "named"),
     [
         ({}, "VOYAGE_API_KEY"),
         ({"embedder_url": "localhost"}, "HIPPOCAMPUS_EMBEDDER_URL"),
         ({"embedder_url": "http://127.0.0.1:port"}, "HIPPOCAMPUS_EMBEDDER_URL"),
     ],
 )
-def test_a_wrong_setting_is_named(load, settings, named):
-    assert load(embedder="voyage", **settings) is None
+def test_a_wrong_setting_is_named(load, given, named):
+    assert load(embedder="voyage", **given) is None
     assert named in embedding.status()["error"]
 
 
