@@ -1,0 +1,82 @@
+"""Citing lines of a repository, and checking what memories cite."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hippocampus.client.cited_code import Fate, Finding, WorkingTree, read_lines
+from hippocampus.client.files import AnyPath
+from hippocampus.client.http import Client
+from hippocampus.client.repository import locate
+from memories import limits
+from memories.redaction import mask
+
+_PLACE = re.compile(r"(?P<path>.+?)(?::|#L)(?P<line>[0-9]{1,9})(?:-L?(?P<end>[0-9]{1,9}))?")
+
+
+@dataclass(frozen=True)
+class Checked:
+    memory: dict[str, Any]
+    citation: dict[str, Any]
+    finding: Finding
+
+
+def cite(place: str, folder: AnyPath = ".") -> dict[str, Any]:
+    """The citation for `FILE:LINE` or `FILE:FIRST-LAST`, with its path from the repository's root."""
+    match = _PLACE.fullmatch(place)
+    if not match:
+        raise click.UsageError(f"Cannot cite '{place}': write FILE:LINE or FILE:FIRST-LAST.")
+    root = Path(locate(folder).root)
+    file = Path(folder, match["path"]).resolve()
+    if not file.is_relative_to(root):
+        raise click.UsageError(f"Cannot cite '{place}': the file is outside {root}.")
+    lines = read_lines(file)
+    if lines is None:
+        raise click.UsageError(f"Cannot cite '{place}': there is no such text file.")
+    first, last = int(match["line"]), int(match["end"] or match["line"])
+    if not 1 <= first <= last <= len(lines):
+        raise click.UsageError(f"Cannot cite '{place}': the file has lines 1 to {len(lines)}.")
+    text = mask("\n".join(lines[first - 1 : last]))
+    if not text.strip():
+        raise click.UsageError(f"Cannot cite '{place}': there is only white space there.")
+    if len(text) > limits.CITATION_CHARS:
+        raise click.UsageError(f"Cannot cite '{place}': the limit is {limits.CITATION_CHARS:,} characters.")
+    path = file.relative_to(root).as_posix()
+    return {"path": path, "line": first, "end_line": last, "text": text, "commit": WorkingTree(root).head}
+
+
+def check(client: Client, tree: WorkingTree, project: str) -> Iterator[Checked]:
+    """Each citation of the project's current memories, and what became of its code."""
+    branch = locate(tree.root).branch
+    for memory in client.pages("citations/", project=project):
+        # What was learnt on another branch cites code that is not here yet.
+        if memory["branch"] in ("", branch):
+            for citation in memory["citations"]:
+                yield Checked(memory, citation, tree.find(citation))
+
+
+def report(client: Client, tree: WorkingTree, project: str, checked: list[Checked]) -> int:
+    """Tell the server of the cited code that a commit has changed. Returns how many memories went stale."""
+    changed = [
+        {"memory": one.memory["id"], "path": one.citation["path"], "line": one.citation["line"]}
+        for one in checked
+        if one.finding.fate in (Fate.CHANGED, Fate.DELETED) and tree.is_committed(one.citation)
+    ]
+    marked = 0
+    for start in range(0, len(changed), limits.BATCH):
+        body = {"project": project, "commit": tree.head, "changed": changed[start : start + limits.BATCH]}
+        marked += len(client.post("citations/changed/", body)["stale"])
+    return marked
+
+
+def check_citations(root: AnyPath, project: str) -> int:
+    """The daily run's check, which is silent off the default branch. Returns how many memories went stale."""
+    tree = WorkingTree(Path(root))
+    if not tree.is_on_default_branch:
+        return 0
+    client = Client.from_config()
+    return report(client, tree, project, list(check(client, tree, project)))
