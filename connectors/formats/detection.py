@@ -1,0 +1,113 @@
+"""Tells a file's format from its name, its place and its first bytes."""
+
+import re
+
+from connectors.formats import hippo, notes
+from connectors.formats.sources import Source
+from memories import frontmatter
+
+FORMATS = {
+    "notes": "Claude Code, Hippocampus 0.4 or exported notes",
+    "markdown": "Markdown, split at its headings",
+    "obsidian": "Obsidian vault",
+    "claude-md": "CLAUDE.md",
+    "agents-md": "AGENTS.md",
+    "cursor": "Cursor rules",
+    "copilot": "Copilot instructions",
+    "chatgpt": "ChatGPT export or memory list",
+    "claude": "Claude export",
+    "hippo": "hippo-memory store",
+    "text": "Plain text",
+    "json": "JSON list of memories",
+    "jsonl": "JSON Lines",
+}
+RULE_FORMATS = ("claude-md", "agents-md", "cursor", "copilot")
+MARKDOWN_SUFFIXES = (".md", ".markdown")
+
+_BY_NAME = {
+    "claude.md": "claude-md",
+    "claude.local.md": "claude-md",
+    "agents.md": "agents-md",
+    "agents.override.md": "agents-md",
+    ".cursorrules": "cursor",
+    "copilot-instructions.md": "copilot",
+}
+_BY_ENDING = {".mdc": "cursor", ".cursorrules": "cursor", ".instructions.md": "copilot"}
+_BY_FOLDER = {"/.claude/rules/": "claude-md", "/.cursor/rules/": "cursor"}
+_BY_HEADER = {"globs": "cursor", "alwaysapply": "cursor", "applyto": "copilot"}
+_BY_JSON_KEY = {
+    "mapping|current_node": "chatgpt",
+    "chat_messages|conversations_memory|project_memories|memory_files|prompt_template": "claude",
+    "memories": "json",
+}
+_JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
+
+
+def opening(source: Source) -> str:
+    head = source.head()
+    return head.decode(frontmatter.encoding_of(head), errors="replace")
+
+
+def looks_like_json(source: Source) -> bool:
+    return source.suffix == ".json" or bool(_JSON_START.match(opening(source)))
+
+
+def rule_format(source: Source) -> str | None:
+    """The kind of instruction file that the name or the place says it is."""
+    name = source.name.lower()
+    place = (source.local.as_posix() if source.local else f"/{source.path}").lower()
+    found = _BY_NAME.get(name) or next((kind for end, kind in _BY_ENDING.items() if name.endswith(end)), None)
+    if not found and source.suffix == ".md":
+        return next((kind for folder, kind in _BY_FOLDER.items() if folder in place), None)
+    # A note may well be called "agents".
+    return None if name in _BY_NAME and "name" in frontmatter.split(opening(source))[0] else found
+
+
+def among_others(source: Source) -> str | None:
+    """The format of a file in a folder or an archive. None for one that is no business of an import."""
+    name = source.name.lower()
+    if name.startswith("._"):
+        return None
+    if found := rule_format(source):
+        return found
+    if name == "hippo.db":
+        return "hippo"
+    if name.startswith(".") or any(folder.startswith(".") for folder in source.folders):
+        return None
+    if source.suffix == ".json":
+        if name.startswith("conversations") and source.size > 4:
+            return _json_format(opening(source)) or "chatgpt"
+        return _json_format(opening(source)) or ("json" if name.startswith("memories") else None)
+    if source.suffix == ".jsonl":
+        # Agents' transcripts lie beside their notes, and are for `capture`.
+        text = opening(source)
+        return "jsonl" if re.match(r'\s*+[^\n]*"body"\s*:', text) and '"sessionId"' not in text else None
+    return {".md": "notes", ".markdown": "notes", ".txt": "text"}.get(source.suffix)
+
+
+def alone(source: Source) -> str:
+    """The format of a file that was named by itself, whatever it is called."""
+    if source.head(len(hippo.SQLITE_MAGIC)) == hippo.SQLITE_MAGIC:
+        return "hippo"
+    if found := rule_format(source):
+        return found
+    text = opening(source)
+    if source.suffix in (".jsonl", ".ndjson"):
+        return "jsonl"
+    if source.suffix not in MARKDOWN_SUFFIXES and looks_like_json(source):
+        return _json_format(text) or (
+            "chatgpt" if source.name.lower().startswith("conversations") else "json"
+        )
+    header = frontmatter.split(text)[0]
+    if found := next((kind for key, kind in _BY_HEADER.items() if key in header), None):
+        return found
+    if notes.has_note_header(text) or source.name == "MEMORY.md":
+        return "notes"
+    if re.search(r"(?m)(?:^|\r)(?:#{1,6} |={3,}\s*$)", text):
+        return "markdown"
+    is_list = re.match(r"\s*(?:[-*+]|\d+[.)]) ", text)
+    return "markdown" if source.suffix in MARKDOWN_SUFFIXES and not is_list else "text"
+
+
+def _json_format(text: str) -> str | None:
+    return next((kind for keys, kind in _BY_JSON_KEY.items() if re.search(rf'"(?:{keys})"\s*:', text)), None)

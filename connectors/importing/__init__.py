@@ -1,0 +1,1 @@
+"""Imports. `reading` and `report` run on the client too, and never import Django."""

@@ -1,0 +1,187 @@
+"""From files to the documents that the server stores."""
+
+import time
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from connectors.formats import chatgpt, claude, detection, hippo, lists, notes, records, rules
+from connectors.formats.conversations import ChatItem, Conversation
+from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, failure
+from connectors.formats.sources import READ_ERRORS, Source, Tree, cause
+from connectors.importing.layout import Layout, Planned, reading_order
+from connectors.importing.report import Outcome, Report
+from memories import limits, names
+
+DOCUMENT_ENTRIES = 5_000
+_CHUNK_ENTRIES = 200
+_CHUNK_CHARS = 1_000_000
+
+
+class Reading:
+    """Iterate it once. `project` overrides every other; `home_project` takes what has none of its own."""
+
+    def __init__(
+        self, tree: Tree, *, format: str = "", project: str = "", home_project: str = notes.DEFAULT_PROJECT
+    ) -> None:
+        self._tree, self._project = tree, project
+        plan = [*tree.omissions, *Layout(tree, format, home_project).plan()]
+        self._omissions = [step for step in plan if isinstance(step, Omission)]
+        self._planned = sorted((step for step in plan if isinstance(step, Planned)), key=reading_order)
+        if not plan:
+            raise Unreadable(f"{tree.name}: it holds no file in a format that can be imported")
+        self.formats = sorted({step.format for step in self._planned})
+        self.total_bytes = sum(step.source.size for step in self._planned)
+        self._done_bytes = 0
+        self._current: Source | None = None
+        self._read_paths: set[str] = set()
+        self._names: dict[tuple[str, str, bool], tuple[str, str]] = {}
+        self._texts: dict[tuple[str, str], str] = {}
+
+    @property
+    def fraction(self) -> float:
+        position = self._current.position if self._current else 0
+        return min(1.0, (self._done_bytes + position) / max(self.total_bytes, 1))
+
+    def __iter__(self) -> Iterator[Item]:
+        yield from self._omissions
+        known: dict[str, dict[str, str]] = {}
+        superseded: dict[str, Document] = {}
+        for item in self._items():
+            if isinstance(item, Document) and item.ref:
+                name = item.entries[0].fields.get("name", "")
+                known[item.ref] = {"project": item.project, "name": name, "key": item.key}
+                if item.successor_ref and superseded.setdefault(item.ref, item) is item:
+                    continue
+            yield item
+        # A successor must be stored before the memory that points to it.
+        while superseded:
+            chain = [superseded.pop(next(iter(superseded)))]
+            while chain[-1].successor_ref in superseded:
+                chain.append(superseded.pop(chain[-1].successor_ref))
+            for document in reversed(chain):
+                document.successor = known.get(document.successor_ref)
+                yield document
+
+    def _items(self) -> Iterator[Item]:
+        for step in self._planned:
+            self._current = step.source
+            try:
+                for found in self._read(step.source, step.format):
+                    for item in _captured(found) if isinstance(found, Conversation) else [found]:
+                        yield from self._settled(item, step) if isinstance(item, Document) else [item]
+            except READ_ERRORS as error:
+                yield failure(step.source.path, cause(error))
+            self._current = None
+            self._done_bytes += step.source.size
+
+    def _read(self, source: Source, kind: str) -> Iterator[ChatItem]:
+        if source.path in self._read_paths:
+            return iter(())
+        if kind in detection.RULE_FORMATS:
+            return rules.read(source, self._tree, self._read_paths, follow_imports=kind == "claude-md")
+        if kind == "hippo":
+            return hippo.read(source, self._tree)
+        if kind == "notes" and source.name == "MEMORY.md":
+            return notes.read_index(source)
+        if kind in ("notes", "obsidian"):
+            return notes.read(source, in_vault=kind == "obsidian")
+        if kind in ("chatgpt", "claude") and not detection.looks_like_json(source):
+            return lists.read(source, private=True)
+        if kind in ("chatgpt", "claude") and detection.alone(source) == "json":
+            kind = "json"
+        readers = {
+            "chatgpt": chatgpt.read,
+            "claude": claude.read,
+            "markdown": notes.read_sections,
+            "text": lists.read,
+            "json": records.read_array,
+            "jsonl": records.read_lines,
+        }
+        return readers[kind](source)
+
+    def _settled(self, document: Document, step: Planned) -> Iterator[Item]:
+        """The document with its project, and without what this import has read before."""
+        document.project = self._project or document.project or step.project
+        if not document.entries:
+            yield Omission(document.source, "it holds no text")
+        elif len(document.entries) > DOCUMENT_ENTRIES:
+            yield failure(
+                document.source, f"it splits into more than the limit of {DOCUMENT_ENTRIES:,} memories"
+            )
+        else:
+            fresh = []
+            for entry in document.entries:
+                if first := self._first_seen(document, entry):
+                    yield Omission(document.source, f"the same text as in {first}", "duplicate")
+                else:
+                    fresh.append(entry)
+            document.entries = fresh
+            if fresh:
+                yield document
+
+    def _first_seen(self, document: Document, entry: Entry) -> str:
+        """Where an entry's text was read before, if it was. A name that another file took is made distinct."""
+        fields, project = entry.fields, names.fold(document.project)
+        digest = names.text_digest(fields["body"])
+        if "name" not in fields:
+            key = (project, f"{digest}{fields.get('private')}{fields.get('triggers')}")
+            first = "" if document.ref else self._texts.get(key, "")
+            self._texts.setdefault(key, document.source)
+            return first
+        # In an export, a private memory may share its name with one of the team's.
+        is_own = bool(document.ref) and str(fields.get("private")).lower() == "true"
+        first, first_digest = self._names.setdefault(
+            (project, fields["name"], is_own), (document.source, digest)
+        )
+        if first == document.source:
+            return ""
+        if first_digest == digest:
+            return first
+        place = str(PurePosixPath(document.source).with_suffix(""))
+        fields["name"] = entry.slot = f"{fields['name'][: limits.NAME_CHARS - 83]} ({place[-80:]})"
+        entry.warnings.append(f"{first} has the same name, so this one was renamed")
+        return ""
+
+
+def in_chunks(reading: Reading, report: Report) -> Iterator[list[Document]]:
+    """The documents, a request's worth at a time. What the readers leave out goes straight to the report."""
+    chunk: list[Document] = []
+    entries = chars = 0
+    due = time.monotonic() + 1
+    for item in reading:
+        if isinstance(item, Omission):
+            report.add(Outcome.of(item))
+        else:
+            size = sum(len(entry.fields["body"]) for entry in item.entries)
+            if chunk and (entries + len(item.entries) > _CHUNK_ENTRIES or chars + size > _CHUNK_CHARS):
+                yield chunk
+                chunk, entries, chars = [], 0, 0
+            chunk.append(item)
+            entries, chars = entries + len(item.entries), chars + size
+        if time.monotonic() > due:
+            yield []  # Slow reading with little to store must still move the progress bar.
+            due = time.monotonic() + 1
+    yield chunk
+
+
+def _captured(conversation: Conversation) -> Iterator[Item]:
+    from connectors.capture import extract  # Its cue lists take a moment to load, and only chats need them.
+
+    findings = extract(conversation.turns)
+    if not findings:
+        yield Omission(conversation.source, "the conversation holds no decision, rule, preference or fix")
+    for finding in findings:
+        at = finding.at or conversation.at
+        fields: dict[str, Any] = {
+            "description": finding.summary,
+            "body": finding.body,
+            "type": finding.type,
+            "tags": list(finding.tags),
+            "triggers": list(finding.triggers),
+            "evidence": finding.quote[: limits.NOTE_CHARS],
+            "modified": at.isoformat() if at else None,
+            "trust": "inferred",
+            "private": True,
+        }
+        yield Document(conversation.source, f"finding:{finding.key}", conversation.origin, [Entry(fields)])
