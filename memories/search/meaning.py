@@ -13,7 +13,7 @@ from memories.search.calibration import Scale
 from memories.search.scope import Scope
 
 EMBEDDED_CHARS = 1_000
-_NEAREST_SECTIONS = 120
+NEAREST_SECTIONS = 120
 # A quoted file name or value is an argument, not the subject. The words still match it.
 _QUOTED_VALUE = re.compile(r"""(?<!\w)(["'])\S{1,80}?\1(?!\w)""")
 
@@ -23,11 +23,11 @@ class Meaning:
         self.scale, self._vector = scale, vector
         # Document → position → cosine. A document that waits for its vectors has no positions.
         self.cosines: dict[int, dict[int, float]] = {}
-        if scope.size <= _NEAREST_SECTIONS // 2:
+        if scope.size <= NEAREST_SECTIONS // 2:
             self.measure(np.flatnonzero(scope.allowed).tolist())
         else:
             bits = scale.bits(vector)
-            self.measure(backend().nearest(scale.model, vector, bits, scope.allowed, _NEAREST_SECTIONS))
+            self.measure(backend().nearest(scale.model, vector, bits, scope.allowed, NEAREST_SECTIONS))
 
     def measure(self, document_ids: Iterable[int]) -> None:
         if missing := sorted(set(document_ids) - self.cosines.keys()):

@@ -1,0 +1,1 @@
+"""What the benchmarks of search and recall share."""
