@@ -4,25 +4,18 @@ Every pattern is bounded, or possessive and anchored at the start of a word, to 
 """
 
 import re
-from collections.abc import Callable
+from collections import namedtuple
 from functools import cache, partial
-from typing import NamedTuple
 
 MASK = "[REDACTED]"
 _PASSES = 4
 
 
-class Redacted(NamedTuple):
-    text: str
-    kinds: tuple[str, ...]
-
-
-class _Rule(NamedTuple):
-    kind: str
-    hints: tuple[str, ...]  # Lower-case text of which a match holds one: clean text compiles nothing.
-    pattern: str  # Its last group that took part in the match is the secret.
-    applies: Callable[[re.Match[str]], bool]
-
+# Not `typing.NamedTuple`: importing `typing` would cost a hook several milliseconds.
+Redacted = namedtuple("Redacted", ["text", "kinds"])
+# A match holds one of the lower-case `hints`, so clean text compiles nothing. The secret is the last group of
+# `pattern` that took part, and `applies` tells it from a placeholder.
+_Rule = namedtuple("_Rule", ["kind", "hints", "pattern", "applies"])
 
 _compiled = cache(partial(re.compile, flags=re.ASCII))
 
@@ -111,7 +104,7 @@ def _assignment(kind: str, hints: str, keys: str) -> _Rule:
 
 
 _BEGIN = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_RULES = (
+_SHAPES = (
     _Rule(
         "private key",
         ("private key",),
@@ -165,6 +158,9 @@ _RULES = (
         r"""(?i)authorization["']?[:=] {0,4}["']?(?:basic|token|bearer) ([\w.~+/=-]{12,}+)""",
         _is_literal,
     ),
+)
+_RULES = (
+    *_SHAPES,
     _assignment("password", "passw passphrase pwd _pass senha", r"pass(?:word|wd|phrase)|pwd|_pass|senha"),
     _assignment("secret", "secret", r"secret(?:[_ -]?access)?(?:[_ -]?key(?:_base)?)?"),
     _assignment("token", "token", r"token"),
@@ -186,7 +182,7 @@ def redact(text: str) -> Redacted:
     # A mask can uncover the start of a secret that was glued to the one before it.
     for _ in range(_PASSES):
         before, lowered = text, text.lower()
-        for rule in _RULES:
+        for rule in _RULES if ":" in text or "=" in text else _SHAPES:
             if any(hint in lowered for hint in rule.hints):
                 text = _compiled(rule.pattern).sub(partial(replace, rule), text)
         if text == before:

@@ -15,7 +15,6 @@ class Standing:
     batch: Batch
     memories: int = 0
     waiting: int = 0
-    reviewable: int = 0
 
 
 def standings(actor: Actor, batches: Sequence[Batch]) -> list[Standing]:
@@ -23,7 +22,6 @@ def standings(actor: Actor, batches: Sequence[Batch]) -> list[Standing]:
     found = {batch.pk: Standing(batch) for batch in batches}
     is_proposed = Q(memory__review=Review.PROPOSED, memory__archived_at=None)
     is_open = Q(state=Proposal.State.OPEN)
-    is_reviewed = Q(memory__project__in=access.reviewed_projects(actor))
     for rows, waits in ((access.revisions(actor), is_proposed), (access.proposals(actor), is_open)):
         counted = (
             rows.filter(batch__in=list(found))
@@ -31,11 +29,9 @@ def standings(actor: Actor, batches: Sequence[Batch]) -> list[Standing]:
             .annotate(
                 touched=Count("memory", distinct=True),
                 waiting=Count("memory", distinct=True, filter=waits),
-                reviewable=Count("memory", distinct=True, filter=waits & is_reviewed),
             )
         )
-        for batch_id, touched, waiting, reviewable in counted:
+        for batch_id, touched, waiting in counted:
             found[batch_id].memories += touched
             found[batch_id].waiting += waiting
-            found[batch_id].reviewable += reviewable
     return list(found.values())

@@ -103,7 +103,7 @@ class Importer:
                 except Refusal as refusal:
                     outcome.result, outcome.reason = FAILED, refusal.message
                 yield outcome
-            for memory in matches.gone:
+            for memory in matches.gone if READ in self._actor.scopes else ():
                 why = "no longer in the source; the memory is kept"
                 yield Outcome(source, SKIPPED, why, project.name, memory.name, memory.pk)
 

@@ -42,6 +42,10 @@ def own(actor: Actor) -> QuerySet[Upload]:
     return uploads if actor.projects is None else uploads.filter(reach=_reach(actor))
 
 
+def under_way(actor: Actor) -> QuerySet[Upload]:
+    return own(actor).filter(state__in=_OPEN).order_by("pk")
+
+
 def get(actor: Actor, upload_id: int) -> Upload:
     if upload := own(actor).filter(pk=upload_id).first():
         return upload
