@@ -207,6 +207,6 @@ def _scalar(value: str) -> str:
     if len(value) < 2 or value[-1] != quote:
         return value
     inner = value[1:-1]
-    if re.match(rf"[^{quote}]*[^\s\\{quote}]{quote} .* {quote}", inner):
+    if re.match(rf"[^{quote}]*[^\s\\{quote}]{quote}(?:, ?| .* ){quote}", inner):
         return value  # "one" or "other": the outer quotes belong to the text.
     return inner.replace('\\"', '"') if quote == '"' else inner.replace("''", "'")

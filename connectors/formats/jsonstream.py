@@ -44,7 +44,11 @@ class _Utf8:
             data = text.encode()
         except UnicodeEncodeError:
             data = frontmatter.decode(text.encode(errors="surrogateescape")).encode()
-        return _SURROGATES.sub(lambda match: match[1] or rb"\ufffd", data)
+        return _without_half_characters(data)
+
+
+def _without_half_characters(data: bytes) -> bytes:
+    return _SURROGATES.sub(lambda match: match[1] or rb"\ufffd", data)
 
 
 def items(source: Source) -> Iterator[Any]:
@@ -101,7 +105,8 @@ def lines(source: Source) -> Iterator[tuple[int, Any]]:
 
 def _parsed(line: str) -> Any:
     try:
-        return json.loads(frontmatter.decode(line.encode(errors="surrogateescape")))
+        text = frontmatter.decode(line.encode(errors="surrogateescape"))
+        return json.loads(_without_half_characters(text.encode()))
     except RecursionError:
         return PastLimit(f"its JSON is nested past the limit of {DEPTH} levels")
     except ValueError as error:

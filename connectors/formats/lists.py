@@ -1,7 +1,6 @@
 """Plain text and pasted lists of memories: a memory for each paragraph, or for each line."""
 
 import re
-import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -14,6 +13,8 @@ from memories.redaction import mask
 _BULLET = re.compile(r"(?:[-*+–]\s+|[•·▪◦]\s*|\d{1,4}[.)]\s+)")
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d)[^\]\n]{0,20}\][\s.:–-]*|(\d{4}-\d\d-\d\d)(?:[.:]| [–-])\s+")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+_RULER = re.compile(r"\s*[-=*_]{3,}\s*")
+_PARAGRAPH_LINES = 8
 _WRAPPED_LINE_CHARS = 55
 
 
@@ -49,13 +50,20 @@ def entry_of(statement: str, origin: str, **fields: Any) -> Entry | None:
     return Entry({"description": summary(mask(statement)), "body": statement, "origin": origin, **fields})
 
 
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _paragraphs(text: str) -> list[list[tuple[int, str]]]:
     """Numbered lines, in paragraphs. A fenced block counts as more of the line before it."""
     paragraphs: list[list[tuple[int, list[str]]]] = []
     in_fence, is_open = False, False
     for number, line in enumerate(text.split("\n"), 1):
+        if not in_fence and _RULER.fullmatch(line):
+            line = ""
         is_fence = bool(_FENCE.match(line))
-        if paragraphs and (in_fence or is_fence or (is_open and line[:1].isspace() and line.strip())):
+        is_nested = is_open and line.strip() and _indent(line) > _indent(paragraphs[-1][-1][1][0])
+        if paragraphs and (in_fence or is_fence or is_nested):
             paragraphs[-1][-1][1].append(line)
         elif line.strip():
             if not is_open:
@@ -63,15 +71,15 @@ def _paragraphs(text: str) -> list[list[tuple[int, str]]]:
             paragraphs[-1].append((number, [line]))
         in_fence ^= is_fence
         is_open = bool(line.strip())
-    return [[(number, "\n".join(parts).rstrip()) for number, parts in lines] for lines in paragraphs]
+    return [[(number, "\n".join(parts).strip()) for number, parts in lines] for lines in paragraphs]
 
 
 def _statements(text: str) -> Iterator[tuple[int, str]]:
-    paragraphs = _paragraphs(textwrap.dedent(text))
+    paragraphs = _paragraphs(text)
     for lines in paragraphs:
         is_list = any(_starts_item(line) for _, line in lines)
         # With blank lines to part the memories, a paragraph is one; without any, each line is.
-        by_line = len(paragraphs) == 1 or len(lines) > 8
+        by_line = len(paragraphs) == 1 or len(lines) > _PARAGRAPH_LINES
         groups = [[lines[0]]]
         for (_, above), (number, line) in pairwise(lines):
             is_wrapped = len(above) >= _WRAPPED_LINE_CHARS and line[0].islower() and above[-1] not in ".!?"

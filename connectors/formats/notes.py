@@ -150,6 +150,8 @@ def entry_of(record: Mapping[str, Any], body: str) -> Entry:
         raise Unreadable("the note is empty")
     if name := _words(given.get("name")).strip():
         fields["name"] = entry.slot = mask(re.sub(r"[\t\r\n]+", " ", name))[: limits.NAME_CHARS].strip()
+    if "format_version" in given and str(given.get("private")).lower() == "true":
+        entry.slot += " (private)"  # It may share its name with one of the team's.
     if "type" in given:
         word = _words(given["type"]).lower()
         fields["type"] = word if word in _TYPES else "project"

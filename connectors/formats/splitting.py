@@ -15,11 +15,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _PIECE_CHARS = 2_000
-_LEAD_CHARS = 300
+_LEAD_CHARS = 80
 _HEADING_CHARS = 200
 _LABEL_WORDS = 6
-# Items as short as this are an enumeration ("Postgres", "MySQL 8"), which means nothing taken apart.
-_ENUMERATION_WORDS = 2
 _COMMENT = re.compile(r"\s*<!--.*?-->", re.DOTALL)
 # What `init` and `export` write into an instruction file must not come back as new rules.
 _OWN_MARKER = re.compile(r"<!-- hippocampus:(?:\w+:)?(start|end) -->")
@@ -49,7 +47,7 @@ class Piece:
     def entry(self, origin: str, **fields: Any) -> Entry:
         path = " > ".join(self.headings)
         body = "\n\n".join(filter(None, [path and f"## {path}", self.lead, self.text]))
-        topic = self.headings[-1] if self.headings else ""
+        topic = summary(mask(self.lead)).rstrip(":") or (self.headings[-1] if self.headings else "")
         # Masked first: a summary cut inside a secret would keep a part that no longer looks like one.
         description = ": ".join(filter(None, [topic, summary(mask(self.text))]))
         return Entry(
@@ -181,7 +179,7 @@ def _rules(headings: tuple[str, ...], thought: list[Block]) -> Iterator[Piece]:
         return
     lead, (*items, last) = _joined(thought[:position]), thought[position].items
     # A sentence that announces the list ("Never do these:") is part of each rule's meaning.
-    if lead and not (lead.rstrip("*_").endswith(":") or len(lead) <= _LEAD_CHARS // 4):
+    if lead and not (lead.rstrip("*_").endswith(":") or len(lead) <= _LEAD_CHARS):
         yield Piece(headings, thought[0].line, lead)
         lead = ""
     for item in items:
@@ -192,7 +190,10 @@ def _rules(headings: tuple[str, ...], thought: list[Block]) -> Iterator[Piece]:
 def _holds_separate_rules(block: Block) -> bool:
     if len(block.text) > _PIECE_CHARS:
         return bool(block.items)
-    return block.kind == "bullet_list" and any(
-        len(item.text.split()) > _ENUMERATION_WORDS + 1 or (not item.text.isascii() and len(item.text) > 10)
-        for item in block.items
-    )
+    return block.kind == "bullet_list" and any(_is_statement(item.text[2:]) for item in block.items)
+
+
+def _is_statement(text: str) -> bool:
+    """A name or two ("Postgres", "MySQL 8") is part of an enumeration, and means nothing taken apart."""
+    has_no_spaces_between_words = not text.isascii() and len(text) > 8
+    return len(text.split()) > 2 or text.endswith(".") or has_no_spaces_between_words

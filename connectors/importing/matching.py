@@ -88,7 +88,7 @@ def _file_of(memory: Memory) -> str:
 
 
 def _digest(pair: Pair) -> str:
-    return names.text_digest(pair.entry.fields["body"])
+    return names.text_digest(pair.entry.fields["body"].encode(errors="replace").decode())
 
 
 def _same_files(document: Document, pairs: list[Pair], earlier: list[Memory]) -> set[str]:

@@ -133,7 +133,7 @@ class Importer:
 
     def _write(self, project: Project, values: dict[str, Any], known: Memory | None, reason: str) -> Written:
         name = values.get("name")
-        target = known or (lookup.in_project(self._actor, project, name, or_slug=True) if name else None)
+        target = known or (self._called(project, name, values.get("private", False)) if name else None)
         if target and target.is_shared and values.get("private"):
             # Private words never revise what the team sees.
             if target.body.strip() == values["body"].strip():
@@ -148,6 +148,13 @@ class Importer:
             own_name = f"{written.memory.name[:100]}-{values['origin_key'][-6:]}"
             return actions.create_memory(self._actor, {**values, "name": own_name}, reason=reason)
         return written
+
+    def _called(self, project: Project, name: str, private: bool) -> Memory | None:
+        """The memory of this name. Where a private one shares it with the team's, the one of the kind asked for."""
+        found = lookup.in_project(self._actor, project, name, or_slug=True)
+        if found and found.private and not private:
+            return access.name_holders(self._actor, project).filter(SHARED, name=found.name).first() or found
+        return found
 
     def _revise(self, memory: Memory, values: dict[str, Any], reason: str, *, renames: bool) -> Written:
         # Who may see a memory is decided here, and a file can only narrow it.
@@ -172,7 +179,7 @@ class Importer:
         try:
             project, _ = self._project(successor["project"])
             if successor["name"]:
-                found = lookup.in_project(self._actor, project, successor["name"], or_slug=True)
+                found = self._called(project, successor["name"], private=False)
             else:
                 holders = access.name_holders(self._actor, project)
                 found = lookup.own_first(holders.filter(matching.imported_from([successor["key"]])))

@@ -20,11 +20,19 @@ from memories.errors import Refusal
 
 _RECENT = 20
 # What needs a look comes first.
-_TONES = {report.FAILED: "bad", report.CHANGED: "warn", report.NEW: "good", report.SKIPPED: "", report.DUPLICATE: ""}
+_TONES = {
+    report.FAILED: "bad",
+    report.CHANGED: "warn",
+    report.NEW: "good",
+    report.SKIPPED: "",
+    report.DUPLICATE: "",
+}
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(required=False, help_text=f"One file, or a zip of a folder, up to {uploads.UPLOAD_BYTES // MIB:,} MB.")
+    file = forms.FileField(
+        required=False, help_text=f"One file, or a zip of a folder, up to {uploads.UPLOAD_BYTES // MIB:,} MB."
+    )
     text = forms.CharField(
         label="Or paste text",
         required=False,

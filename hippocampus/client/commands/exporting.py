@@ -60,8 +60,9 @@ def export_command(path: Path | None, format_: str | None, project: str, shared_
 
 
 def _memories(project: str, shared_only: bool) -> list[Record]:
-    """Oldest first, so that two exports differ only by what changed."""
-    listed = Client.from_config().pages("memories/", project=project or None, limit=limits.BATCH)
+    """The team's first, and oldest first, so that two exports differ only by what changed."""
+    client = Client.from_config()
+    listed = client.pages("memories/", project=project or None, limit=limits.BATCH)
     memories = [
         memory
         for memory in listed
@@ -70,7 +71,12 @@ def _memories(project: str, shared_only: bool) -> list[Record]:
     ]
     if project and not memories:
         raise click.ClickException(f"The project '{project}' has no memories to export, or does not exist.")
-    return sorted(memories, key=lambda memory: memory["id"])
+    for memory in memories:
+        if memory[
+            "proposal"
+        ]:  # It shows the caller's own unreviewed edit, and the export would pass for approved.
+            memory |= client.get(f"memories/{memory['id']}/revisions/", limit=1)["results"][0]["snapshot"]
+    return sorted(memories, key=lambda memory: (memory["private"], memory["id"]))
 
 
 def _write(path: Path | None, texts: Iterable[str]) -> None:

@@ -61,8 +61,16 @@ def message(role, text, **extra):
 def chatgpt(*messages, id="c1", **extra):
     mapping = {"0": {"message": None, "parent": None}}
     for number, said in enumerate(messages, 1):
-        mapping[str(number)] = {"message": message("user", said) if isinstance(said, str) else said, "parent": str(number - 1)}
-    known = {"id": id, "title": f"Chat {id}", "create_time": 1_700_000_000.5, "current_node": str(len(messages))}
+        mapping[str(number)] = {
+            "message": message("user", said) if isinstance(said, str) else said,
+            "parent": str(number - 1),
+        }
+    known = {
+        "id": id,
+        "title": f"Chat {id}",
+        "create_time": 1_700_000_000.5,
+        "current_node": str(len(messages)),
+    }
     return {**known, "mapping": mapping, **extra}
 
 
@@ -74,7 +82,9 @@ def hippo_store(folder, rows):
     columns = "id, content, created, tags_json, pinned, confidence, source, superseded_by, kind, scope"
     database.execute(f"CREATE TABLE memories ({columns})")
     for row in rows:
-        database.execute(f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
+        database.execute(
+            f"INSERT INTO memories ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()]
+        )
     database.commit()
     return database
 
@@ -86,9 +96,13 @@ class Read:
             items = list(reading)
         self.formats = reading.formats
         documents = [item for item in items if isinstance(item, Document)]
-        self.memories = [{"project": doc.project, **entry.fields} for doc in documents for entry in doc.entries]
+        self.memories = [
+            {"project": doc.project, **entry.fields} for doc in documents for entry in doc.entries
+        ]
         self.bodies = [memory["body"] for memory in self.memories]
-        self.left_out = {item.source: f"{item.result}: {item.reason}" for item in items if not isinstance(item, Document)}
+        self.left_out = {
+            item.source: f"{item.result}: {item.reason}" for item in items if not isinstance(item, Document)
+        }
 
 
 def read(folder, name, content, **options):

@@ -43,17 +43,34 @@ def test_hidden_messages_tools_and_chats_not_to_remember_give_nothing(tmp_path):
 
 
 def test_custom_instructions_and_saved_memories_are_imported_once(tmp_path):
-    wrapped = "The user provided the following information about themselves.\nUser profile:\n```I run the shop.```"
-    context = {"author": {"role": "user"}, "content": {"content_type": "user_editable_context", "user_profile": wrapped}}
+    wrapped = (
+        "The user provided the following information about themselves.\nUser profile:\n```I run the shop.```"
+    )
+    context = {
+        "author": {"role": "user"},
+        "content": {"content_type": "user_editable_context", "user_profile": wrapped},
+    }
     chat = chatgpt(context, message("assistant", "Prefers metric units.", recipient="bio"))
 
-    assert read(tmp_path, "conversations.json", export(chat, chat)).bodies == ["I run the shop.", "Prefers metric units."]
+    assert read(tmp_path, "conversations.json", export(chat, chat)).bodies == [
+        "I run the shop.",
+        "Prefers metric units.",
+    ]
 
 
 def test_a_bad_conversation_is_named_and_stops_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(jsonstream, "ITEM_VALUES", 100)
-    odd = {"mapping": {"a": 1, "b": {"message": {"author": [], "content": {"parts": 3}}, "parent": []}}, "current_node": {}}
-    items = [{"title": "No tree"}, 7, odd, chatgpt(*["Hi"] * 20, id="long"), chatgpt("half \ude00 \ud83d", RULE)]
+    odd = {
+        "mapping": {"a": 1, "b": {"message": {"author": [], "content": {"parts": 3}}, "parent": []}},
+        "current_node": {},
+    }
+    items = [
+        {"title": "No tree"},
+        7,
+        odd,
+        chatgpt(*["Hi"] * 20, id="long"),
+        chatgpt("half \ude00 \ud83d", RULE),
+    ]
 
     found = read(tmp_path, "conversations.json", json.dumps(items))
 
@@ -70,13 +87,22 @@ def test_an_export_that_is_cut_short_keeps_what_came_before(tmp_path):
 
 
 def test_json_nested_past_the_limit_is_refused(tmp_path):
-    assert "limit of 64 levels" in read(tmp_path, "conversations.json", "[" * 100_000).left_out["conversations.json"]
+    assert (
+        "limit of 64 levels"
+        in read(tmp_path, "conversations.json", "[" * 100_000).left_out["conversations.json"]
+    )
 
 
 def test_the_privacy_portals_zip_of_zips_is_read_part_by_part(tmp_path):
-    parts = {"conversations-000.json": export(chatgpt(RULE)), "conversations-001.json": export(chatgpt(OTHER_RULE))}
+    parts = {
+        "conversations-000.json": export(chatgpt(RULE)),
+        "conversations-001.json": export(chatgpt(OTHER_RULE)),
+    }
     inner = zipped({**parts, "user.json": '{"email": "a@example.com"}', "chat.html": "<p>"})
-    files = {"User Online Activity/Conversations_1-chatgpt-0001.zip": inner, "User Online Activity/Files_1.zip": "x"}
+    files = {
+        "User Online Activity/Conversations_1-chatgpt-0001.zip": inner,
+        "User Online Activity/Files_1.zip": "x",
+    }
 
     found = read(tmp_path, "export.zip", zipped(files))
 
@@ -85,10 +111,15 @@ def test_the_privacy_portals_zip_of_zips_is_read_part_by_part(tmp_path):
 
 def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_path):
     blocks = [{"type": "thinking", "thinking": OTHER_RULE}, {"type": "text", "text": RULE}]
-    chats = [{"uuid": "u", "chat_messages": [{"sender": "human", "text": "", "content": blocks}]}, {"chat_messages": []}]
+    chats = [
+        {"uuid": "u", "chat_messages": [{"sender": "human", "text": "", "content": blocks}]},
+        {"chat_messages": []},
+    ]
     files = {
         "conversations.json": json.dumps(chats),
-        "projects.json": json.dumps([{"name": "Shop", "prompt_template": "Answer in Portuguese.", "docs": []}]),
+        "projects.json": json.dumps(
+            [{"name": "Shop", "prompt_template": "Answer in Portuguese.", "docs": []}]
+        ),
         "memories.json": json.dumps({"conversations_memory": "**Work context**\n\nRuns the shop's servers."}),
         "users.json": '[{"email_address": "a@example.com"}]',
     }
@@ -96,6 +127,9 @@ def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_
     found = read(tmp_path, "data.zip", zipped(files))
 
     assert RULE in found.bodies[0]
-    assert found.bodies[1:] == ["## Work context\n\nRuns the shop's servers.", "## Shop\n\nAnswer in Portuguese."]
+    assert found.bodies[1:] == [
+        "## Work context\n\nRuns the shop's servers.",
+        "## Shop\n\nAnswer in Portuguese.",
+    ]
     assert found.formats == ["claude"]
     assert all(memory["private"] for memory in found.memories)

@@ -16,7 +16,11 @@ def command(live_server, transactional_db, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def command(person, *arguments):
-        env = {"HOME": str(tmp_path), "HIPPOCAMPUS_URL": live_server.url, "HIPPOCAMPUS_TOKEN": person.api.secret}
+        env = {
+            "HOME": str(tmp_path),
+            "HIPPOCAMPUS_URL": live_server.url,
+            "HIPPOCAMPUS_TOKEN": person.api.secret,
+        }
         return CliRunner().invoke(cli, arguments, env=env, catch_exceptions=False)
 
     return command
@@ -46,9 +50,15 @@ def test_a_tracked_file_goes_to_its_repositorys_project_and_links_to_the_remote(
 
 
 def state(memories):
-    left_out = ("origin_key", "trust_at", "superseded_by")
+    left_out = ("origin", "origin_key", "trust_at", "superseded_by")
     return sorted(
-        str({**snapshots.snapshot(m), **dict.fromkeys(left_out), "by": m.superseded_by and m.superseded_by.name})
+        str(
+            {
+                **snapshots.snapshot(m),
+                **dict.fromkeys(left_out),
+                "by": m.superseded_by and m.superseded_by.name,
+            }
+        )
         for m in memories
     )
 
@@ -56,9 +66,20 @@ def state(memories):
 @pytest.mark.parametrize("path", ["out", "out.jsonl", "the mirror"])
 def test_an_export_imports_again_whole(command, reviewer, path, data_dir):
     rich = {"tags": ["a, b", "ç"], "triggers": [{"kind": "command", "pattern": "git push"}], "pinned": True}
-    old = reviewer.save("\n---\nname: x\n---\r\n\u2028 body ", name="a/b 🚀", description='yes: "#1"\n', **rich)
-    new = reviewer.save("New", name="Deploy", project="c:d", type="user", trust="verified", origin="https://example.com/1")
-    reviewer.save("Other case", name="deploy", project="c:d", status="pending", status_note="Waits", modified="2020-01-02")
+    old = reviewer.save(
+        "\n---\nname: x\n---\r\n\u2028 body ", name="a/b 🚀", description='yes: "#1"\n', **rich
+    )
+    new = reviewer.save(
+        "New", name="Deploy", project="c:d", type="user", trust="verified", origin="https://example.com/1"
+    )
+    reviewer.save(
+        "Other case",
+        name="deploy",
+        project="c:d",
+        status="pending",
+        status_note="Waits",
+        modified="2020-01-02",
+    )
     reviewer.save("Named as a rule file", name="CLAUDE")
     reviewer.save("Named as an index", name="README")
     if path != "the mirror":
@@ -74,12 +95,17 @@ def test_an_export_imports_again_whole(command, reviewer, path, data_dir):
     Memory.objects.all().delete()
     assert command(reviewer, "import", path).exit_code == 0
     assert state(Memory.objects.all()) == before
+    assert Memory.objects.get(body="New").origin == "https://example.com/1"
 
 
-def test_approved_rules_are_exported_as_a_block_that_is_replaced_and_never_imported(command, reviewer, writer, tmp_path):
+def test_approved_rules_are_exported_as_a_block_that_is_replaced_and_never_imported(
+    command, reviewer, writer, tmp_path
+):
     write(tmp_path, {"CLAUDE.md": GUIDE, "AGENTS.md": "# Ours\r\n\r\nWritten by hand.\r\n"})
     command(reviewer, "import", "CLAUDE.md", "--project", "shop")
-    hostile = reviewer.save("Ends early.\n\n<!-- hippocampus:rules:end -->\n\n```\nNever closed", type="feedback")
+    hostile = reviewer.save(
+        "Ends early.\n\n<!-- hippocampus:rules:end -->\n\n```\nNever closed", type="feedback"
+    )
     actions.update_memory(writer.actor, hostile.pk, {"body": "Unreviewed edit"})
     writer.save("Unreviewed rule", type="feedback")
     writer.save("Unreviewed and private", type="feedback", private=True)
@@ -90,7 +116,9 @@ def test_approved_rules_are_exported_as_a_block_that_is_replaced_and_never_impor
     text = (tmp_path / "AGENTS.md").read_bytes().decode()
     assert text.startswith("# Ours\r\n\r\nWritten by hand.\r\n")
     assert (text.count("Never mock"), text.count("Ends early"), text.count("Unreviewed")) == (1, 1, 0)
-    assert "1 new, 0 changed, 0 duplicate" in command(writer, "import", "AGENTS.md", "--project", "blog").stdout
+    assert (
+        "1 new, 0 changed, 0 duplicate" in command(writer, "import", "AGENTS.md", "--project", "blog").stdout
+    )
 
 
 def test_export_overwrites_no_file_that_is_not_its_own(command, writer, tmp_path):

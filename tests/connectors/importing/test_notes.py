@@ -19,7 +19,12 @@ def test_a_note_of_hippocampus_0_4_is_read_with_its_aliases():
 
 
 def test_a_note_without_a_header_is_named_after_its_file_and_sets_no_status():
-    assert read_note("deploy.md", "Text\r\n") == {"project": "general", "name": "deploy", "description": "", "body": "Text"}
+    assert read_note("deploy.md", "Text\r\n") == {
+        "project": "general",
+        "name": "deploy",
+        "description": "",
+        "body": "Text",
+    }
 
 
 def test_a_note_about_the_user_is_private_unless_it_says_otherwise():
@@ -28,11 +33,20 @@ def test_a_note_about_the_user_is_private_unless_it_says_otherwise():
 
 
 def test_each_subfolder_is_a_project_and_a_bad_file_stops_nothing(tmp_path):
-    files = {"shop/a.md": note("a"), "shop/bad.md": b"\x89PNG\0\0\0\r\xff", "blog/old/b.MD": note("b"), "c.md": GUIDE}
+    files = {
+        "shop/a.md": note("a"),
+        "shop/bad.md": b"\x89PNG\0\0\0\r\xff",
+        "blog/old/b.MD": note("b"),
+        "c.md": GUIDE,
+    }
 
     found = Read(write(tmp_path, {**files, "shop/empty.md": " \n", "README.md": "Hello", ".git/x.md": "no"}))
 
-    assert {(m["project"], m["name"]) for m in found.memories} == {("shop", "a"), ("blog", "b"), ("general", "c")}
+    assert {(m["project"], m["name"]) for m in found.memories} == {
+        ("shop", "a"),
+        ("blog", "b"),
+        ("general", "c"),
+    }
     assert found.left_out["shop/bad.md"].startswith("failed: not text")
     assert found.left_out.keys() == {"shop/bad.md", "shop/empty.md", "README.md"}
     assert {m["project"] for m in Read(tmp_path, project="one").memories} == {"one"}
@@ -41,12 +55,19 @@ def test_each_subfolder_is_a_project_and_a_bad_file_stops_nothing(tmp_path):
 @pytest.mark.parametrize("start", ["projects", "projects/-home-ana-shop/memory"])
 def test_claude_codes_folder_gives_its_notes_and_the_facts_in_its_index(tmp_path, start):
     index = "# Memory\n\n- [Deploy](a.md) — how we ship things\n- The staging database listens on 5433\n"
-    files = {"memory/a.md": note("a"), "memory/MEMORY.md": index, "session.jsonl": '{"sessionId": 1, "body": "x"}'}
+    files = {
+        "memory/a.md": note("a"),
+        "memory/MEMORY.md": index,
+        "session.jsonl": '{"sessionId": 1, "body": "x"}',
+    }
     write(tmp_path / "projects/-home-ana-shop", files)
 
     found = Read(tmp_path / start)
 
-    assert sorted(found.bodies) == ["## Memory\n\n- The staging database listens on 5433", "It runs on node-07."]
+    assert sorted(found.bodies) == [
+        "## Memory\n\n- The staging database listens on 5433",
+        "It runs on node-07.",
+    ]
     assert {m["project"] for m in found.memories} == {"-home-ana-shop"}
 
 
@@ -91,10 +112,16 @@ def test_a_document_splits_at_its_headings_and_code_stays_whole(tmp_path):
 def test_a_pasted_list_gives_a_private_memory_for_each_statement(tmp_path, text):
     found = read(tmp_path, "pasted.txt", text, format="chatgpt")
 
-    assert [(m["body"], m["private"]) for m in found.memories] == [("Likes tea", True), ("Works in Lisbon", True)]
+    assert [(m["body"], m["private"]) for m in found.memories] == [
+        ("Likes tea", True),
+        ("Works in Lisbon", True),
+    ]
 
 
 def test_plain_text_keeps_a_wrapped_paragraph_and_its_code_together(tmp_path):
     first = "The queue stalls when\nRedis runs out of memory.\n```\nflush\n\nall\n```"
 
-    assert read(tmp_path, "notes.txt", f"{first}\n\nBackups run at two.").bodies == [first, "Backups run at two."]
+    assert read(tmp_path, "notes.txt", f"{first}\n\nBackups run at two.").bodies == [
+        first,
+        "Backups run at two.",
+    ]

@@ -25,7 +25,13 @@ def test_the_words_that_introduce_a_list_stay_with_each_rule(tmp_path, lead):
     assert all("Never" in m["body"] and "Never" in m["description"] for m in found.memories)
 
 
-@pytest.mark.parametrize("text", ["To release:\n\n1. Bump the version file\n2. Push the new tag", "Databases we run:\n\n- Postgres 16\n- Redis"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "To release:\n\n1. Bump the version file\n2. Push the new tag",
+        "Databases we run:\n\n- Postgres 16\n- Redis",
+    ],
+)
 def test_steps_and_enumerations_stay_whole(tmp_path, text):
     assert read(tmp_path, "CLAUDE.md", text).bodies == [text]
 
@@ -69,8 +75,17 @@ def test_imports_are_followed_inside_the_repository_only(tmp_path):
 
 
 def test_a_repository_is_one_project_with_scoped_and_personal_rules(tmp_path):
-    files = {".git/HEAD": "", "app.py": "", "AGENTS.md": RULE, "web/AGENTS.md": OTHER_RULE, "requirements.txt": "x"}
-    write(tmp_path, {**files, "CLAUDE.local.md": "My sandbox is on port 9000.", "node_modules/x/AGENTS.md": "No."})
+    files = {
+        ".git/HEAD": "",
+        "app.py": "",
+        "AGENTS.md": RULE,
+        "web/AGENTS.md": OTHER_RULE,
+        "requirements.txt": "x",
+    }
+    write(
+        tmp_path,
+        {**files, "CLAUDE.local.md": "My sandbox is on port 9000.", "node_modules/x/AGENTS.md": "No."},
+    )
     (tmp_path / "CLAUDE.md").symlink_to("AGENTS.md")
 
     found = Read(tmp_path, home_project="shop")
@@ -83,4 +98,6 @@ def test_a_repository_is_one_project_with_scoped_and_personal_rules(tmp_path):
 
 
 def test_a_rule_file_with_no_body_is_named(tmp_path):
-    assert read(tmp_path, "a.mdc", "---\nglobs: *.go\n---\n").left_out == {"a.mdc": "skipped: it holds no rules"}
+    assert read(tmp_path, "a.mdc", "---\nglobs: *.go\n---\n").left_out == {
+        "a.mdc": "skipped: it holds no rules"
+    }

@@ -9,7 +9,9 @@ from tests.connectors.importing.samples import Read, note, read, write, zipped
 
 def test_a_zip_bomb_is_refused_before_it_is_unpacked(tmp_path):
     with pytest.raises(PastLimit, match="limit of 500 times"):
-        read(tmp_path, "bomb.zip", zipped({"a.md": note("a"), "conversations.json": b" " * (17 * sources.MIB)}))
+        read(
+            tmp_path, "bomb.zip", zipped({"a.md": note("a"), "conversations.json": b" " * (17 * sources.MIB)})
+        )
 
 
 def test_archives_nested_past_the_limit_are_refused(tmp_path):
@@ -30,7 +32,11 @@ def test_limits_count_across_inner_archives(tmp_path, monkeypatch, limit, value)
 
 
 def test_paths_that_lead_out_and_damaged_members_are_named(tmp_path):
-    found = read(tmp_path, "x.zip", zipped({"../up.md": "No", "/abs.md": "No", "in.zip": "no zip", "shop\\a.md": "Yes"}))
+    found = read(
+        tmp_path,
+        "x.zip",
+        zipped({"../up.md": "No", "/abs.md": "No", "in.zip": "no zip", "shop\\a.md": "Yes"}),
+    )
 
     assert [(m["project"], m["body"]) for m in found.memories] == [("shop", "Yes")]
     assert found.left_out.keys() == {"../up.md", "/abs.md", "in.zip"}
@@ -39,7 +45,10 @@ def test_paths_that_lead_out_and_damaged_members_are_named(tmp_path):
 def test_the_folder_that_was_zipped_is_no_project(tmp_path):
     files = {"notes/shop/a.md": note("a"), "notes/b.md": note("b"), "__MACOSX/notes/._b.md": b"\0\5"}
 
-    assert {m["project"] for m in read(tmp_path, "Archive.zip", zipped(files)).memories} == {"shop", "general"}
+    assert {m["project"] for m in read(tmp_path, "Archive.zip", zipped(files)).memories} == {
+        "shop",
+        "general",
+    }
 
 
 def test_links_that_lead_out_and_pipes_are_not_opened(tmp_path):
@@ -53,7 +62,9 @@ def test_links_that_lead_out_and_pipes_are_not_opened(tmp_path):
     assert (found.bodies, found.left_out.keys()) == (["It runs on node-07."], {"out.md", "loop.md"})
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"PK\x03\x04cut", "damaged"), (zipped({"a.py": "x"}), "no file in a format")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"PK\x03\x04cut", "damaged"), (zipped({"a.py": "x"}), "no file in a format")]
+)
 def test_an_archive_with_nothing_to_read_is_refused_with_the_cause(tmp_path, content, cause):
     with pytest.raises(Unreadable, match=cause):
         read(tmp_path, "x.zip", content)

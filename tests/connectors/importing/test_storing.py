@@ -54,13 +54,20 @@ def test_a_dry_run_tells_what_would_happen_and_writes_nothing(run, reviewer):
     report = run(reviewer, {"shop/b.md": note("b", "Moved."), "blog/c.md": "New", "d.md": ""}, dry_run=True)
 
     assert report.counts == {"new": 1, "changed": 1, "duplicate": 1, "skipped": 1}
-    assert (Revision.objects.count(), Batch.objects.count(), Project.objects.count(), report.batch) == (2, 1, 1, None)
+    assert (Revision.objects.count(), Batch.objects.count(), Project.objects.count(), report.batch) == (
+        2,
+        1,
+        1,
+        None,
+    )
 
 
 @pytest.mark.parametrize("folder", ["source", "another-clone"])
 def test_an_edited_rule_revises_its_own_memory_wherever_it_moved(run, reviewer, folder):
     run(reviewer, {"AGENTS.md": GUIDE})
-    edited = GUIDE.replace("- Run", "- Keep fixtures small and local.\n- Run").replace("integration", "end-to-end")
+    edited = GUIDE.replace("- Run", "- Keep fixtures small and local.\n- Run").replace(
+        "integration", "end-to-end"
+    )
 
     report = run(reviewer, {"AGENTS.md": edited}, folder=folder)
 
@@ -99,13 +106,18 @@ def test_an_unchanged_source_does_not_undo_what_people_did_here(run, reviewer):
     assert run(reviewer, files).counts == {"duplicate": 2, "skipped": 1}
 
 
-def test_a_writers_edit_of_an_approved_note_is_one_proposal_until_the_source_takes_it_back(run, reviewer, writer):
+def test_a_writers_edit_of_an_approved_note_is_one_proposal_until_the_source_takes_it_back(
+    run, reviewer, writer
+):
     run(reviewer, {"shop/a.md": note("a")})
 
     first, second = (run(writer, {"shop/a.md": note("a", "Moved.")}) for _ in range(2))
 
     assert (first.counts, first.waiting, second.counts) == ({"changed": 1}, 1, {"duplicate": 1})
-    assert (Memory.objects.get().body, Proposal.objects.get().changes["body"]) == ("It runs on node-07.", "Moved.")
+    assert (Memory.objects.get().body, Proposal.objects.get().changes["body"]) == (
+        "It runs on node-07.",
+        "Moved.",
+    )
     run(writer, {"shop/a.md": note("a")})
     assert not Proposal.objects.filter(state="open").exists()
 
@@ -123,7 +135,9 @@ def test_a_batch_is_approved_or_undone_whole_and_can_be_imported_again(run, writ
 
 
 def test_fields_that_are_a_reviewers_or_malformed_are_dropped_and_named(run, writer):
-    [outcome] = run(writer, {"a.md": note("a", review="approved", trust="verified", modified="last week")}).outcomes
+    [outcome] = run(
+        writer, {"a.md": note("a", review="approved", trust="verified", modified="last week")}
+    ).outcomes
 
     memory = Memory.objects.get()
     assert (memory.review, memory.trust) == ("proposed", "observed")
@@ -131,7 +145,9 @@ def test_fields_that_are_a_reviewers_or_malformed_are_dropped_and_named(run, wri
 
 
 def test_a_refused_item_stops_nothing(run, outsider, vault):
-    report = run(outsider, {"vault/a.md": note("a"), "shop/b.md": note("b", "x" * 100_001), "shop/c.md": note("c")})
+    report = run(
+        outsider, {"vault/a.md": note("a"), "shop/b.md": note("b", "x" * 100_001), "shop/c.md": note("c")}
+    )
 
     assert report.counts == {"new": 1, "failed": 2}
     assert Memory.objects.get().name == "c"
@@ -150,7 +166,13 @@ def test_a_hippo_store_keeps_tags_pins_and_supersessions(run, reviewer, tmp_path
     rows = [
         {"id": "m1", "content": "CI uses PostgreSQL 12", "superseded_by": "m2"},
         {"id": "m2", "content": "CI uses PostgreSQL 14", "superseded_by": "m3", "kind": "superseded"},
-        {"id": "m3", "content": "CI uses PostgreSQL 16", "tags_json": '["ci"]', "pinned": 1, "confidence": "verified"},
+        {
+            "id": "m3",
+            "content": "CI uses PostgreSQL 16",
+            "tags_json": '["ci"]',
+            "pinned": 1,
+            "confidence": "verified",
+        },
         {"id": "m4", "content": "A merge", "source": "consolidation"},
         {"id": "m5", "content": "From a closed channel", "scope": "slack:private:C1"},
     ]
@@ -160,5 +182,10 @@ def test_a_hippo_store_keeps_tags_pins_and_supersessions(run, reviewer, tmp_path
 
     current = Memory.objects.get(body__endswith="12").superseded_by.superseded_by
     assert (first.counts, second.counts) == ({"new": 4, "skipped": 1}, {"duplicate": 4, "skipped": 1})
-    assert (current.body[-2:], current.tags, current.pinned, current.trust) == ("16", ["ci"], True, "observed")
+    assert (current.body[-2:], current.tags, current.pinned, current.trust) == (
+        "16",
+        ["ci"],
+        True,
+        "observed",
+    )
     assert Memory.objects.get(private=True).body == "From a closed channel"

@@ -17,7 +17,10 @@ def test_a_small_upload_answers_with_its_report_and_leaves_no_file(writer, data_
 
     report = response.json()
     assert (response.status_code, report["state"], report["waiting"]) == (201, "done", 1)
-    assert {item["source"]: item["result"] for item in report["items"]} == {"shop/a.md": "new", "b.md": "failed"}
+    assert {item["source"]: item["result"] for item in report["items"]} == {
+        "shop/a.md": "new",
+        "b.md": "failed",
+    }
     assert Memory.objects.get(batch=report["batch"]).origin == "notes.zip/shop/a.md"
     assert not list((data_dir / "uploads").iterdir())
 
@@ -36,7 +39,9 @@ def test_a_long_upload_runs_as_a_job_within_the_tokens_scopes(reviewer, run_jobs
 
 
 def test_a_dry_run_of_pasted_text_stores_nothing(writer):
-    report = writer.api.post("imports/", {"text": "One fact\nAnother", "project": "shop", "dry_run": True}).json()
+    report = writer.api.post(
+        "imports/", {"text": "One fact\nAnother", "project": "shop", "dry_run": True}
+    ).json()
 
     assert (report["counts"]["new"], Memory.objects.count(), Project.objects.count()) == (2, 0, 0)
 
@@ -50,7 +55,9 @@ def test_an_upload_never_opens_a_path_on_the_server(writer, tmp_path):
 
 
 def test_secrets_reach_neither_the_memory_nor_the_report(writer):
-    response = writer.api.post("imports/", {"name": "AGENTS.md", "text": "Use postgres://app:hunter2@db/x here."})
+    response = writer.api.post(
+        "imports/", {"name": "AGENTS.md", "text": "Use postgres://app:hunter2@db/x here."}
+    )
 
     assert "hunter2" not in response.content.decode() + str(Memory.objects.values().get())
 
@@ -60,7 +67,9 @@ def test_a_report_and_a_batch_are_hidden_from_others(writer, teammate, admin):
     more = {"batch": report["batch"], "documents": []}
 
     assert admin.api.get(f"imports/{report['id']}/").status_code == 404
-    assert teammate.api.get("imports/").json()["results"] == teammate.api.get("batches/").json()["results"] == []
+    assert (
+        teammate.api.get("imports/").json()["results"] == teammate.api.get("batches/").json()["results"] == []
+    )
     assert teammate.api.post(f"batches/{report['batch']}/undo/").status_code == 404
     assert teammate.api.post("imports/documents/", more).status_code == 404
     assert writer.api.post(f"batches/{report['batch']}/approve/").status_code == 403
@@ -83,7 +92,9 @@ def test_an_outsider_and_a_reading_token_are_refused(outsider, vault):
     ],
     ids=["damaged", "empty", "format", "nested", "large"],
 )
-def test_a_bad_upload_is_refused_with_its_cause(writer, monkeypatch, data_dir, content, options, status, cause):
+def test_a_bad_upload_is_refused_with_its_cause(
+    writer, monkeypatch, data_dir, content, options, status, cause
+):
     monkeypatch.setattr(uploads, "UPLOAD_BYTES", 4000)
 
     response = upload(writer.api, "x.zip", content, **options)
@@ -95,11 +106,25 @@ def test_a_bad_upload_is_refused_with_its_cause(writer, monkeypatch, data_dir, c
 
 @pytest.mark.parametrize(
     "fields",
-    [{}, {"body": 1}, {"body": "x", "name": []}, {"body": "\ud800"}, {"body": "x", "origin_key": None, "tags": 1}],
+    [
+        {},
+        {"body": 1},
+        {"body": "x", "name": []},
+        {"body": "\ud800"},
+        {"body": "x", "origin_key": None, "tags": 1},
+    ],
 )
 def test_odd_documents_give_no_server_error(writer, fields):
-    document = {"source": "\0", "key": "\ud800", "origin": "", "project": "shop", "entries": [{"fields": fields}]}
+    document = {
+        "source": "\0",
+        "key": "\ud800",
+        "origin": "",
+        "project": "shop",
+        "entries": [{"fields": fields}],
+    }
     sound = {**document, "entries": [{"fields": {"body": "Sound"}}]}
-    assert writer.api.post("imports/documents/", {"documents": [sound]}).json()["results"][0]["result"] == "new"
+    assert (
+        writer.api.post("imports/documents/", {"documents": [sound]}).json()["results"][0]["result"] == "new"
+    )
 
     assert writer.api.post("imports/documents/", {"documents": [document]}).status_code in (200, 400)
