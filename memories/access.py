@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from memories import names
 from memories.actor import READ, REVIEW, WRITE, Actor
@@ -99,7 +99,7 @@ def reviewed_projects(actor: Actor) -> QuerySet[Project]:
 
 def project_named(name: str) -> Project | None:
     """The project with this name or alias, in any letter case, whoever may see it."""
-    key = names.fold(name.strip())
+    key = names.fold(name.strip()).encode(errors="replace").decode().replace("\x00", "?")
     # An alias wins over an emptied project of the same name.
     found = Project.objects.raw(
         """SELECT * FROM memories_project WHERE id = COALESCE(
@@ -197,6 +197,13 @@ def _one(memories: QuerySet[Memory], memory_id: int) -> Memory:
     if memory := memories.select_related("project", "author").filter(pk=memory_id).first():
         return memory
     raise NotFound("There is no such memory.")
+
+
+def listed_projects(actor: Actor) -> QuerySet[Project]:
+    """The projects to show. One that holds only others' private or proposed memories would give them away."""
+    if is_admin(actor):
+        return projects(actor)
+    return projects(actor).filter(Exists(visible(actor).filter(project=OuterRef("pk"))) | _member_of(actor))
 
 
 def get_memory(actor: Actor, memory_id: int) -> Memory:

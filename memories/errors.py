@@ -16,6 +16,10 @@ class Refusal(Exception):
         self.details = details
         super().__init__(self.message)
 
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Retry-After": str(self.details["retry_after"])} if "retry_after" in self.details else {}
+
 
 class Invalid(Refusal):
     """The input is malformed or past a limit."""

@@ -45,11 +45,6 @@ class AlwaysJSON(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
-class ErrorSerializer(serializers.Serializer):
-    detail = serializers.CharField(help_text="The cause, in words.")
-    code = serializers.CharField()
-
-
 class PageQuerySerializer(serializers.Serializer):
     limit = serializers.IntegerField(min_value=1, max_value=limits.BATCH, default=100)
     cursor = serializers.IntegerField(
@@ -132,7 +127,7 @@ class ApiView(APIView):
                 {"Retry-After": str(exc.details["retry_after"])} if "retry_after" in exc.details else None
             )
             return Response(
-                {"detail": exc.message, "code": exc.code, **exc.details}, exc.status, headers=headers
+                {"detail": exc.message, "code": exc.code, **exc.details}, exc.status, headers=exc.headers
             )
         if isinstance(exc, OperationalError):
             logger.error("The database refused a request: %s", exc)

@@ -2,15 +2,13 @@
 
 from django.conf import settings
 
-from memories import access, fields, names
+from memories import access, fields, limits, names
 from memories.actions import store
 from memories.actions.audit import log_event
 from memories.actor import WRITE, Actor
 from memories.errors import Clash, Forbidden, Invalid
 from memories.mirror import paths
 from memories.models import Membership, Project, ProjectAlias, Role, User
-
-MAX_HALF_LIFE_DAYS = 36_500
 
 
 def project_for_write(actor: Actor, name: str) -> Project:
@@ -47,8 +45,8 @@ def configure_project(
     half_life_days: int | None = None,
 ) -> Project:
     access.require_admin(actor)
-    if half_life_days is not None and not 1 <= half_life_days <= MAX_HALF_LIFE_DAYS:
-        raise Invalid(f"'half_life_days' must be from 1 to {MAX_HALF_LIFE_DAYS:,}.")
+    if half_life_days is not None and not 1 <= half_life_days <= limits.HALF_LIFE_DAYS:
+        raise Invalid(f"'half_life_days' must be from 1 to {limits.HALF_LIFE_DAYS:,}.")
     project.refresh_from_db()
     wanted = {"restricted": restricted, "auto_approve": auto_approve, "half_life_days": half_life_days}
     changes = {name: value for name, value in wanted.items() if value not in (None, getattr(project, name))}

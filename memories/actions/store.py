@@ -29,6 +29,15 @@ class Result(StrEnum):
     REJECTED_BEFORE = "rejected_before"
 
 
+_NOTICES = {
+    Result.CREATED: "Saved as a new memory.",
+    Result.REVISED: "Saved as a revision; the memory is at version {version}, and its earlier text is in the history.",
+    Result.PROPOSED: "Saved as a proposed revision. The team keeps the approved version until a reviewer approves.",
+    Result.UNCHANGED: "Nothing changed: this is already stored.",
+    Result.REJECTED_BEFORE: "Not proposed again: a reviewer has rejected this text.",
+}
+
+
 @dataclass
 class Written:
     memory: Memory
@@ -37,6 +46,18 @@ class Written:
     # What `undo` takes to reverse it.
     revisions: list[Revision] = field(default_factory=list)
     masked: set[str] = field(default_factory=set)
+
+    @property
+    def notice(self) -> str:
+        """What happened, for the person or the model who wrote."""
+        sentences = [_NOTICES[self.result].format(version=self.memory.version)]
+        if self.result == Result.REJECTED_BEFORE and (why := (self.proposal or self.memory).review_note):
+            sentences.append(f"The reason given: {why}")
+        elif self.memory.review == Review.PROPOSED and self.memory.is_live:
+            sentences.append("It serves its author now, and the team once a reviewer approves it.")
+        if self.masked:
+            sentences.append(f"Secrets were masked: {', '.join(sorted(self.masked))}.")
+        return " ".join(sentences)
 
 
 @dataclass

@@ -1,0 +1,231 @@
+"""Memories and their history as REST shows them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rest_framework import serializers
+
+from memories import access, drafts, fields, limits, links, snapshots
+from memories.actions import Result, Written
+from memories.actor import READ, Actor
+from memories.models import Layer, Memory, Proposal, Review, Revision, Status, Trust, Type
+
+
+class TriggerSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(fields.TRIGGER_KINDS)
+    pattern = serializers.CharField(max_length=limits.TRIGGER_CHARS)
+
+
+class CitationSerializer(serializers.Serializer):
+    path = serializers.CharField(max_length=limits.ORIGIN_CHARS)
+    line = serializers.IntegerField(min_value=1)
+    end_line = serializers.IntegerField(min_value=1, required=False)
+    text = serializers.CharField(max_length=limits.CITATION_CHARS, required=False, allow_blank=True)
+    commit = serializers.CharField(max_length=limits.LABEL_CHARS, required=False, allow_blank=True)
+
+
+def _text(limit: int, help_text: str | None = None) -> serializers.CharField:
+    return serializers.CharField(max_length=limit, required=False, allow_blank=True, help_text=help_text)
+
+
+class MemoryInputSerializer(serializers.Serializer):
+    """Describes the input in the schema. `memories.fields` checks it, for every way in."""
+
+    project = serializers.CharField(max_length=limits.PROJECT_CHARS)
+    body = serializers.CharField(max_length=limits.BODY_CHARS, help_text="Markdown, with [[links]].")
+    name = _text(limits.NAME_CHARS, "By default, its opening words.")
+    description = _text(limits.DESCRIPTION_CHARS)
+    type = serializers.ChoiceField(Type.values, required=False)
+    layer = serializers.ChoiceField(Layer.values, required=False)
+    tags = serializers.ListField(child=_text(limits.TAG_CHARS), max_length=limits.TAGS, required=False)
+    triggers = TriggerSerializer(many=True, required=False)
+    citations = CitationSerializer(many=True, required=False)
+    status = serializers.ChoiceField(Status.values, required=False)
+    status_at = serializers.DateTimeField(required=False, allow_null=True)
+    status_note = _text(limits.NOTE_CHARS)
+    trust = serializers.ChoiceField(
+        Trust.values, required=False, help_text="Only a reviewer sets `verified`."
+    )
+    recheck_on = serializers.DateField(required=False, allow_null=True)
+    private = serializers.BooleanField(required=False)
+    pinned = serializers.BooleanField(required=False)
+    branch = _text(limits.LABEL_CHARS, "Recalled only on this branch, until it merges.")
+    session = _text(limits.LABEL_CHARS, "The agent session it came from.")
+    origin = _text(limits.ORIGIN_CHARS, "The link, file or commit it came from.")
+    evidence = _text(limits.NOTE_CHARS, "The words it rests on.")
+    modified = serializers.CharField(required=False, help_text="The note's own date, as a day or a time.")
+
+
+class MemorySerializer(MemoryInputSerializer):
+    id = serializers.IntegerField()
+    version = serializers.IntegerField()
+    review = serializers.ChoiceField(Review.values)
+    review_note = serializers.CharField(allow_blank=True)
+    author = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    agent = serializers.CharField(allow_blank=True)
+    raw = serializers.BooleanField()
+    wrong = serializers.BooleanField()
+    archived = serializers.BooleanField()
+    superseded_by = serializers.IntegerField(allow_null=True)
+    trust_at = serializers.DateTimeField(allow_null=True)
+    created = serializers.DateTimeField()
+    updated = serializers.DateTimeField()
+    proposal = serializers.IntegerField(
+        allow_null=True, help_text="Your proposed revision, whose text this shows."
+    )
+
+
+class ReferenceSerializer(serializers.Serializer):
+    id = serializers.IntegerField(allow_null=True, help_text="Null while the link dangles.")
+    name = serializers.CharField()
+    project = serializers.CharField(allow_null=True)
+
+
+class ProposalSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    memory = serializers.IntegerField()
+    kind = serializers.ChoiceField(Proposal.Kind.values)
+    state = serializers.ChoiceField(Proposal.State.values)
+    author = serializers.CharField()
+    agent = serializers.CharField(allow_blank=True)
+    created = serializers.DateTimeField()
+    reason = serializers.CharField(allow_blank=True)
+    review_note = serializers.CharField(allow_blank=True)
+    changes = serializers.DictField()
+
+
+class MemoryDetailSerializer(MemorySerializer):
+    links = ReferenceSerializer(many=True)
+    backlinks = ReferenceSerializer(many=True)
+    derived_from = ReferenceSerializer(many=True)
+    proposals = ProposalSerializer(many=True, help_text="The open ones that you may see.")
+
+
+class WrittenSerializer(MemorySerializer):
+    result = serializers.ChoiceField([result.value for result in Result])
+    masked = serializers.ListField(
+        child=serializers.CharField(), help_text="The kinds of secret that were masked."
+    )
+    notice = serializers.CharField(allow_blank=True, help_text="What happened, in words.")
+
+
+class RevisionSerializer(serializers.Serializer):
+    version = serializers.IntegerField()
+    action = serializers.CharField()
+    actor = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
+    agent = serializers.CharField(allow_blank=True)
+    reason = serializers.CharField(allow_blank=True)
+    created = serializers.DateTimeField()
+    snapshot = serializers.DictField(help_text="The memory as this change left it.")
+
+
+_UNSHOWN = ("archived_at", "shelved_at", "strength", "origin_key")
+
+
+def _seen_ids(actor: Actor, ids: Iterable[int | None]) -> set[int]:
+    wanted = set(ids) - {None}
+    if not wanted or READ not in actor.scopes:
+        return set()
+    return set(access.visible(actor).filter(pk__in=wanted).values_list("pk", flat=True))
+
+
+def _hide_successor(state: dict[str, Any], seen: set[int]) -> dict[str, Any]:
+    return state | {"superseded_by": None} if state.get("superseded_by") not in (None, *seen) else state
+
+
+def present_memories(actor: Actor, memories: Iterable[Memory]) -> list[dict[str, Any]]:
+    """Memories that the caller holds by right. Select their `project` and `author` with them."""
+    shown = drafts.as_seen_by(actor, memories)
+    successors = _seen_ids(actor, (memory.superseded_by_id for memory in shown))
+    return [_present(memory, successors) for memory in shown]
+
+
+def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
+    state = _hide_successor(snapshots.snapshot(memory), successors)
+    return {
+        "id": memory.pk,
+        "project": state["project"],
+        **{name: value for name, value in state.items() if name not in _UNSHOWN},
+        "archived": memory.archived,
+        "author": memory.author.username,
+        "source": memory.source,
+        "agent": memory.agent,
+        "version": memory.version,
+        "created": snapshots.plain(memory.created),
+        "updated": snapshots.plain(memory.updated),
+        "proposal": memory.draft.pk if memory.draft else None,
+    }
+
+
+def _reference(memory: Memory) -> dict[str, Any]:
+    return {"id": memory.pk, "name": memory.name, "project": memory.project.name}
+
+
+def present_detail(actor: Actor, memory: Memory) -> dict[str, Any]:
+    targets = links.targets(actor, drafts.one_as_seen_by(actor, memory))
+    sources = access.visible(actor).filter(derived=memory).select_related("project")
+    waiting = (
+        access.proposals(actor).filter(memory=memory, state=Proposal.State.OPEN).select_related("author")
+    )
+    return present_memories(actor, [memory])[0] | {
+        "links": [
+            _reference(target) if target else {"id": None, "name": text, "project": None}
+            for text, target in targets.items()
+        ],
+        "backlinks": [_reference(source) for source in links.backlinks(actor, memory)],
+        "derived_from": [_reference(source) for source in sources],
+        "proposals": present_proposals(actor, list(waiting)),
+    }
+
+
+def present_written(actor: Actor, results: Sequence[Written]) -> list[dict[str, Any]]:
+    shown = present_memories(actor, [written.memory for written in results])
+    for memory, written in zip(shown, results, strict=True):
+        memory |= {"result": written.result.value, "masked": sorted(written.masked), "notice": written.notice}
+        if written.proposal and written.proposal.state == Proposal.State.OPEN:
+            memory["proposal"] = written.proposal.pk
+        if READ not in actor.scopes and written.result != Result.CREATED:
+            # Otherwise a token that may only write could read any memory by touching it.
+            memory |= dict.fromkeys(
+                ("body", "description", "evidence", "status_note", "review_note", "origin"), ""
+            )
+            memory |= {"name": "", "tags": [], "triggers": [], "citations": []}
+    return shown
+
+
+def present_proposals(actor: Actor, proposals: Sequence[Proposal]) -> list[dict[str, Any]]:
+    successors = _seen_ids(actor, (proposal.changes.get("superseded_by") for proposal in proposals))
+    return [
+        {
+            "id": proposal.pk,
+            "memory": proposal.memory_id,
+            "kind": proposal.kind,
+            "state": proposal.state,
+            "author": proposal.author.username,
+            "agent": proposal.agent,
+            "created": snapshots.plain(proposal.created),
+            "reason": proposal.reason,
+            "review_note": proposal.review_note,
+            "changes": _hide_successor(proposal.changes, successors),
+        }
+        for proposal in proposals
+    ]
+
+
+def present_revisions(actor: Actor, revisions: Sequence[Revision]) -> list[dict[str, Any]]:
+    successors = _seen_ids(actor, (revision.snapshot["superseded_by"] for revision in revisions))
+    return [
+        {
+            "version": revision.version,
+            "action": revision.action,
+            "actor": revision.actor.username,
+            "source": revision.source,
+            "agent": revision.agent,
+            "reason": revision.reason,
+            "created": snapshots.plain(revision.created),
+            "snapshot": _hide_successor(revision.snapshot, successors),
+        }
+        for revision in revisions
+    ]
