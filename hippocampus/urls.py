@@ -1,6 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from hippocampus.web import admin_site
+
+admin_site.configure(admin.site)
+
 urlpatterns = [
     path("", include("api.urls")),
     path("", include("connectors.urls")),
