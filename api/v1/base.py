@@ -45,6 +45,11 @@ class AlwaysJSON(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
+class ErrorSerializer(serializers.Serializer):
+    detail = serializers.CharField(help_text="The cause, in words.")
+    code = serializers.CharField()
+
+
 class PageQuerySerializer(serializers.Serializer):
     limit = serializers.IntegerField(min_value=1, max_value=limits.BATCH, default=100)
     cursor = serializers.IntegerField(
@@ -123,9 +128,6 @@ class ApiView(APIView):
         if isinstance(exc, exceptions.ValidationError):
             exc = _invalid(exc.detail)
         if isinstance(exc, Refusal):
-            headers = (
-                {"Retry-After": str(exc.details["retry_after"])} if "retry_after" in exc.details else None
-            )
             return Response(
                 {"detail": exc.message, "code": exc.code, **exc.details}, exc.status, headers=exc.headers
             )

@@ -9,7 +9,7 @@ from drf_spectacular.utils import inline_serializer
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework import serializers
 
-from api.v1.base import BearerAuthentication
+from api.v1.base import BearerAuthentication, ErrorSerializer
 
 _ERRORS = {
     "400": "The input is malformed or past a limit.",
@@ -20,14 +20,6 @@ _ERRORS = {
     "413": "The request is too large.",
     "429": "Too many requests; see Retry-After.",
     "503": "The database is busy or its disk is full.",
-}
-_ERROR_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "detail": {"type": "string", "description": "The cause, in words."},
-        "code": {"type": "string"},
-    },
-    "required": ["detail", "code"],
 }
 
 
@@ -51,7 +43,9 @@ def page_of(item: type[serializers.Serializer]) -> Any:
 
 def add_errors(result: dict[str, Any], **context: Any) -> dict[str, Any]:
     """Every route can refuse in the same ways, so no view repeats them."""
-    result["components"]["schemas"]["Error"] = _ERROR_SCHEMA
+    names = list(ErrorSerializer().fields)
+    shape = {"type": "object", "properties": {name: {"type": "string"} for name in names}, "required": names}
+    result["components"]["schemas"].setdefault("Error", shape)
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     for operations in result["paths"].values():
         for operation in operations.values():
