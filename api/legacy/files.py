@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from connectors.formats.notes import INDEX_FILES, read_note
 from django.http import JsonResponse
 
+from connectors.formats.notes import read_note
 from memories import access, actions, limits, links
 from memories.actions import Result
 from memories.actor import READ, WRITE, Actor
@@ -14,6 +14,8 @@ from memories.mirror.sync import sync
 from memories.models import Status, Trust
 from memories.models.index import Section
 from memories.redaction import mask
+
+_INDEX_FILES = ("MEMORY.md", "README.md")
 
 
 def _totals(actor: Actor, changed: int) -> dict[str, int]:
@@ -42,7 +44,7 @@ def _is_note_path(path: Any) -> bool:
 def _import_file(actor: Actor, path: str, content: Any) -> dict[str, Any]:
     if not isinstance(content, str):
         raise Invalid("'content' must be text.")
-    if re.split(r"[/\\]", path)[-1] in INDEX_FILES:
+    if re.split(r"[/\\]", path)[-1] in _INDEX_FILES:
         return {"result": "skipped"}
     try:
         given = read_note(path, content)
