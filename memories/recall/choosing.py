@@ -21,8 +21,8 @@ from memories.search.sql import fetch, marks
 from memories.search.words import Words
 
 MOST_NOTES = 4
-# A note that scores less than this share of the best one is noise beside it.
-BESIDE_BEST = 0.75
+# A note that scores this much below the best one is noise beside it.
+BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
 # Hippocampus 0.4 sends a pinned note only as far as this.
@@ -81,12 +81,14 @@ def _score(note: Note) -> float:
 def _judged(scope: Scope, hits: list[Hit], lines: int) -> Iterable[tuple[Note, str]]:
     best = 0.0
     for place, hit in enumerate(best_first(hits)):
-        if hit.score < BESIDE_BEST * best:
+        if hit.score < best - BELOW_BEST:
             return
         verdict = gate.judge(scope, hit, lines)
         reason = reason_to_withhold(hit.memory)
         if not verdict.passes:
             reason = f"The evidence is too weak: {verdict.confidence:.2f}, where {verdict.bar:.2f} is needed."
+        elif best and verdict.exact < 0:
+            continue
         elif not reason:
             best = max(best, hit.score)
         if not reason or place == 0 or verdict.passes:

@@ -56,7 +56,7 @@ def frame(notes: Iterable[Note], *, corrections: Iterable[str] = (), lead: str =
     """
     parts = [*(f"[correction] {_line(text)}" for text in corrections), *map(_render, notes)]
     if extra.strip():
-        parts.append(_inert(extra.strip()))
+        parts.append(inert(extra.strip()))
     return (
         "\n".join([OPENING_TAG, "\n\n".join([f"{lead} {_PREFACE}".lstrip(), *parts]), CLOSING_TAG])
         if parts
@@ -128,7 +128,7 @@ def _render(note: Note) -> str:
     text = "\n".join(filter(None, ["" if said_already else description[:300], note.text]))
     if memory.status_note:
         text += f"\nNote on its status: {memory.status_note[:300]}"
-    return f"{header}\n{_inert(text)}".rstrip()
+    return f"{header}\n{inert(text)}".rstrip()
 
 
 def _facts(note: Note) -> list[str]:
@@ -158,10 +158,10 @@ def _facts(note: Note) -> list[str]:
     return facts + [mark for mark, applies in marks.items() if applies]
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that can neither close the block nor pass for another note's header."""
     return _HEADER.sub(r"\\", _TAG.sub("&lt;", _INVISIBLE.sub("", text)))
 
 
 def _line(text: str) -> str:
-    return _inert(" ".join(text.split()))
+    return inert(" ".join(text.split()))

@@ -21,10 +21,11 @@ WORDS_ALONE = 0.48
 
 CODE = 0.85  # `node-07`, `ERR_POOL_4412`, `src/db/pool.py`
 NAME = 0.4  # `6543`, `--force`, `pool.py`
+OTHER_CODE = -0.5  # The prompt says `node-17`, and the note `node-07`.
 
 # The more notes and lines are compared, the better the best chance match. The bar rises for each tenfold.
 PER_TENFOLD_NOTES = 0.08
-PER_TENFOLD_LINES = 0.12
+PER_TENFOLD_LINES = 0.08
 _SMALL_STORE = 100
 # A prompt of a few everyday words is near to everything.
 VAGUE = 0.3
@@ -37,6 +38,7 @@ _CODE = re.compile(
 _NAME = re.compile(
     r"(?!(19|20)\d\d$)\d{4}|--\w|\.?\w+[-\w]*\w\.\w\w|\.\w{3}|(?=.{8}).*[a-z][A-Z]|(?=.*\d)(?=.*[A-Za-z]).{3}"
 )
+_NUMBERED = re.compile(r"[A-Za-z][-_A-Za-z]*\d+")
 _DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|[\d.:]+[a-z]{1,4}|\d+-[a-z]+|\d+0{3}")
 _IN_EVERY_REPOSITORY = """
 --help --verbose --version .env .gitignore 127.0.0.1 amd64 arm64 base64 github index.html index.js index.ts
@@ -93,7 +95,22 @@ def judge(scope: Scope, hit: Hit, lines: int = 1) -> Verdict:
         words = WORDS_BESIDE_MEANING * (sum(shared) - max(shared, default=0)) / (asked + 1)
         bar += VAGUE * max(1 - sum(map(specificity, worth)), 0)
     rare = {token.text: value for token in hit.words.tokens if (value := _exact_evidence(scope, hit, token))}
-    return Verdict(meaning, words, max(rare.values(), default=0.0), list(rare), bar)
+    exact = max(rare.values()) if rare else OTHER_CODE if _names_another(hit) else 0.0
+    return Verdict(meaning, words, exact, list(rare), bar)
+
+
+def _names_another(hit: Hit) -> bool:
+    """Whether the note lacks a host or a code of the prompt, and has one that differs only in its number."""
+    for token in hit.words.tokens:
+        if (
+            _NUMBERED.fullmatch(token.text)
+            and distinctness(token.text)
+            and token.terms[-1] not in hit.strengths
+        ):
+            stem = re.escape(token.text.rstrip("0123456789"))
+            if re.search(rf"\b{stem}\d+\b", f"{hit.memory.name} {hit.excerpt}", re.IGNORECASE):
+                return True
+    return False
 
 
 def _rarity(scope: Scope, holders: int) -> float:

@@ -63,7 +63,7 @@ def rebuild() -> None:
         ids = list(Memory.objects.order_by("pk").values_list("pk", flat=True))
         for start in range(0, len(ids), _CHUNK):
             chunk = Memory.objects.filter(pk__in=ids[start : start + _CHUNK])
-            for memory in chunk.select_related("project").order_by("pk"):
+            for memory in chunk.order_by("pk"):
                 index_memory(memory)
         for proposal in Proposal.objects.filter(state=Proposal.State.OPEN, document=None):
             index_proposal(proposal)
@@ -92,7 +92,7 @@ def digest(text: str) -> str:
 
 def _put(memory: Memory, known: tuple[int, str] | None) -> None:
     sitting = texts.sitting(memory)
-    parts = [FORMAT, sitting, memory.modified.date(), memory.project.name, memory.name, memory.description]
+    parts = [FORMAT, sitting, memory.modified.date(), memory.name, memory.description]
     whole = digest(repr([*parts, memory.tags, memory.status_note, memory.body]))
     if known and known[1] == whole:
         return

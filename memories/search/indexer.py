@@ -88,7 +88,7 @@ class _Indexer:
 
 
 def _texts_of(sections: list[Section]) -> list[tuple[str, str]]:
-    documents = Document.objects.select_related("memory__project", "proposal")
+    documents = Document.objects.select_related("memory", "proposal")
     found = {}
     for document in documents.filter(pk__in={section.document_id for section in sections}):
         memory: Memory = document.memory

@@ -35,7 +35,7 @@ going good got great handle happen hard hello help hey hi high hour idea impleme
 instead issue item keep kind know large last later learn leave less level like line list little local long look
 lot low made main make many maybe mean message method minute missing month move much name need never new next
 nice no not note nothing now number off often ok okay old one open option order out output part pass people
-place plan point possible print problem project put question quick read real really reason remember remove
+place plan point possible print problem process project put question quick read real really reason remember remove
 rename replace result return right run said save say second see seem send set setting short show simple since
 small something soon sorry start step still stop stuff support sure system take talk tell test text thank
 thanks thing think three time today tomorrow try turn two type understand up update use used user using value

@@ -2,9 +2,10 @@
 
 import zlib
 
+from memories import names
 from memories.models import Memory
 from memories.search import dates, sections, tuning
-from memories.search.terms import fold, index_terms, tokens
+from memories.search.terms import index_terms
 
 
 def weighted_terms(memory: Memory) -> list[str]:
@@ -15,10 +16,7 @@ def weighted_terms(memory: Memory) -> list[str]:
 
 def title(memory: Memory) -> str:
     """The name and the description. A name that is only a serial number would blur the vector."""
-    project = fold(memory.project.name)
-    words = (word for token in tokens(memory.name, stopwords=True) for word in token.terms)
-    is_wordy = any(word.isalpha() and word not in project for word in words)
-    return " | ".join(filter(None, [memory.name if is_wordy else "", memory.description]))
+    return " | ".join(filter(None, ["" if _is_serial(memory.name) else memory.name, memory.description]))
 
 
 def section_texts(memory: Memory) -> list[str]:
@@ -33,9 +31,19 @@ def section_texts(memory: Memory) -> list[str]:
 
 
 def sitting(memory: Memory) -> int:
+    """Groups the jottings of one author's day. A note that someone gave a name stands alone."""
     if len(memory.body) > tuning.SHORT_NOTE_CHARS:
         return 0
-    return label(f"{memory.project_id} {memory.author_id} {memory.modified.date()}")
+    if _is_serial(memory.name) or memory.name.startswith(
+        names.name_from_text(memory.description or memory.body)
+    ):
+        return label(f"{memory.project_id} {memory.author_id} {memory.modified.date()}")
+    return 0
+
+
+def _is_serial(name: str) -> bool:
+    pieces = names.slug(name).split("-")
+    return sum(piece[1:].isdigit() or piece.isdigit() for piece in pieces) > len(pieces) / 2
 
 
 def label(text: str) -> int:

@@ -17,7 +17,7 @@ WORDS = 1.3
 NAMED = 0.1  # The query holds the note's whole name.
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
 
-# A short note is often half of a thought. Those written beside a hit close this much of the gap to it.
+# A short, unnamed note is often half of a thought. Those written beside a hit close this much of the gap to it.
 NEIGHBOURS = {-2: 0.5, -1: 0.5, 1: 0.7, 2: 0.7}
 SHORT_NOTE_CHARS = 500
 

@@ -79,6 +79,12 @@ class TestGate:
 
         assert given_for(reviewer, "could you have a look around node-07 before the party tonight?") == []
 
+    def test_a_note_on_another_host_is_not_added(self, reviewer):
+        for host in ("node-07", "node-17"):
+            reviewer.save(f"Docker caches fill the disk of {host}.", name=host)
+
+        assert given_for(reviewer, "docker filled the disk of node-17") == ["node-17"]
+
     def test_silence_names_the_nearest_miss(self, port, teammate):
         miss = recall(teammate.actor, "a port city in Portugal").nearest_miss
 

@@ -280,11 +280,11 @@ class TestStanding:
 
     def test_a_note_written_beside_the_best_is_lifted(self, reviewer):
         reviewer.save("Backups: ask finance.", name="far", modified="2025-03-08")
-        reviewer.save("Why did nightly backups stall on Sunday?", name="question", modified="2025-03-07")
-        reviewer.save("Backups hit the quota of the bucket.", name="answer", modified="2025-03-07")
-        reviewer.save("Lunch is at noon.", name="unrelated", modified="2025-03-07")
+        reviewer.save("Why did nightly backups stall on Sunday?", name="1", modified="2025-03-07")
+        reviewer.save("Backups hit the quota of the bucket.", name="2", modified="2025-03-07")
+        reviewer.save("Lunch is at noon.", name="3", modified="2025-03-07")
 
-        assert found(reviewer, "nightly backups stall") == ["question", "answer", "far"]
+        assert found(reviewer, "nightly backups stall") == ["1", "2", "far"]
 
     def test_raw_content_is_found_and_follows_the_notes(self, reviewer):
         job = Actor.job("slack")
