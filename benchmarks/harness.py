@@ -91,9 +91,9 @@ class Server:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def run(self, *arguments: str, check: bool = True, **env: str) -> subprocess.CompletedProcess[str]:
+    def run(self, *arguments: str, check: bool = True, executable: str = "", **env: str) -> subprocess.CompletedProcess[str]:
         """Run a `hippocampus` command on the server's data folder."""
-        command = [self.executable, *arguments]
+        command = [executable or self.executable, *arguments]
         done = subprocess.run(
             command,
             env=self.env | env,

@@ -85,6 +85,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection.execute("PRAGMA legacy_alter_table = OFF")
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA journal_size_limit = 33554432")
+        # Erased text must not linger in free pages.
+        connection.execute("PRAGMA secure_delete = ON")
         for command in filter(str.strip, self.init_commands):  # type: ignore[attr-defined]
             connection.execute(command)
         return connection
