@@ -91,7 +91,9 @@ class Server:
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
-    def run(self, *arguments: str, check: bool = True, executable: str = "", **env: str) -> subprocess.CompletedProcess[str]:
+    def run(
+        self, *arguments: str, check: bool = True, executable: str = "", **env: str
+    ) -> subprocess.CompletedProcess[str]:
         """Run a `hippocampus` command on the server's data folder."""
         command = [executable or self.executable, *arguments]
         done = subprocess.run(

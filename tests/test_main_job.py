@@ -15,13 +15,13 @@ from benchmarks.harness import EXECUTABLE, Server, wait_for
 
 NOTES = {
     "MEMORY.md": "- [Backups](backups.md) - when they run\n",
-    "backups.md": "---\nname: backups\ndescription: when: nightly\ntype: project\n---\nBackups run at 02:00 on node-17.\n",
+    "backups.md": "---\nname: backups\ndescription: when: nightly\ntype: project\n---\nAt 02:00, on node-17.\n",
     "style.md": "---\nname: style\ntype: feedback\n---\nFormat Python with ruff before each commit.\n",
     "release.md": "Releases are tagged from main every second Tuesday.\n",
 }
 
 
-def call_tool(server, user, name, **arguments):
+def call_tool(server, user, name, /, **arguments):
     async def call():
         headers = {"Authorization": f"Bearer {server.token(user)}"}
         async with (
@@ -38,7 +38,9 @@ def call_tool(server, user, name, **arguments):
 
 @pytest.fixture
 def team_server(tmp_path):
-    with Server(tmp_path, embedder=None, executable=os.environ.get("HIPPOCAMPUS_TEST_SERVER", EXECUTABLE)) as server:
+    with Server(
+        tmp_path, embedder=None, executable=os.environ.get("HIPPOCAMPUS_TEST_SERVER", EXECUTABLE)
+    ) as server:
         yield server
 
 
@@ -48,11 +50,19 @@ def test_one_agent_saves_and_anothers_finds(team_server, tmp_path):
     notes.mkdir()
     for name, text in NOTES.items():
         (notes / name).write_text(text)
-    as_admin = {"HIPPOCAMPUS_URL": server.url, "HIPPOCAMPUS_TOKEN": server.token(), "HOME": str(tmp_path / "home")}
+    as_admin = {
+        "HIPPOCAMPUS_URL": server.url,
+        "HIPPOCAMPUS_TOKEN": server.token(),
+        "HOME": str(tmp_path / "home"),
+    }
     client = os.environ.get("HIPPOCAMPUS_TEST_CLIENT", EXECUTABLE)
     server.run("import", str(notes), "--project", "shop", executable=client, **as_admin)
     imported = server.client("finder").get("memories/").json()["results"]
-    assert {one["name"]: one["description"] for one in imported} == {"backups": "when: nightly", "style": "", "release": ""}
+    assert {one["name"]: one["description"] for one in imported} == {
+        "backups": "when: nightly",
+        "style": "",
+        "release": "",
+    }
 
     body = "Invoices are printed by the PDF renderer on node-07. It runs out of memory on large orders."
     saved = json.loads(call_tool(server, "saver", "save_memory", name="renderer", body=body, project="shop"))
@@ -62,7 +72,9 @@ def test_one_agent_saves_and_anothers_finds(team_server, tmp_path):
     server.client().post(f"memories/{saved['id']}/approve/").raise_for_status()
     server.wait_for_vectors()
     for query in ("node-07", "which machine generates customer bills", "qual máquina imprime as faturas"):
-        assert call_tool(server, "finder", "search_memory", query=query).split("\n## ")[1].startswith("renderer")
+        assert (
+            call_tool(server, "finder", "search_memory", query=query).split("\n## ")[1].startswith("renderer")
+        )
 
     server.stop()
     server.start()

@@ -8,7 +8,7 @@ from api.legacy.notes import summary
 from memories import access, drafts, links, search
 from memories.actor import Actor
 from memories.models import Memory, Review, Status
-from memories.recall.framing import _inert as inert
+from memories.recall.framing import inert
 
 _NEIGHBOURS = 5
 _PINNED_CHARS = 6_000

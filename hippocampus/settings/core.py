@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from hippocampus import __version__, data_folder
+from hippocampus.settings.accounts import ACCOUNT_APPS
 from hippocampus.settings.environment import DATA_DIR, env
 from hippocampus.settings.environment import PUBLIC_URL as PUBLIC_URL
 from memories import limits
@@ -27,6 +28,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    *ACCOUNT_APPS,
     "django_htmx",
     "django_q",
     "drf_spectacular",

@@ -33,7 +33,9 @@ def test_a_first_run_and_the_ways_it_ends(tmp_path):
         assert stat.S_IMODE((server.data / "hippocampus.sqlite3").stat().st_mode) == 0o600
 
         api = server.client()
-        api.post("memories/", json={"project": "shop", "name": "db", "body": "postgres://app:hunter2@node-07/x"})
+        api.post(
+            "memories/", json={"project": "shop", "name": "db", "body": "postgres://app:hunter2@node-07/x"}
+        )
         wait_for(lambda: server.health()["vectors"] == "off")
         assert api.post("search/", json={"query": "node-07"}).json()["results"][0]["name"] == "db"
 
@@ -52,7 +54,9 @@ def test_a_first_run_and_the_ways_it_ends(tmp_path):
         assert "1 created" in server.run("sync", "--full").stdout
         server.start()
         server.run("user", "add", "admin", "--admin")
-        api.headers["Authorization"] = f"Bearer {server.run('token', 'create', '--user', 'admin').stdout.strip()}"
+        api.headers["Authorization"] = (
+            f"Bearer {server.run('token', 'create', '--user', 'admin').stdout.strip()}"
+        )
         assert api.post("search/", json={"query": "node-07"}).json()["results"][0]["author"] == "admin"
 
         processes = server.processes()
@@ -67,7 +71,11 @@ def test_a_first_run_and_the_ways_it_ends(tmp_path):
 def test_an_address_that_cannot_be_used_is_named(server, tmp_path, bind, cause):
     failed = server.run("serve", "--bind", bind or server.bind, check=False, HIPPOCAMPUS_DATA=str(tmp_path))
 
-    assert (failed.returncode > 0, cause in failed.stderr, "Traceback" in failed.stderr) == (True, True, False)
+    assert (failed.returncode > 0, cause in failed.stderr, "Traceback" in failed.stderr) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_a_token_is_listed_and_revoked_but_never_shown_again(server):
