@@ -1,6 +1,7 @@
 """What a session did, beside what it decided: its trail, and the work that it reports as finished."""
 
 from collections import deque
+from datetime import UTC, datetime
 from typing import Any
 
 from connectors.formats.transcripts import Turn
@@ -40,7 +41,7 @@ class Activity:
             return
         if not self.events or (self.events[-1]["kind"], self.events[-1]["text"]) != (kind, text[:500]):
             self.events.append(
-                {"kind": kind, "text": text[:500], "at": turn.at.isoformat() if turn.at else None}
+                {"kind": kind, "text": text[:500], "at": (turn.at or datetime.now(UTC)).isoformat()}
             )
 
     def reports(self) -> list[str]:

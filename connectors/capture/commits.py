@@ -34,6 +34,7 @@ class Commit:
     sha: str
     author: str
     authored: datetime
+    landed: datetime
     title: str
     body: str
     files: tuple[str, ...] = ()
@@ -95,7 +96,8 @@ def as_item(commit: Commit, remote: str = "") -> dict[str, Any]:
     title, account = clip(mask(commit.title), 200), mask(commit.account)[:_BODY_CHARS]
     code = [path for path in commit.files if not (_TEST_OR_LOCK.search(path) or _NOT_CODE.search(path))]
     files = f", in {', '.join(code[:5])}" if code else ""
-    source = f"{'Tried and reverted' if commit.is_revert else 'Fixed'} in commit {commit.sha[:12]} ({commit.authored:%Y-%m-%d}){files}."
+    outcome = "Tried and reverted" if commit.is_revert else "Fixed"
+    source = f"{outcome} in commit {commit.sha[:12]} ({commit.authored:%Y-%m-%d}){files}."
     triggers = list(errors.error_triggers(errors.error_line(account, named_only=True)))
     # Only a revert warns before an edit: it is the change that someone will try again.
     if commit.is_revert and len(code) <= _FILES_IN_A_LOCAL_CHANGE:

@@ -74,11 +74,15 @@ _VOLATILE = re.compile(
 )
 
 
+def without_colour(output: str) -> str:
+    return _COLOUR.sub("", output)
+
+
 def error_line(output: str, *, named_only: bool = False) -> str:
     """The line of an output that says what went wrong."""
     lines = [
         line.strip()[:1000]
-        for line in _COLOUR.sub("", output).splitlines()
+        for line in without_colour(output).splitlines()
         if not _NO_NEWS.search(line[:1000])
     ]
     if "Traceback (most recent" in output:

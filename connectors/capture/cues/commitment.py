@@ -32,6 +32,9 @@ _NOT_A_NAME = (
 )
 
 STANDING = cue(
+    r"(?:must|should|shall|lets|please) (?:always|never) \w+|^(?:always|never) (?:break|fail|crash|hang|"
+    r"take|work|end)",
+    r"(?:devem?|podem?|tem que) (?:sempre|nunca) \w+|nunca (?:devem?|podem?|mais \w+[ae])",
     r"from (?:now|here) on|going forward|moving forward|in (?:the )?future|next time|from this point|"
     r"for future|as a (?:general )?rule|rule of thumb|(?:house|team|hard|general|golden|new|one|"
     r"ground) rules?|the rule(?: here)? is|(?:our|the|team|house|company|project) (?:\w+ )?(?:convention|"

@@ -16,7 +16,8 @@ FIX_IN_BODY = cue(
     r"causa raiz|causava|incidente|isso corrige",
 )
 NOT_A_LESSON = cue(
-    r'^(?:merge|wip|fixup!|squash!|amend!|reapply|revert "revert)|^(?:docs?|style|chore\(release\))(?:\(.*\))?:|^revert "(?:wip|docs?|merge)',
+    r'^(?:merge|wip|fixup!|squash!|amend!|reapply|revert "revert)',
+    r'^(?:docs?|style|chore\(release\))(?:\(.*\))?:|^revert "(?:wip|docs?)',
 )
 TRIVIAL = cue(
     r"typos?|spelling|grammar|wording|whitespace|indent\w*|formatting|lint\w*|style|prettier|ruff|flake8|"

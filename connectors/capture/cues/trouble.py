@@ -52,6 +52,7 @@ IT_WORKED = cue(
 )
 DID_NOT_WORK = cue(r"not|still|nope|same error|but", r"nao|ainda|continua|mas")
 FINISHED = cue(
+    r"revert\w*|roll\w*(?: \w+)? ?back|undid|undone|did not work|desfi\w+|\w{3,}(?:amos|emos|imos)",
     r"done|finished|completed?|merged|shipped|deployed|released|landed|fixed|resolved|implemented|migrated|"
     r"rotated|removed|upgraded|closed|live|in place|(?:i|we)(?: have| just| already| finally)* \w+ed|"
     r"(?:has|have) been \w+|(?:is|are) now|(?:was|were) \w+ed",
