@@ -9,12 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import click
+
 from connectors.capture.activity import Activity
 from connectors.capture.assisted import Assistant
 from connectors.capture.conversation import Conversation, prepared
 from connectors.capture.findings import Finding
 from connectors.formats.transcripts import Transcript, Turn
-from connectors.llm import LLM, LLMError
+from connectors.llm import LLM, CapReached, LLMError
 from hippocampus.client import files, lessons, spool
 from hippocampus.client.config import Config, state_path
 from hippocampus.client.repository import Repository, locate
@@ -31,18 +33,18 @@ class Reading:
     findings: list[Finding]
     retracted: list[str]
     activity: Activity
-    warnings: list[str] = field(default_factory=list)
+    problems: list[LLMError] = field(default_factory=list)
 
 
 def read(
     transcript: Transcript, conversation: Conversation, root: str = "", *, with_llm: bool = True
 ) -> Reading:
     already = {finding.key for finding in conversation.findings}
-    activity, assistant, warnings = Activity(root), None, []
+    activity, assistant, problems = Activity(root), None, []
     try:
         assistant = _assistant() if with_llm else None
     except LLMError as error:
-        warnings.append(str(error))
+        problems.append(error)
 
     def turns() -> Iterator[Turn]:
         for turn in map(prepared, transcript):
@@ -56,9 +58,9 @@ def read(
         if assistant:
             assistant.add_to(conversation)
     except LLMError as error:
-        warnings.append(str(error))
+        problems.append(error)
     found = [finding for finding in conversation.findings if finding.key not in already]
-    return Reading(found, conversation.retracted, activity, warnings)
+    return Reading(found, conversation.retracted, activity, problems)
 
 
 def _assistant() -> Assistant | None:
@@ -77,8 +79,7 @@ def requests_for(reading: Reading, repository: Repository | None, **fields: Any)
     for start in range(0, len(items), ITEMS_A_REQUEST):
         yield fields | {"items": items[start : start + ITEMS_A_REQUEST]}
     if (reports := reading.activity.reports()) or reading.retracted:
-        branch = repository.feature_branch if repository else ""
-        yield fields | {"retracted": reading.retracted[-500:], "reports": reports, "branch": branch}
+        yield fields | {"retracted": reading.retracted[-500:], "reports": reports}
 
 
 def _branch(finding: Finding, repository: Repository | None) -> str:
@@ -112,8 +113,9 @@ def capture_session(agent: str, session: str, transcript_path: str | None, cwd: 
             files.remove(old)
     if repository.feature_branch:
         lessons.note_tip(repository, repository.feature_branch)
-    if reading.warnings:
-        raise LLMError(f"Captured without the LLM: {reading.warnings[0]}")
+    for problem in reading.problems:
+        if not isinstance(problem, CapReached):
+            raise click.ClickException(f"Captured without the LLM: {problem}")
     return len(reading.findings)
 
 

@@ -15,18 +15,23 @@ from hippocampus.client.http import Client
 from hippocampus.client.merges import is_merged
 from hippocampus.client.repository import Repository, locate
 from hippocampus.client.spool import masked
+from memories import limits
+from memories.redaction import mask
 
 FORMAT = 1
 _COMMITS_READ = 20_000
+_LATEST_SECOND = 2**32  # A commit can carry any date.
 _CANDIDATES = 200
-_LOG_FORMAT = "--format=%x1e%H%x00%an%x00%at%x00%s%x00%b%x00"
+_MESSAGES = 2_000
+_MESSAGE_CHARS = 4_000
+_LOG_FORMAT = "--format=%x1e%H%x00%an%x00%at%x00%ct%x00%s%x00%b%x00"
 
 
-def ranked_lessons(repository: Repository, days: int) -> list[commits.Commit]:
-    """From the default branch only: a fix on another may never be merged."""
+def history(repository: Repository, days: int) -> list[commits.Commit]:
+    """Newest first, and of the default branch only: a commit on another may never be merged."""
     if not repository.is_git:
         raise click.ClickException(f"{repository.root} is not in a git repository.")
-    return commits.lessons(_commits(repository, datetime.now(UTC) - timedelta(days=days)))
+    return list(_commits(repository, datetime.now(UTC) - timedelta(days=days)))
 
 
 def _commits(repository: Repository, since: datetime) -> Iterator[commits.Commit]:
@@ -42,15 +47,21 @@ def _commits(repository: Repository, since: datetime) -> Iterator[commits.Commit
         repository, "log", *options, f"--max-age={max(since.timestamp(), 0):.0f}", _LOG_FORMAT, *heads, "--"
     )
     for entry in (log or "").split("\x1e"):
-        if len(fields := entry.split("\0")) == 6 and fields[2].isdecimal():
-            sha, author, authored, title, body, paths = fields
-            moment = datetime.fromtimestamp(min(int(authored), datetime.now(UTC).timestamp() + 86400), UTC)
-            yield commits.Commit(sha, author, moment, title, body, tuple(filter(None, paths.split("\n"))))
+        if len(fields := entry.split("\0")) == 7 and (fields[2] + fields[3]).isdecimal():
+            sha, author, authored, landed, title, body, paths = fields
+            changed = tuple(filter(None, paths.split("\n")))
+            yield commits.Commit(sha, author, _moment(authored), _moment(landed), title, body, changed)
+
+
+def _moment(seconds: str) -> datetime:
+    return datetime.fromtimestamp(min(int(seconds or 0), _LATEST_SECOND), UTC)
 
 
 def send_lessons(repository: Repository, project: str, days: int) -> dict[str, Any]:
     """The server stores the best 30 that nobody has sent before, and remembers having seen the rest."""
-    ranked = ranked_lessons(repository, days)
+    client, found = Client.from_config(), history(repository, days)
+    _send_messages(client, repository, project, found)
+    ranked = commits.lessons(found)
     if not ranked:
         return {"results": [], "known": 0, "left_out": 0}
     payload = {
@@ -58,7 +69,26 @@ def send_lessons(repository: Repository, project: str, days: int) -> dict[str, A
         "items": masked([commits.as_item(commit, repository.remote) for commit in ranked[:_CANDIDATES]]),
         "passed_over": [commit.key for commit in ranked[_CANDIDATES:]],
     }
-    return Client.from_config().post("lessons/", payload)
+    return client.post("lessons/", payload)
+
+
+def _send_messages(client: Client, repository: Repository, project: str, found: list[commits.Commit]) -> None:
+    """Upkeep reads commit messages for proof of finished work, and for migrations. Each is sent once."""
+    path = _state_path("commits", repository, f"{client.url} {project}")
+    sent = set(files.read_json(path).get("sent", []))
+    fresh = [
+        {
+            "sha": one.sha,
+            "message": mask(f"{one.title}\n\n{one.body}").strip()[:_MESSAGE_CHARS],
+            "date": one.landed.isoformat(),
+        }
+        for one in reversed(found[:_MESSAGES])
+        if one.sha[:12] not in sent and one.title.strip()
+    ]
+    for start in range(0, len(fresh), limits.BATCH):
+        client.post("commits/", {"project": project, "commits": fresh[start : start + limits.BATCH]})
+    if fresh:
+        files.write_json(path, {"format": FORMAT, "sent": [one.sha[:12] for one in found[:_MESSAGES]]})
 
 
 def learn(repo_root: files.AnyPath, days: int = 365) -> int:
@@ -66,15 +96,15 @@ def learn(repo_root: files.AnyPath, days: int = 365) -> int:
     return len(send_lessons(locate(repo_root), Config.load().project_for(repo_root), days)["results"])
 
 
-def _tip_path(repository: Repository, branch: str) -> str:
-    name = hashlib.sha256(f"{repository.main_root}\n{branch}".encode(errors="replace")).hexdigest()[:32]
-    return state_path("branches", f"{name}.json")
+def _state_path(folder: str, repository: Repository, subject: str) -> str:
+    name = hashlib.sha256(f"{repository.main_root}\n{subject}".encode(errors="replace")).hexdigest()[:32]
+    return state_path(folder, f"{name}.json")
 
 
 def note_tip(repository: Repository, branch: str) -> None:
     """After a squash merge in a removed worktree, nothing else says what the branch held."""
     if heads := tips(repository, branch):
-        files.write_json(_tip_path(repository, branch), {"format": FORMAT, "tip": heads[0]})
+        files.write_json(_state_path("branches", repository, branch), {"format": FORMAT, "tip": heads[0]})
 
 
 def promote_merged(repo_root: files.AnyPath, project: str = "") -> int:
@@ -84,10 +114,10 @@ def promote_merged(repo_root: files.AnyPath, project: str = "") -> int:
     promoted = 0
     for waiting in client.get("branches/", project=project)["results"] if repository.is_git else []:
         branch = waiting["branch"]
-        last_seen = str(files.read_json(_tip_path(repository, branch)).get("tip", ""))
+        last_seen = str(files.read_json(_state_path("branches", repository, branch)).get("tip", ""))
         if branch == repository.default_branch or is_merged(repository, branch, last_seen):
             promoted += client.post("branches/promote/", {"project": project, "branch": branch})["promoted"]
-            files.remove(_tip_path(repository, branch))
+            files.remove(_state_path("branches", repository, branch))
         else:
             note_tip(repository, branch)
     return promoted
