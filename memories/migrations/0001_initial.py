@@ -447,6 +447,58 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Handoff",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField(blank=True)),
+                ("next_step", models.TextField(blank=True)),
+                ("branch", models.CharField(blank=True, max_length=200)),
+                ("session", models.CharField(blank=True, max_length=200)),
+                ("agent", models.CharField(blank=True, max_length=200)),
+                ("files", models.JSONField(blank=True, default=list)),
+                (
+                    "shared",
+                    models.BooleanField(
+                        default=False, help_text="Everyone in the project can read and resume it."
+                    ),
+                ),
+                ("resumed_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "resumed_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.project"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Event",
             fields=[
                 (
@@ -770,6 +822,38 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ScratchItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("scope", models.CharField(max_length=200)),
+                ("text", models.TextField()),
+                ("importance", models.FloatField(default=0.5)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.project"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Section",
             fields=[
                 (
@@ -799,6 +883,66 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("summary", models.TextField(blank=True)),
+                ("next_step", models.TextField(blank=True)),
+                ("branch", models.CharField(blank=True, max_length=200)),
+                ("session", models.CharField(blank=True, max_length=200)),
+                ("agent", models.CharField(blank=True, max_length=200)),
+                ("task", models.TextField()),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SpentKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tag",
             fields=[
                 (
@@ -814,6 +958,38 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="tag_rows",
                         to="memories.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TrailEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("session", models.CharField(max_length=200)),
+                ("agent", models.CharField(blank=True, max_length=200)),
+                ("kind", models.CharField(max_length=30)),
+                ("text", models.TextField()),
+                ("at", models.DateTimeField()),
+                ("digest", models.CharField(editable=False, max_length=32)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.project"
                     ),
                 ),
             ],
@@ -937,5 +1113,23 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="section",
             index=models.Index(fields=["model", "document", "bits"], name="section_bits"),
+        ),
+        migrations.AddConstraint(
+            model_name="snapshot",
+            constraint=models.UniqueConstraint(fields=("author", "project", "branch"), name="one_snapshot"),
+        ),
+        migrations.AddIndex(
+            model_name="spentkey",
+            index=models.Index(fields=["project", "key"], name="spent_key"),
+        ),
+        migrations.AddIndex(
+            model_name="trailevent",
+            index=models.Index(fields=["author", "created"], name="trail_age"),
+        ),
+        migrations.AddConstraint(
+            model_name="trailevent",
+            constraint=models.UniqueConstraint(
+                fields=("author", "session", "digest"), name="one_trail_event"
+            ),
         ),
     ]
