@@ -91,7 +91,8 @@ def main(name: str) -> None:
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         print(repr(error), file=sys.stderr)
         outcome = {"error": "the model's configuration is not that of a BERT-type model", "final": True}
-    print(json.dumps(outcome))
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # The server may have gone meanwhile.
+    print(json.dumps(outcome), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,56 @@
+"""Writes docs/reference.md from the commands' help and the tools' schemas. A test fails when it is stale."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import django
+
+from hippocampus.cli import cli
+
+PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
+
+
+def _commands(group: click.Group, parent: click.Context) -> Iterator[str]:
+    for name in group.list_commands(parent):
+        command = group.get_command(parent, name)
+        assert command
+        context = click.Context(
+            command, parent, name, help_option_names=[], terminal_width=100, max_content_width=100
+        )
+        if isinstance(command, click.Group) and not command.invoke_without_command:
+            yield from _commands(command, context)
+        elif not command.hidden:
+            title = context.command_path.removeprefix("hippocampus ")
+            yield f"### {title}\n\n```text\n{command.get_help(context)}\n```"
+
+
+def _tools() -> Iterator[str]:
+    from api.mcp.server import registry
+
+    for tool in sorted(registry.TOOLS.values(), key=lambda tool: tool.usage):
+        definition = tool.definition
+        described = definition.input_schema["properties"].items()
+        notes = "".join(
+            f"\n- `{name}`: {schema['description']}" for name, schema in described if "description" in schema
+        )
+        yield f"### {definition.name}\n\n`{tool.usage}`\n\n{definition.description}\n{notes}".rstrip()
+
+
+def render() -> str:
+    parts = [
+        "# Commands and tools",
+        "Written by `python scripts/write_reference.py`; edit the help texts, not this page.",
+        "## Commands",
+        *_commands(cli, click.Context(cli, info_name="hippocampus")),
+        "## MCP tools",
+        *_tools(),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "hippocampus.settings"
+    django.setup()
+    PAGE.write_text(render())
