@@ -58,12 +58,35 @@ _WORDS = [
     "résumé",
     "設定",
 ]
+_THINGS = [word for word in _WORDS if len(word) > 5]
+_QUESTIONS = (
+    "How does the {} affect the {}?",
+    "Can you explain the difference between a {} and a {}?",
+    "Write a script that checks the {} and prints the {}.",
+    "Thanks. What would the {} look like with a second {}?",
+)
+_EXPLANATIONS = (
+    "The {} holds its state in memory, and the {} reads it once at start-up.",
+    "When the {} is slow, the {} waits for it and then tries a second time.",
+    "A {} is usually configured separately from the {}, in a file of its own.",
+    "This example connects the {} to the {} and logs each step along the way.",
+)
 _TURNS = 12
 _RULE_EVERY = 10
 
 
 def _prose(chance: random.Random, sentences: int) -> str:
     return " ".join(" ".join(chance.choices(_WORDS, k=14)).capitalize() + "." for _ in range(sentences))
+
+
+def _question(chance: random.Random) -> str:
+    return chance.choice(_QUESTIONS).format(*chance.sample(_THINGS, 2))
+
+
+def _answer(chance: random.Random) -> str:
+    said = [chance.choice(_EXPLANATIONS).format(*chance.sample(_THINGS, 2)) for _ in range(14)]
+    code = "\n".join(f"{thing}.limit = {chance.randrange(10_000)}" for thing in chance.sample(_THINGS, 12))
+    return f"{' '.join(said[:7])}\n\n```python\n{code}\n```\n\n{' '.join(said[7:])}"
 
 
 def write_notes(folder: Path, count: int) -> None:
@@ -82,7 +105,7 @@ def _conversation(chance: random.Random, number: int) -> dict[str, Any]:
     ids = [str(uuid.UUID(int=chance.getrandbits(128))) for _ in range(_TURNS + 1)]
     mapping: dict[str, Any] = {ids[0]: {"id": ids[0], "message": None, "parent": None, "children": ids[1:2]}}
     for turn in range(1, _TURNS + 1):
-        text = _prose(chance, 2 if turn % 2 else 20)
+        text = _question(chance) if turn % 2 else _answer(chance)
         if turn == 3 and number % _RULE_EVERY == 0:
             text = f"Never deploy service-{number} on Friday."
         message = {

@@ -166,10 +166,13 @@ _RULES = (
     _assignment("token", "token", r"token"),
     _assignment("API key", "key", r"(?:api|access|account|private|signing|encryption|license)[_ -]?key"),
 )
+_HINTS = tuple(hint for rule in _RULES for hint in rule.hints)
 
 
 def redact(text: str) -> Redacted:
     """The text with each secret replaced by `MASK`, and the kinds of secret that were found."""
+    if not any(map(text.lower().__contains__, _HINTS)):
+        return Redacted(text, ())
     kinds: dict[str, None] = {}
 
     def replace(rule: _Rule, match: re.Match[str]) -> str:
@@ -183,7 +186,7 @@ def redact(text: str) -> Redacted:
     for _ in range(_PASSES):
         before, lowered = text, text.lower()
         for rule in _RULES if ":" in text or "=" in text else _SHAPES:
-            if any(hint in lowered for hint in rule.hints):
+            if any(map(lowered.__contains__, rule.hints)):
                 text = _compiled(rule.pattern).sub(partial(replace, rule), text)
         if text == before:
             break

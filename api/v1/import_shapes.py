@@ -80,11 +80,6 @@ class ImportSerializer(ImportSummarySerializer):
         fields = (*ImportSummarySerializer.Meta.fields, "items")
 
 
-class ImportPageSerializer(serializers.Serializer):
-    results = ImportSummarySerializer(many=True)
-    next = serializers.URLField(allow_null=True)
-
-
 class ImportEntrySerializer(serializers.Serializer):
     fields = serializers.DictField(help_text="As in POST memories/, without the project.")
     slot = _AnyText(default="", help_text="Its place in the document, such as its heading.")
@@ -134,11 +129,6 @@ class BatchSerializer(serializers.Serializer):
     undone_at = serializers.DateTimeField(source="batch.undone_at", allow_null=True)
     memories = serializers.IntegerField()
     waiting = serializers.IntegerField()
-
-
-class BatchPageSerializer(serializers.Serializer):
-    results = BatchSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
 
 
 class LeftAsItIsSerializer(serializers.Serializer):

@@ -13,7 +13,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1 import import_shapes as shapes
-from api.v1.base import ApiView, ErrorSerializer, PageQuerySerializer, validated
+from api.v1.base import ApiView, PageQuerySerializer, validated
+from api.v1.schema import page_of
 from connectors.formats.documents import Document, Entry
 from connectors.importing import batches, uploads
 from connectors.importing.reading import DOCUMENT_ENTRIES
@@ -23,14 +24,12 @@ from memories.actor import READ, WRITE, Actor
 from memories.errors import Invalid, NotFound
 from memories.models import Batch
 
-_REFUSALS = dict.fromkeys((400, 401, 403, 404, 409, 413), ErrorSerializer)
-
 
 class ImportsView(ApiView):
     @extend_schema(
         operation_id="imports_list",
         parameters=[PageQuerySerializer],
-        responses={200: shapes.ImportPageSerializer, **_REFUSALS},
+        responses={200: page_of(shapes.ImportSummarySerializer)},
     )
     def get(self, request: Request) -> Response:
         """Your own uploads of the last 30 days."""
@@ -43,7 +42,7 @@ class ImportsView(ApiView):
             "multipart/form-data": shapes.FileImportSerializer,
             "application/json": shapes.TextImportSerializer,
         },
-        responses={201: shapes.ImportSerializer, 202: shapes.ImportSerializer, **_REFUSALS},
+        responses={201: shapes.ImportSerializer, 202: shapes.ImportSerializer},
     )
     def post(self, request: Request) -> Response:
         """Import a file or a text. 201 holds the report; after 202, poll the import until it is done."""
@@ -76,14 +75,14 @@ class ImportsView(ApiView):
 
 
 class ImportView(ApiView):
-    @extend_schema(responses={200: shapes.ImportSerializer, **_REFUSALS})
+    @extend_schema(responses={200: shapes.ImportSerializer})
     def get(self, request: Request, id: int) -> Response:
         """An upload's progress, and its report once it is done."""
         return Response(shapes.ImportSerializer(uploads.get(self.actor, id)).data)
 
 
 class DocumentsView(ApiView):
-    @extend_schema(request=shapes.DocumentsSerializer, responses={200: shapes.StoredSerializer, **_REFUSALS})
+    @extend_schema(request=shapes.DocumentsSerializer, responses={200: shapes.StoredSerializer})
     def post(self, request: Request) -> Response:
         """Store documents that a client has read, as `hippocampus import` does. Each stands or fails alone."""
         access.require(self.actor, WRITE)
@@ -111,7 +110,7 @@ class DocumentsView(ApiView):
 
 
 class BatchesView(ApiView):
-    @extend_schema(parameters=[PageQuerySerializer], responses={200: shapes.BatchPageSerializer, **_REFUSALS})
+    @extend_schema(parameters=[PageQuerySerializer], responses={200: page_of(shapes.BatchSerializer)})
     def get(self, request: Request) -> Response:
         """Your own batches, and those that touch the projects you review."""
 
@@ -129,14 +128,14 @@ def _decided(decide: Callable[[Actor, int], actions.BatchReport], actor: Actor, 
 
 
 class ApproveBatchView(ApiView):
-    @extend_schema(request=None, responses={200: shapes.DecidedSerializer, **_REFUSALS})
+    @extend_schema(request=None, responses={200: shapes.DecidedSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Approve all that a batch proposed. What cannot be approved is named, and stays as it is."""
         return _decided(actions.approve_batch, self.actor, id)
 
 
 class UndoBatchView(ApiView):
-    @extend_schema(request=None, responses={200: shapes.DecidedSerializer, **_REFUSALS})
+    @extend_schema(request=None, responses={200: shapes.DecidedSerializer})
     def post(self, request: Request, id: int) -> Response:
         """Archive what a batch created, reverse what it changed, and close what it proposed."""
         return _decided(actions.undo_batch, self.actor, id)

@@ -38,7 +38,7 @@ class ImportForm(forms.Form):
         required=False,
         strip=False,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Markdown, or a list with one memory a line. For ChatGPT's saved memories, choose its format: they then stay private.",
+        help_text="Markdown, or one memory a line. With the ChatGPT format, a list stays private.",
     )
     project = forms.CharField(
         required=False,

@@ -12,7 +12,8 @@ def test_each_rule_keeps_its_heading_its_sub_bullets_and_its_code(tmp_path, enco
         "## Shop > Testing\n\n- Run the unit tests with `pytest -x` before each commit.\n"
         "  - Add `--slow` on release branches.",
         "## Shop > Testing\n\n- Never mock the database in integration tests.",
-        "## Shop > Releasing\n\nTag the release like this:\n\n```sh\ngit tag v1\n\n# not a heading\n- not a bullet\n```",
+        "## Shop > Releasing\n\nTag the release like this:\n\n"
+        "```sh\ngit tag v1\n\n# not a heading\n- not a bullet\n```",
     ]
     assert found.memories[1]["description"] == "Testing: Never mock the database in integration tests."
 
