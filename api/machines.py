@@ -1,0 +1,43 @@
+"""Keeping track of the machines that connect."""
+
+import datetime as dt
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from api.models.machines import DETAIL_CHARS, NAME_CHARS, Machine
+from memories import access, actions, fields
+from memories.actor import Actor
+
+# CI runners come with a new name each time.
+MACHINES_PER_USER = 50
+_MOST_AGENTS = 8
+_NOTE_CONTACT_EVERY = dt.timedelta(minutes=1)
+
+
+def visible_machines(actor: Actor) -> QuerySet[Machine]:
+    machines = Machine.objects.select_related("user").order_by("-last_contact")
+    return machines if access.is_admin(actor) else machines.filter(user=actor.user)
+
+
+def note_contact(actor: Actor, name: str, version: str = "", system: str = "", agent: str = "") -> None:
+    name = fields.clean_text("name", name, limit=NAME_CHARS, one_line=True)
+    version, system, agent = (
+        fields.clean_text("machine", text, limit=DETAIL_CHARS, one_line=True)
+        for text in (version, system, agent)
+    )
+    own, now = Machine.objects.filter(user=actor.user), timezone.now()
+    known = own.filter(name=name).first()
+    agents = sorted({*(known.agents if known else []), agent} - {""})[:_MOST_AGENTS]
+    is_recent = known and now - known.last_contact < _NOTE_CONTACT_EVERY
+    if known and is_recent and (known.version, known.agents) == (version, agents):
+        return
+    # A full disk must not keep a session from starting.
+    with suppress(DatabaseError), actions.writing():
+        details = {"version": version, "system": system, "agents": agents, "last_contact": now}
+        _, is_new = own.update_or_create(user=actor.user, name=name, defaults=details)
+        if is_new:
+            oldest = own.order_by("-last_contact").values_list("pk", flat=True)[MACHINES_PER_USER:]
+            own.filter(pk__in=list(oldest)).delete()
