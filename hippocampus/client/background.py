@@ -1,6 +1,8 @@
 """The work that a hook starts and does not wait for: `python -m hippocampus.client.background TASK ...`."""
 
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 
 from hippocampus.client import machine
 from hippocampus.client.config import Config, has_spooled_writes
@@ -19,30 +21,46 @@ def refresh_triggers(config: Config, folder: str) -> None:
 
 
 def _refresh(folder: str) -> None:
-    try:
+    # The prompt hook is the one that warns about the server.
+    with suppress(wire.WireError):
         refresh_triggers(Config.load(), folder)
-    except wire.WireError:
-        return  # The prompt hook is the one that warns about the server.
+        _flush_spool()
+
+
+def _catch_up(folder: str) -> None:
+    from hippocampus.client.http import ClientError
+    from hippocampus.client.lessons import promote_merged
+
+    _flush_spool()
+    # A token that only reads cannot promote.
+    with suppress(ClientError):
+        promote_merged(folder)
+    _refresh(folder)
+
+
+def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
+    from hippocampus.client.capturing import capture_session
+
+    try:
+        _flush_spool()
+    finally:
+        capture_session(agent, session, transcript or None, folder)
+
+
+def _flush_spool() -> None:
     if has_spooled_writes():
         from hippocampus.client import spool
 
         spool.flush()
 
 
-def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
-    from hippocampus.client import spool
-    from hippocampus.client.capturing import capture_session
-
-    spool.flush()
-    capture_session(agent, session, transcript or None, folder)
+# Each imports what it needs when it runs: the refresh starts every minute, and can do with very little.
+_TASKS: dict[str, Callable[..., None]] = {"refresh": _refresh, "catch-up": _catch_up, "capture": _capture}
 
 
 def main(task: str, *arguments: str) -> None:
     try:
-        if task == "capture":
-            _capture(*arguments)
-        else:
-            _refresh(*arguments)
+        _TASKS[task](*arguments)
     except Exception:
         problems.log_exception(task)
 

@@ -65,18 +65,22 @@ def _server(config: Config) -> Iterator[Finding]:
         )
         return
     yield Finding("ok", "server", config.url)
-    yield _model(health if isinstance(health, dict) else {})
+    health = health if isinstance(health, dict) else {}
+    yield _model(health)
     try:
         who = Client.from_config(config, timeout=5).post("machines/check/", {"machine": machine.describe()})
     except ClientError as error:
         yield Finding("fail", "token", error.message, _LOGIN)
         return
     yield _token(who)
-    if who["worker"]:
+    if health.get("worker"):
         yield Finding("ok", "worker", "running")
     else:
         yield Finding(
-            "fail", "worker", "background jobs are overdue", "Restart `hippocampus serve` on the server."
+            "fail",
+            "worker",
+            "not running: background jobs wait",
+            "Restart `hippocampus serve` on the server.",
         )
     if _release(who["version"]) > _release(__version__):
         detail = f"this client is {__version__}, the server {who['version']}; they work together"

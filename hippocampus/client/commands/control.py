@@ -13,6 +13,11 @@ from hippocampus.client.install.report import short
 from hippocampus.client.repository import locate, normalise_remote
 
 _UNIT_SECONDS = {"m": 60, "h": 3600, "d": 86400}
+_VALUE_TYPES: dict[type, click.ParamType] = {
+    bool: click.BOOL,
+    int: click.IntRange(0, 2_500),
+    str: click.STRING,
+}
 
 
 @click.command("enrol")
@@ -111,14 +116,17 @@ def config_command(name: str | None, value: str | None) -> None:
     config = Config.load()
     if name is None:
         for option, (_, meaning) in OPTIONS.items():
-            click.echo(f"{option:9} {_shown(config.option(option)):5} {meaning}")
+            click.echo(f"{option:14} {_shown(config.option(option)):5} {meaning}")
         return
     if value is not None:
-        kind = click.BOOL if isinstance(OPTIONS[name][0], bool) else click.IntRange(0, 2_000)
-        config.saved.setdefault("options", {})[name] = kind.convert(value, None, None)
+        options = config.saved.setdefault("options", {})
+        default = OPTIONS[name][0]
+        options[name] = _VALUE_TYPES[type(default)].convert(value, None, None)
+        if options[name] == default:
+            del options[name]
         config.save()
     click.echo(_shown(config.option(name)))
 
 
-def _shown(value: bool | int) -> str:
+def _shown(value: bool | int | str) -> str:
     return ("on" if value else "off") if isinstance(value, bool) else str(value)

@@ -1,9 +1,11 @@
 """`login`: get a token for this machine and save it."""
 
 import os
+import secrets
 import sys
 import time
 import webbrowser
+from urllib.parse import urlencode
 
 import click
 
@@ -14,6 +16,8 @@ from hippocampus.client.http import Client, ClientError
 from hippocampus.client.install.agents import found_agents
 from hippocampus.client.install.edits import EditError
 from hippocampus.client.install.report import Report, short
+
+_PATIENCE_SECONDS = 600
 
 
 @click.command("login")
@@ -51,22 +55,22 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
 
 
 def _token_by_browser(client: Client, no_browser: bool) -> str:
-    request = client.post("machines/login/", {"machine": machine.describe()})
-    link = f"{client.url}/connect/?code={request['code']}"
-    click.echo(f"Open {link}\nand check that the page shows the code {request['code']}. Waiting…")
+    described = machine.describe()
+    request = {"secret": secrets.token_urlsafe(32), "machine": described}
+    code = client.post("machines/login/", request)["code"]
+    link = f"{client.url}/connect/?{urlencode({'code': code, 'machine': described['name']})}"
+    click.echo(f"Open {link}\nand check that the page shows the code {code}. Waiting…")
     if not no_browser and (sys.stdout.isatty() or os.environ.get("BROWSER")) and _has_desktop():
         webbrowser.open(link)
-    deadline = time.monotonic() + request["expires_in"]
+    deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
-        time.sleep(request["interval"])
+        time.sleep(1)
         try:
-            answer = client.post("machines/login/token/", {"secret": request["secret"]})
+            if token := client.post("machines/login/", request)["token"]:
+                return token
         except ClientError as error:
             if not error.is_temporary:
                 raise
-        else:
-            if answer.get("token"):
-                return answer["token"]
     raise click.ClickException("Nobody confirmed the code in time. Run `hippocampus login` again.")
 
 

@@ -87,8 +87,8 @@ class _Hook:
         session.update(folder=event.folder, transcript=event.transcript, ended=False, told=told)
         started = self._ask("machines/session/", machine=machine.describe(event.agent), restart=forgot)
         self.cache.store(started.get("triggers", []))
-        if has_spooled_writes():
-            detach.start("refresh", event.folder)
+        if started.get("has_branch_memories") or has_spooled_writes():
+            detach.start("catch-up", event.folder)
         return Reply(_context(started))
 
     def recall(self) -> Reply:

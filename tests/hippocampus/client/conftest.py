@@ -48,3 +48,9 @@ def scripted():
     with ScriptedServer() as server:
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def logged_in(laptop, shop, live_server, writer):
+    """The laptop is the writer's, with `shop` enrolled, against the real server."""
+    laptop.connect(live_server.url, writer.api.secret, shop)
