@@ -1,0 +1,173 @@
+"""Show, with the real agents, that memories reach the model and that decisions travel between agents.
+
+python -m benchmarks.agents [--clis FOLDER]
+
+Each agent has its own scratch home, dummy keys and clone, and is set up by `login` and `init` alone.
+"""
+
+import argparse
+import fcntl
+import os
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from benchmarks.agents import clis
+from benchmarks.agents.mock_model import MockModel, ToolCall
+from benchmarks.harness import Server
+from tests.laptop import Laptop, eventually
+
+_SET_INTERFACE_FLAGS, _UP = 0x8914, 1
+
+# The words in capitals are in no prompt or tool call, so only we can have put them in a request.
+_MEMORIES = [
+    {"body": "Every change needs a CHANGELOG-FRAGMENT.", "pinned": True},
+    {"body": "The staging deploy hangs on node-07 unless the BASTION-TUNNEL is open."},
+    {
+        "body": "A release takes the RELEASE-LOCK first.",
+        "triggers": [{"kind": "command", "pattern": "git tag"}],
+    },
+    {"body": "Migrations need a ROLLBACK-SCRIPT.", "triggers": [{"kind": "file", "pattern": "db/*.sql"}]},
+    {
+        "body": "Fetch the FIXTURE-BUNDLE.",
+        "triggers": [{"kind": "error", "pattern": "fixtures*no such file"}],
+    },
+    {"body": "Invoices are numbered by the LEDGER-SEQUENCE."},
+]
+# What is said to an agent, what the next one is asked, and what its model must then be shown.
+_DECISIONS = [
+    (
+        "We decided to keep sessions in redis-04 for 45 minutes, because carts got lost.",
+        "redis-04",
+        "45 minutes",
+    ),
+    ("Never run the vacuum job on pg-11 before 22:00, since it blocks exports.", "pg-11", "before 22:00"),
+    ("From now on, always upload builds to cdn-23 with gzip level 6.", "cdn-23", "gzip level 6"),
+]
+
+Checks = Iterator[tuple[str, bool]]
+
+
+class Developer:
+    def __init__(self, cli: clis.Cli, folder: Path, programs: Path, server: Server, model: MockModel) -> None:
+        self.cli, self.model = cli, model
+        user = type(cli).__name__.lower()
+        self.laptop = Laptop(folder / user)
+        self.shop = self.laptop.repository(f"clone-of-{user}")
+        node = Path(shutil.which("node") or "").parent
+        self.laptop.env["PATH"] += f":{node}"
+        self.laptop.env["PATH"] = f"{programs}:{self.laptop.env['PATH']}"
+        self.laptop.env |= cli.configure(self.laptop.home, model.url)
+        for command in (("login", server.url, "--token", server.token(user)), ("init",)):
+            done = self.laptop.run(*command, cwd=self.shop)
+            if done.returncode:
+                raise SystemExit(done.stdout + done.stderr)
+
+    def say(self, prompt: str, *calls: ToolCall) -> list[str]:
+        """The requests that the model got: one for the prompt, and one after each tool call."""
+        self.model.expect(*calls)
+        done = subprocess.run(
+            self.cli.command(prompt),
+            cwd=self.shop,
+            env=self.laptop.env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+        if done.returncode or len(self.model.requests) != len(calls) + 1:
+            raise SystemExit(f"{self.cli.title} failed:\n{done.stdout}{done.stderr}")
+        return self.model.requests
+
+
+def _one_agent(developer: Developer) -> Checks:
+    cli = developer.cli
+    steps = [
+        ("a command trigger", cli.shell("git tag v1"), "RELEASE-LOCK"),
+        ("a file trigger", cli.write(developer.shop / "db/001.sql"), "ROLLBACK-SCRIPT"),
+        ("an error trigger", cli.shell("ls fixtures"), "FIXTURE-BUNDLE"),
+        ("an MCP search", cli.search("how are invoices numbered"), "LEDGER-SEQUENCE"),
+    ]
+    requests = developer.say("Why does the staging deploy hang on node-07?", *(call for _, call, _ in steps))
+    yield "a pinned rule reaches the model", "CHANGELOG-FRAGMENT" in requests[0]
+    yield "the prompt's memory reaches the model", "BASTION-TUNNEL" in requests[0]
+    for (name, _, words), before, after in zip(steps, requests, requests[1:], strict=False):
+        yield f"{name} reaches the model, and no sooner", words in after and words not in before
+
+    developer.laptop.run("pause")
+    last = developer.say("Why does the staging deploy hang on node-07?", steps[-1][1])[-1]
+    developer.laptop.run("resume")
+    yield (
+        "nothing reaches it during a pause",
+        not any(map(last.__contains__, ("BASTION-TUNNEL", "LEDGER-SEQUENCE"))),
+    )
+
+
+def _decision_travels(
+    server: Server, giver: Developer, taker: Developer, decision: tuple[str, str, str]
+) -> Checks:
+    said, subject, value = decision
+    giver.say(said)
+    reviewer = server.client()
+
+    def captured() -> list[int]:
+        return [
+            memory["id"] for memory in reviewer.get("memories/").json()["results"] if value in memory["body"]
+        ]
+
+    ids = eventually(captured)
+    question = f"What is our rule for {subject}?"
+    yield "its decision is captured", bool(ids)
+    yield f"{taker.cli.title} is not told before review", value not in taker.say(question)[0]
+    for memory_id in ids:
+        reviewer.post(f"memories/{memory_id}/approve/").raise_for_status()
+    yield f"{taker.cli.title} is told after review", value in taker.say(question)[0]
+
+
+def _keep_to_loopback(options: argparse.Namespace) -> None:
+    """Start again in a network namespace, where the agents can reach nothing but our two servers."""
+    unshare = ["unshare", "--net", *(["--map-root-user"] if os.getuid() else [])]
+    if options.isolated:
+        with socket.socket() as handle:
+            fcntl.ioctl(handle, _SET_INTERFACE_FLAGS, struct.pack("16sH22x", b"lo", _UP))
+    elif shutil.which("unshare") and subprocess.run([*unshare, "true"]).returncode == 0:
+        os.execvp("unshare", [*unshare, sys.executable, "-m", __package__, *sys.argv[1:], "--isolated"])
+    else:
+        print("No network namespace here: only their settings keep the agents off the network.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    cache = platformdirs.user_cache_path("hippocampus") / "agents"
+    parser.add_argument("--clis", type=Path, default=cache, help="where npm installs the agents")
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    clis.install(options.clis.resolve())
+    _keep_to_loopback(options)
+    failures = 0
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        Server(Path(folder, "server")) as server,
+    ):
+        memories = [{"project": "shop", **memory} for memory in _MEMORIES]
+        server.client().post("memories/bulk/", json={"memories": memories}).raise_for_status()
+        model, programs = MockModel(), options.clis.resolve() / "node_modules/.bin"
+        agents = (clis.ClaudeCode(), clis.Codex(), clis.OpenCode())
+        team = [Developer(cli, Path(folder), programs, server, model) for cli in agents]
+        for developer, following, decision in zip(team, team[1:] + team[:1], _DECISIONS, strict=True):
+            for checks in (_one_agent(developer), _decision_travels(server, developer, following, decision)):
+                for name, passed in checks:
+                    print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
+                    failures += not passed
+    raise SystemExit(1 if failures else 0)
+
+
+if __name__ == "__main__":
+    main()
