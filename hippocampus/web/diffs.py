@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal
 
-from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
+
+from hippocampus.web.verbatim import revealed
 
 Piece = tuple[Literal["same", "del", "ins"], str]
 
@@ -56,9 +57,9 @@ def pieces(old: str, new: str) -> list[Piece]:
 
 def _shortened(text: str, *, first: bool, last: bool) -> str:
     if len(text) < 3 * _CONTEXT_CHARS:
-        return escape(text)
+        return revealed(text)
     head, tail = ("" if first else text[:_CONTEXT_CHARS]), ("" if last else text[-_CONTEXT_CHARS:])
-    return format_html('{}<span class="gap">unchanged text</span>{}', head, tail)
+    return f'{revealed(head)}<span class="gap">unchanged text</span>{revealed(tail)}'
 
 
 def word_diff(old: str, new: str) -> SafeString:
@@ -66,7 +67,7 @@ def word_diff(old: str, new: str) -> SafeString:
     html = (
         _shortened(text, first=at == 0, last=0 < at == len(found) - 1)
         if kind == "same"
-        else f"<{kind}>{escape(text)}</{kind}>"
+        else f"<{kind}>{revealed(text)}</{kind}>"
         for at, (kind, text) in enumerate(found)
     )
-    return mark_safe(f'<div class="diff">{"".join(html)}</div>')
+    return mark_safe(f'<div class="diff" dir="auto">{"".join(html)}</div>')

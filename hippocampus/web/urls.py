@@ -1,5 +1,22 @@
 from django.urls import include, path
 
-AREAS = ("people_urls", "upkeep", "imports", "continuity", "machines", "sources")
+from hippocampus.web import home, mine
 
-urlpatterns = [path("", include(f"hippocampus.web.{area}")) for area in AREAS]
+AREAS = (
+    "review.urls",
+    "memory.urls",
+    "people_urls",
+    "upkeep",
+    "imports",
+    "continuity",
+    "machines",
+    "sources",
+)
+
+urlpatterns = [
+    path("", home.home, name="home"),
+    path("try/", home.try_prompt, name="try-prompt"),
+    path("mine/", mine.mine, name="mine"),
+    path("proposals/<int:pk>/withdraw/", mine.withdraw, name="withdraw-proposal"),
+    *(path("", include(f"hippocampus.web.{area}")) for area in AREAS),
+]

@@ -1,8 +1,123 @@
-"""What waits for a reviewer."""
+"""What waits for a reviewer, and in which order."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+from django.db.models import Count, Min, QuerySet
 
 from memories import access
 from memories.actor import Actor
+from memories.errors import Invalid
+from memories.models import Batch, Memory, Project, Proposal
+
+# One page knows of this many proposals, and so one bulk decision takes at most as many.
+MOST_LISTED = 1_000
+_KEY = re.compile(r"([mp])([0-9]{1,18})v([0-9]{1,9})")
+KINDS = {"new": "New memories", "change": "Proposed changes", "upkeep": "Conflicts and stale notes"}
+ORDERS = {"used": "Most used first", "oldest": "Oldest first", "newest": "Newest first"}
+
+
+class Key(NamedTuple):
+    """Names a proposal as it was shown: `m12v3` is the new memory 12 at version 3.
+
+    A proposed revision (`p5v0`) never changes, so its version is that of the successor it would also approve.
+    """
+
+    kind: str
+    pk: int
+    version: int
+
+    def __str__(self) -> str:
+        return f"{self.kind}{self.pk}v{self.version}"
+
+    @property
+    def is_new(self) -> bool:
+        return self.kind == "m"
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if match := _KEY.fullmatch(text):
+            return cls(match[1], int(match[2]), int(match[3]))
+        raise Invalid("That does not name a proposal. Reload the page.")
+
+    @classmethod
+    def parse_all(cls, texts: Iterable[str]) -> list[Self]:
+        words = dict.fromkeys(word for text in texts for word in text.split())
+        if len(words) > MOST_LISTED:
+            raise Invalid(f"That names {len(words):,} proposals; the limit is {MOST_LISTED:,}.")
+        return [cls.parse(word) for word in words]
+
+
+@dataclass(frozen=True)
+class Filters:
+    project: Project | None = None
+    batch: Batch | None = None
+    author: str = ""
+    source: str = ""
+    kind: str = ""
 
 
 def count(actor: Actor) -> int:
     return access.awaiting_review(actor).count() + access.proposals_awaiting_review(actor).count()
+
+
+def _waiting(actor: Actor, filters: Filters) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:
+    given = {"author__username": filters.author, "source": filters.source, "batch": filters.batch}
+    conditions = {name: value for name, value in given.items() if value}
+    new = access.awaiting_review(actor).filter(**conditions)
+    changes = access.proposals_awaiting_review(actor).filter(**conditions)
+    if filters.project:
+        new, changes = new.filter(project=filters.project), changes.filter(memory__project=filters.project)
+    return (
+        new if filters.kind in ("", "new") else new.none(),
+        changes if filters.kind in ("", "change") else changes.none(),
+    )
+
+
+def keys(actor: Actor, filters: Filters, order: str = "used") -> list[Key]:
+    new, changes = _waiting(actor, filters)
+    ordering = {"oldest": ["created"], "newest": ["-created"]}.get(order, ["-served_count", "created"])
+    counted = changes.annotate(served_count=Count("deliveries")).order_by(*ordering)
+    revisions = list(
+        counted.values_list("served_count", "created", "pk", "changes__superseded_by")[:MOST_LISTED]
+    )
+    successors = access.visible(actor).filter(pk__in=[row[3] for row in revisions if row[3]])
+    versions = dict(successors.values_list("pk", "version"))
+    memories = new.order_by(*ordering).values_list("served_count", "created", "pk", "version")[:MOST_LISTED]
+    rows = [(served, created, Key("m", pk, version)) for served, created, pk, version in memories]
+    rows += [(served, created, Key("p", pk, versions.get(by, 0))) for served, created, pk, by in revisions]
+    rows.sort(key=lambda row: row[1], reverse=order == "newest")
+    if order not in ("oldest", "newest"):
+        rows.sort(key=lambda row: -row[0])
+    return [key for _, _, key in rows[:MOST_LISTED]]
+
+
+class Summary:
+    """How the proposals divide among projects, authors, sources and batches."""
+
+    def __init__(self, actor: Actor, filters: Filters) -> None:
+        new, changes = _waiting(actor, filters)
+        groups: list[tuple[Any, ...]] = [
+            group
+            for rows, project in ((new, "project__name"), (changes, "memory__project__name"))
+            for group in rows.values_list(project, "author__username", "source", "batch").annotate(
+                Count("pk"), Min("created")
+            )
+        ]
+        self.projects, self.authors, self.sources, self._batches = (Counter[Any]() for _ in range(4))
+        for project, author, source, batch, size, _ in groups:
+            self.projects[project] += size
+            self.authors[author] += size
+            self.sources[source] += size
+            self._batches[batch] += size
+        self.total = self.projects.total()
+        self.oldest: dt.datetime | None = min((group[-1] for group in groups), default=None)
+
+    def largest_batches(self, limit: int = 4) -> list[tuple[Batch, int]]:
+        sizes = [(pk, size) for pk, size in self._batches.most_common(limit + 1) if pk and size > 1][:limit]
+        batches = Batch.objects.select_related("author").in_bulk([pk for pk, _ in sizes])
+        return [(batches[pk], size) for pk, size in sizes]

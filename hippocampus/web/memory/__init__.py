@@ -1,0 +1,1 @@
+"""A memory's page and its editor."""

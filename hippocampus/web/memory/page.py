@@ -1,0 +1,112 @@
+"""A memory's page, its history, and who was served it."""
+
+from itertools import zip_longest
+from typing import Any
+
+from django.contrib.auth.decorators import login_required
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from hippocampus.web import changes, params
+from hippocampus.web.memory import linking
+from hippocampus.web.middleware import PageRequest
+from hippocampus.web.params import Slice
+from memories import access, drafts, links, snapshots
+from memories.actor import Actor
+from memories.models import Memory, Proposal, Status, Trust
+
+_RELATED = 30
+
+
+def _history(memory: Memory, values: QueryDict, size: int) -> Slice:
+    """Each revision, newest first, with what it changed and whether its text differs from today's."""
+    revisions = memory.revisions.select_related("actor").order_by("-version")
+    page = params.page_of(revisions, values, size)
+    before_all = revisions.filter(version__lt=page.rows[-1].version).first() if page.next else None
+    page.rows = [
+        {
+            "revision": revision,
+            "changes": changes.between(earlier.snapshot, revision.snapshot) if earlier else None,
+            "differs": any(
+                revision.snapshot.get(name) != getattr(memory, name) for name in snapshots.CONTENT
+            ),
+        }
+        for revision, earlier in zip_longest(page.rows, page.rows[1:], fillvalue=before_all)
+    ]
+    return page
+
+
+def _deliveries(memory: Memory, values: QueryDict, size: int) -> Slice:
+    return params.page_of(memory.deliveries.select_related("user").order_by("-pk"), values, size)
+
+
+def _relatives(actor: Actor, memory: Memory) -> dict[str, Any]:
+    visible = access.visible(actor).select_related("project")
+    return {
+        "successor": visible.filter(pk=memory.superseded_by_id).first() if memory.superseded_by_id else None,
+        "replaced": visible.filter(superseded_by=memory)[:_RELATED],
+        "sources": visible.filter(derived=memory)[:_RELATED],
+    }
+
+
+def _open_proposals(actor: Actor, memory: Memory) -> list[dict[str, Any]]:
+    waiting = (
+        access.proposals(actor).filter(memory=memory, state=Proposal.State.OPEN).select_related("author")
+    )
+    return [
+        {"proposal": one, "changes": changes.between(one.base, one.changes)} for one in waiting[:_RELATED]
+    ]
+
+
+@login_required
+@require_safe
+def show(request: PageRequest, pk: int) -> HttpResponse:
+    actor = request.actor
+    memory = access.get_memory(actor, pk)
+    targets, backlinks = links.targets(actor, memory), links.backlinks(actor, memory)
+    can_write = access.can_write(actor, memory.project)
+    can_review = access.can_review(actor, memory.project)
+    can_change = can_write and not memory.archived
+    linked = [*targets.values(), *backlinks]
+    seen = drafts.one_as_seen_by(actor, memory)
+    if seen.draft:
+        linked += links.targets(actor, seen).values()
+    context = {
+        "memory": memory,
+        "can_write": can_write,
+        "can_change": can_change,
+        "can_review": can_review,
+        "statuses": [
+            status for status in Status.values if status != Status.SUPERSEDED or memory.status == status
+        ],
+        "trusts": [
+            trust for trust in Trust.values if trust != Trust.VERIFIED or can_review or memory.trust == trust
+        ],
+        "targets": targets.items(),
+        "backlinks": backlinks[:_RELATED],
+        "more_backlinks": max(len(backlinks) - _RELATED, 0),
+        "suggestions": linking.suggestions(actor, memory, linked) if can_change and memory.is_live else [],
+        "proposals": _open_proposals(actor, memory),
+        "history": _history(memory, QueryDict(), 5),
+        "deliveries": _deliveries(memory, QueryDict(), 8),
+        **_relatives(actor, memory),
+    }
+    return render(request, "memory/page.html", context)
+
+
+@login_required
+@require_safe
+def history(request: PageRequest, pk: int) -> HttpResponse:
+    memory = access.get_memory(request.actor, pk)
+    can_change = access.can_write(request.actor, memory.project) and not memory.archived
+    context = {"memory": memory, "can_change": can_change, "history": _history(memory, request.GET, 20)}
+    return render(request, "memory/history_page.html", context)
+
+
+@login_required
+@require_safe
+def served(request: PageRequest, pk: int) -> HttpResponse:
+    memory = access.get_memory(request.actor, pk)
+    context = {"memory": memory, "deliveries": _deliveries(memory, request.GET, 100)}
+    return render(request, "memory/served_page.html", context)

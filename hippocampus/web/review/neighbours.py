@@ -1,0 +1,58 @@
+"""The approved memories to show beside a new one."""
+
+from typing import NamedTuple
+
+from memories import access, lookup
+from memories.actor import Actor
+from memories.models import Memory, Status
+from memories.search import search, similar
+from memories.search.similarity import shared_wording
+
+_SHOWN = 3
+# Below this, the nearest memory is about something else, and would only invite a wrong merge.
+_RELATED = 0.3
+# Above this, a diff reads better than two texts.
+_NEARLY_THE_SAME = 0.7
+
+
+class Neighbour(NamedTuple):
+    memory: Memory
+    note: str
+    as_diff: bool
+    # The reviewer may merge into it, or supersede it.
+    can_change: bool
+
+
+def _namesake(actor: Actor, memory: Memory) -> Memory | None:
+    holders = access.name_holders(actor, memory.project).filter(slug=memory.slug, name=memory.name)
+    return next((holder for holder in holders if holder.is_shared), None)
+
+
+def _named(actor: Actor, memory: Memory, query: str) -> list[Memory]:
+    exact = lookup.in_project(actor, memory.project, query)
+    hits = search(
+        actor, query, limit=_SHOWN, current_project=memory.project.name, shared=True, raw=False, prefix=True
+    )
+    return [*([exact] if exact and exact.is_shared else []), *(hit.memory for hit in hits)]
+
+
+def neighbours(actor: Actor, memory: Memory, query: str = "") -> list[Neighbour]:
+    """The most similar ones, or with a query, those that the reviewer is looking for."""
+    if query:
+        notes = dict.fromkeys(_named(actor, memory, query), "")
+    else:
+        alike = similar(actor, memory, limit=_SHOWN, embed=False, shared=True)
+        notes = {one.memory: f"{one.similarity:.0%} alike" for one in alike if one.similarity >= _RELATED}
+        if namesake := _namesake(actor, memory):
+            notes.pop(namesake, None)
+            notes = {namesake: "same name", **notes}
+    reviewed = set(access.reviewed_projects(actor).values_list("pk", flat=True))
+    return [
+        Neighbour(
+            other,
+            note,
+            shared_wording(memory.body[:4000], other.body[:4000]) >= _NEARLY_THE_SAME,
+            other.project_id in reviewed and other.status != Status.SUPERSEDED,
+        )
+        for other, note in list(notes.items())[:_SHOWN]
+    ]
