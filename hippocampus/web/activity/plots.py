@@ -1,0 +1,126 @@
+"""What is counted for each plot, and the size of its bars."""
+
+import datetime as dt
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import CharField, Count, Q, QuerySet
+from django.db.models.functions import Cast, Left
+from django.utils import timezone
+
+from hippocampus.web.activity.log import of_visible_memories
+from memories import access
+from memories.actor import Actor
+from memories.models import Project, Revision
+from memories.models.deliveries import Delivery, Recall
+
+DAYS = 30
+# A label, and the age in days at which the next bar starts.
+_AGES = (("Today", 1), ("1–2 days", 3), ("3–6 days", 7), ("1–2 weeks", 21), ("Older", None))
+# Django's TruncDate calls back into Python for each row on SQLite.
+_DAY = Left(Cast("created", CharField()), 10)
+
+
+@dataclass
+class Plot:
+    title: str
+    figure: str
+    about: str
+    values: list[tuple[str, int | None]]
+    tone: str = "accent"
+    unit: str = ""
+    labels_every_bar: bool = False
+
+    @property
+    def top(self) -> int:
+        return 100 if self.unit == "%" else max((value or 0 for _, value in self.values), default=0)
+
+    def bars(self) -> list[dict[str, Any]]:
+        """In hundredths of the plot's width and height."""
+        slot, top = 100 / len(self.values), self.top or 1
+        return [
+            {
+                "label": label,
+                "value": "no prompts" if value is None else f"{value:,}{self.unit}",
+                "x": f"{slot * (place + 0.12):.2f}",
+                "width": f"{slot * 0.76:.2f}",
+                "height": f"{max(100 * value / top, 2) if value else 0:.1f}",
+            }
+            for place, (label, value) in enumerate(self.values)
+        ]
+
+
+def _days() -> list[dt.date]:
+    today = timezone.now().date()
+    return [today - dt.timedelta(days=back) for back in reversed(range(DAYS))]
+
+
+def _daily(rows: QuerySet[Any]) -> list[tuple[str, int]]:
+    days = _days()
+    recent = rows.filter(created__gte=dt.datetime.combine(days[0], dt.time.min, dt.UTC))
+    counts = dict(recent.annotate(day=_DAY).values_list("day").annotate(count=Count("*")))
+    return [(f"{day.day} {day:%b}", counts.get(day.isoformat(), 0)) for day in days]
+
+
+def _counted(title: str, about: str, rows: QuerySet[Any], tone: str) -> Plot:
+    values = _daily(rows)
+    return Plot(title, f"{sum(count for _, count in values):,}", about, list(values), tone)
+
+
+def _silence(actor: Actor) -> Plot:
+    # A prompt has no project, so for anyone else the team's count would trace work that they may not see.
+    everyone = access.is_admin(actor)
+    prompts = Recall.objects.filter(kind=Recall.Kind.PROMPT, **({} if everyone else {"user": actor.user}))
+    asked, silent = _daily(prompts), [count for _, count in _daily(prompts.filter(silent=True))]
+    total = sum(count for _, count in asked)
+    return Plot(
+        "Silent recalls",
+        f"{sum(silent) / total:.0%}" if total else "–",
+        f"of {'the team’s' if everyone else 'your'} {total:,} prompts got nothing, in any project",
+        [
+            (day, round(100 * part / whole) if whole else None)
+            for (day, whole), part in zip(asked, silent, strict=True)
+        ],
+        "muted",
+        "%",
+    )
+
+
+def _queue_age(actor: Actor, project: Project | None) -> Plot:
+    now = timezone.now()
+    younger = {
+        f"under_{days}": Count("pk", filter=Q(created__gt=now - dt.timedelta(days=days)) if days else None)
+        for _, days in _AGES
+    }
+    memories, changes = access.awaiting_review(actor), access.proposals_awaiting_review(actor)
+    if project:
+        memories, changes = memories.filter(project=project), changes.filter(memory__project=project)
+    both = memories.aggregate(**younger), changes.aggregate(**younger)
+    running = [0, *(sum(counts[name] for counts in both) for name in younger)]
+    return Plot(
+        "The queue’s age",
+        f"{running[-1]:,}",
+        "proposals wait for your review",
+        [(label, running[place + 1] - running[place]) for place, (label, _) in enumerate(_AGES)],
+        "warn",
+        labels_every_bar=True,
+    )
+
+
+def plots(actor: Actor, project: Project | None) -> list[Plot]:
+    saved = access.visible(actor).filter(raw=False)
+    approved = Revision.objects.filter(of_visible_memories(actor), action="approved")
+    recalled = Delivery.objects.filter(of_visible_memories(actor))
+    if project:
+        saved = saved.filter(project=project)
+        approved, recalled = (
+            approved.filter(memory__project=project),
+            recalled.filter(memory__project=project),
+        )
+    return [
+        _counted("Saved", "new memories", saved, "accent"),
+        _counted("Approved", "proposals, by reviewers", approved, "good"),
+        _counted("Recalled", "memories given to agents", recalled, "info"),
+        _silence(actor),
+        _queue_age(actor, project),
+    ]
