@@ -33,9 +33,9 @@ def add(name: str, admin: bool, reviewer: bool, service: bool, email: str) -> No
 @on_server
 def list_users() -> None:
     """List the users and what they are."""
-    from memories.models import User
+    from memories.actions.users import accounts
 
-    for user in User.objects.exclude(username=User.SERVER).order_by("username"):
+    for user in accounts():
         marks = {
             "admin": user.is_admin,
             "reviewer": user.reviews_all,
@@ -53,6 +53,31 @@ def password(name: str) -> None:
     from hippocampus.addresses import password_link
 
     user = user_named(name)
-    if user.is_service or not user.is_active:
+    if not user.can_sign_in:
         raise click.ClickException(f"{user} cannot sign in: the account is a service account or disabled.")
     click.echo(password_link(user))
+
+
+@user_command.command()
+@click.argument("name")
+@click.option("--hand-to", metavar="NAME", help="Who reviews in their place. Default: the admins.")
+@on_server
+def disable(name: str, hand_to: str | None) -> None:
+    """End a user's tokens, sessions and grants. Their memories stay.
+
+    Example: hippocampus user disable contractor --hand-to reviewer
+    """
+    from memories.actions.users import disable_user
+
+    user = disable_user(operator(), user_named(name), successor=user_named(hand_to) if hand_to else None)
+    click.echo(f"Disabled {user}. Their memories stay.")
+
+
+@user_command.command()
+@click.argument("name")
+@on_server
+def enable(name: str) -> None:
+    """Let a disabled user sign in again. Their old tokens stay revoked."""
+    from memories.actions.users import enable_user
+
+    click.echo(f"Enabled {enable_user(operator(), user_named(name))}.")

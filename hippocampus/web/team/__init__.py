@@ -1,0 +1,1 @@
+"""The pages about people: signing in, accounts, tokens, invitations and projects."""

@@ -1,0 +1,41 @@
+"""What these pages' views share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest
+
+from memories.errors import Clash, Invalid
+
+FormT = TypeVar("FormT", bound=forms.BaseForm)
+
+
+def server_url(request: HttpRequest) -> str:
+    return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
+
+
+def form_for(request: HttpRequest, do: str, form_class: type[FormT], *args: Any, **options: Any) -> FormT:
+    """One of a page's several forms. It is bound only when its own button, named `do`, was pressed."""
+    data = request.POST if request.POST.get("do") == do else None
+    return form_class(*args, data=data, auto_id=f"{do}-%s", **options)
+
+
+@contextmanager
+def refusals_on(form: forms.BaseForm) -> Iterator[None]:
+    """Show an action's refusal on the form, which keeps what was typed."""
+    try:
+        yield
+    except (Invalid, Clash) as refusal:
+        form.add_error(None, refusal.message)
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except (Invalid, Clash) as refusal:
+        messages.error(request, refusal.message)
