@@ -1,0 +1,1 @@
+"""The invented team and memories of `hippocampus demo`."""
