@@ -8,7 +8,7 @@ from connectors.formats.transcripts import Turn
 
 from . import errors
 from .cues import trouble
-from .moves import is_joke, is_question
+from .moves import is_question, without_jokes
 from .own_words import own_words, without_code
 from .words import clip, fold, sentences, subject
 
@@ -49,9 +49,8 @@ class Activity:
         found = [
             sentence
             for turn in self._said
-            if turn.role == "assistant" or not is_joke(turn.text)
             for sentence in sentences(
-                own_words(turn.text) if turn.role == "user" else without_code(turn.text)
+                without_jokes(own_words(turn.text)) if turn.role == "user" else without_code(turn.text)
             )
             if len(sentence) <= REPORT_CHARS
             and trouble.FINISHED.search(fold(sentence))

@@ -1,14 +1,15 @@
 """Decisions made over several turns: one side proposes or asks, and the person agrees, picks or answers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from connectors.formats.transcripts import Turn
 
-from .cues import commitment, exchange, speech
+from .cues import commitment, exchange, reactions, speech
 from .findings import Finding
-from .moves import is_committal, is_question
+from .moves import is_committal, is_question, is_request
+from .options import picked_option
 from .own_words import own_words, without_code
 from .proposals import PROPOSAL_CHARS, is_chore, proposal_in
 from .words import (
@@ -25,10 +26,14 @@ from .words import (
 )
 
 _EXCHANGES_BACK = 4
-_OPTION = re.compile(
-    r"^\s*(?:\*\*)?\(?(?:[1-4]|[A-Da-d])[.)]\s|^\s*[-*•]\s|(?:\*\*)?\b(?:Option|Approach|Opção|"
-    r"Opcao) [1-4A-D]\b[:.) ]|(?<=[:;,.] )(?:or |ou )?\(?[1-4a-dA-D]\) ",
-    re.MULTILINE,
+_WORDS_IN_AN_ECHO = 4  # "Redis, then."
+_ASSENTS = (
+    exchange.YES,
+    exchange.OKAY,
+    exchange.GO_AHEAD,
+    exchange.ENDORSEMENT,
+    commitment.DECIDED,
+    commitment.CHOICE,
 )
 
 
@@ -45,112 +50,116 @@ class _Offer:
         return next(filter(is_informative, texts), "")
 
 
-def agreement(reply: str, earlier: Sequence[Turn]) -> Finding | None:
-    """What the person's reply settles, if it settles anything."""
+def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding | None:
+    """What the person's reply settles, if it settles anything. `following` is what the agent did next."""
     said = " ".join(sentence for sentence in sentences(reply)[:4] if not is_question(sentence))
     folded = fold(said)
-    if not said or exchange.PUTTING_OFF.search(fold(sentences(said)[0])) or speech.ONE_OFF.search(folded):
+    if not said or _puts_off(said) or speech.ONE_OFF.search(folded):
         return None
+    assents = any(cue.search(folded) for cue in _ASSENTS)
+    if is_request(said) and not assents:
+        return None
+    acted_on = bool(following.files or reactions.GETS_TO_WORK.match(fold(following.text[:80])))
+    # Whatever its words, a short reply that raises nothing and sets the agent to work was a yes.
+    is_a_nod = acted_on and said == reply and _raises_nothing(said)
     for offer in _open_offers(reply, earlier):
-        if settled := _picked_option(said, offer) or _accepted_proposal(said, reply, offer):
+        settled = picked_option(said, offer.text)
+        if not settled and (assents or is_a_nod or len(said.split()) <= _WORDS_IN_AN_ECHO):
+            settled = _accepted_proposal(said, reply, offer, is_a_nod=is_a_nod)
+        if settled:
             return (
                 _finding(settled, said, offer) if is_about_work(f"{settled} {offer.last('user')}") else None
             )
-        if offer.is_latest and (question := _answered_question(said, offer.text)):
+        if offer.is_latest and (question := _answered_question(said, offer.text, acted_on=acted_on)):
             return Finding("decision", f"{said} (Asked: “{question}”)", said, _background(offer, said))
+        if offer.is_latest and _asks_for_an_errand(offer.text) and not is_informative(said):
+            break  # The "yes" was to running the tests.
     return None
 
 
-def _open_offers(reply: str, earlier: Sequence[Turn]) -> list[_Offer]:
-    """Newest first. An offer stays open while the person only asks about it, or when they name it again."""
+def _raises_nothing(said: str) -> bool:
+    folded = fold(said)
+    doubts = (
+        exchange.FAULT,
+        exchange.RESERVATION,
+        exchange.THANKS,
+        speech.HEDGE,
+        speech.BUG_REPORT,
+        commitment.DIRECTION,
+    )
+    return (
+        len(subject(said)) <= 2 and not is_about_work(said) and not any(cue.search(folded) for cue in doubts)
+    )
+
+
+def _puts_off(said: str) -> bool:
+    return bool(
+        exchange.PUTTING_OFF.search(fold(said)) or exchange.INDIFFERENCE.search(fold(sentences(said)[0]))
+    )
+
+
+def _asks_for_an_errand(text: str) -> bool:
+    last = "".join(sentences(text[-300:])[-1:])
+    return last.endswith("?") and is_chore(last) and bool(exchange.OTHER_ERRAND.search(fold(last)))
+
+
+def _open_offers(reply: str, earlier: Sequence[Turn]) -> Iterator[_Offer]:
+    """Newest first. An offer stays open while the person discusses it, or when they name it again."""
     dialogue = [turn for turn in earlier if turn.role != "tool"]
-    requests = [(index, own_words(turn.text)) for index, turn in enumerate(dialogue) if turn.role == "user"]
-    offers: list[_Offer] = []
+    exchanges, is_open = 0, True
     for index in range(len(dialogue) - 1, -1, -1):
-        later = [text for position, text in requests if position > index]
-        if len(later) > _EXCHANGES_BACK:
-            break
         turn = dialogue[index]
         text = without_code(turn.text) if turn.role == "assistant" else own_words(turn.text)
-        if turn.role == "user" and not (exchange.POSSIBILITY.search(fold(text)) and _is_tentative(text)):
-            continue
-        if all(map(_is_tentative, later)) or names(reply) & names(text):
-            offers.append(_Offer(text, dialogue[:index], is_latest=index == len(dialogue) - 1))
-    return offers
+        is_an_offer = turn.role == "assistant" or exchange.SUGGESTION.search(fold(text))
+        if is_an_offer and (is_open or names(reply) & names(text)):
+            yield _Offer(text, dialogue[:index], is_latest=index == len(dialogue) - 1)
+        if turn.role == "user":
+            exchanges, is_open = exchanges + 1, is_open and not _ends_the_discussion(text)
+        if exchanges > _EXCHANGES_BACK or not (is_open or names(reply)):
+            return
 
 
-def _is_tentative(text: str) -> bool:
-    return any(not is_committal(sentence) for sentence in sentences(text))
-
-
-def _picked_option(said: str, offer: _Offer) -> str:
-    marks = list(_OPTION.finditer(offer.text))
-    folded = fold(said)
-    if len(marks) < 2 or (
-        not exchange.ASKS_FOR_A_CHOICE.search(fold(offer.text)) and "opt" not in fold(offer.text)
-    ):
-        options = _spoken_alternatives(offer.text)
-    else:
-        ends = [mark.start() for mark in marks[1:]] + [len(offer.text)]
-        options = [_option_text(offer.text[mark.end() : end]) for mark, end in zip(marks, ends, strict=True)]
-    for option, ordinal in zip(options, exchange.ORDINALS, strict=False):
-        if ordinal.search(folded) and not is_chore(f"i {option}"):
-            return option
-    if len(marks) < 2 or exchange.REFUSAL.match(folded) or speech.TASK.match(folded):
-        return ""
-    # Picked by name: the reply's first clause shares words with one option only.
-    first_clause = subject(re.split(r"[,.;] ", said.removeprefix("ok, "))[0])
-    named = [option for option in options if first_clause & subject(clip(option, 60))]
-    return named[0] if len(named) == 1 and len(first_clause) <= 4 and not is_chore(f"i {named[0]}") else ""
-
-
-def _option_text(text: str) -> str:
-    lines = text.strip().split("\n\n")[0]
-    return (
-        " ".join(sentence for sentence in sentences(lines) if not is_question(sentence)).replace("**", "")
-        or lines
+def _ends_the_discussion(text: str) -> bool:
+    folded = fold(text)
+    if not text or is_request(text) or exchange.REFUSAL.match(folded) or _puts_off(text):
+        return True
+    decides = (exchange.GO_AHEAD, commitment.DECIDED, commitment.CHOICE, commitment.STANDING)
+    assents = exchange.YES.match(folded) or exchange.OKAY.match(folded)
+    is_settled = any(cue.search(folded) for cue in decides) or (
+        assents and not exchange.RESERVATION.search(folded)
     )
+    return bool(is_settled) and all(map(is_committal, sentences(text)))
 
 
-def _spoken_alternatives(text: str) -> list[str]:
-    for sentence in reversed(sentences(text)):
-        if len(halves := re.split(r",? (?:or|ou) ", sentence.rstrip("?."))) == 2 and exchange.DESIGN.search(
-            fold(sentence)
-        ):
-            return halves
-    return []
-
-
-def _accepted_proposal(said: str, reply: str, offer: _Offer) -> str:
-    folded = fold(said)
-    endorses = bool(exchange.ENDORSEMENT.search(folded))
-    if exchange.REFUSAL.match(folded):
-        return ""
-    proposal = proposal_in(offer.text, said)
+def _accepted_proposal(said: str, reply: str, offer: _Offer, *, is_a_nod: bool) -> str:
+    folded, last = fold(said), sentences(reply)[-1]
+    proposal = "" if exchange.REFUSAL.match(folded) else proposal_in(offer.text, said)
     if not proposal or _names_something_else(said, proposal):
         return ""
-    if endorses or exchange.GO_AHEAD.search(folded):
+    shared_words = len(subject(said) & subject(proposal))
+    restates = shared_words >= 2 or names(said) & names(proposal) or numbers(said) & numbers(proposal)
+    if _asks_for_an_errand(offer.text) and not (restates or exchange.ENDORSEMENT.search(folded)):
+        return ""
+    if exchange.ENDORSEMENT.search(folded) or exchange.GO_AHEAD.search(folded):
         return proposal
-    if is_question(sentences(reply)[-1]) and subject(sentences(reply)[-1]) & subject(proposal):
+    if is_question(last) and (subject(last) & subject(proposal) or exchange.RESERVATION.search(fold(last))):
         return ""  # "OK, but what would that cost?"
-    restates = (
-        len(subject(said) & subject(proposal)) >= 2
-        or names(said) & names(proposal)
-        or numbers(said) & numbers(proposal)
-    )
-    if restates and (
-        commitment.DECIDED.search(folded) or commitment.CHOICE.search(folded) or len(said.split()) <= 4
-    ):
-        return proposal
-    if exchange.YES.match(folded):
+    chooses = commitment.DECIDED.search(folded) or commitment.CHOICE.search(folded)
+    is_an_echo = len(said.split()) <= _WORDS_IN_AN_ECHO and not exchange.FAULT.search(folded)
+    if exchange.YES.match(folded) or is_a_nod or (restates and (chooses or is_an_echo)):
         return proposal
     # A bare "ok" may only mean "I heard you": it counts when the agent was waiting for it.
     was_awaited = offer.text.rstrip().endswith("?") or exchange.RECOMMENDATION.search(fold(proposal))
-    return proposal if exchange.OKAY.match(folded) and (was_awaited or restates) else ""
+    is_thanks = exchange.THANKS.search(folded) and not offer.text.rstrip().endswith("?")
+    return (
+        proposal
+        if exchange.OKAY.match(folded) and (restates or (was_awaited and offer.is_latest and not is_thanks))
+        else ""
+    )
 
 
 def _names_something_else(said: str, proposal: str) -> bool:
-    """ "OK, but use Postgres instead" is a choice of its own."""
+    """A reply such as "OK, but use Postgres instead" is a choice of its own."""
     folded = fold(said)
     chooses = commitment.CONTRAST.search(folded) or commitment.DECIDED.search(folded)
     faulted = (clause for clause in re.split(r"[,.;] ", said) if exchange.FAULT.search(fold(clause)))
@@ -159,28 +168,22 @@ def _names_something_else(said: str, proposal: str) -> bool:
     return bool(chooses and names(said) and not names(said) & names(proposal) and not values(said))
 
 
-def _answered_question(said: str, text: str) -> str:
-    questions = [sentence for sentence in sentences(text)[-3:] if sentence.endswith("?")]
-    folded = fold(said)
-    if not questions or speech.TASK.match(folded) or not is_informative(said):
+def _answered_question(said: str, text: str, *, acted_on: bool) -> str:
+    """The question, if it asked for a choice that lasts and the reply makes one."""
+    question = " ".join(sentence for sentence in sentences(text[-600:])[-3:] if sentence.endswith("?"))
+    asked, folded = fold(question), fold(said)
+    if not exchange.ASKS_FOR_A_CHOICE.search(asked) or is_request(said) or not is_informative(said):
         return ""
-    question = " ".join(questions)
-    asked = fold(question)
-    if (
-        not exchange.ASKS_FOR_A_CHOICE.search(asked)
-        or is_chore(question)
-        or speech.BUG_REPORT.search(folded)
-        or speech.SMALL_DETAIL.search(asked)
-    ):
+    if is_chore(question) or speech.SMALL_DETAIL.search(asked) or speech.BUG_REPORT.search(folded):
         return ""
-    if not re.search(
-        r"\b(?:should|shall|want|prefer\w*|like|go with|use|uso|usamos|devo|deve\w*|quer|vamos|fica)\b", asked
-    ):
-        # "Which version are you on?" asks for a fact about the moment, not for a choice.
-        return "" if re.search(r"\b(?:you|voce)\b", asked) or not names(said) & names(question) else question
-    answers = subject(said) & subject(text) or is_specific(said)
+    if exchange.ASKS_FOR_A_FACT.search(asked) or not is_about_work(f"{question} {said}"):
+        return ""
     has_reason = commitment.REASON.search(folded) or commitment.EXPLANATION.search(folded)
-    return clip(question, 300) if answers and (has_reason or is_specific(f"{said} {question}")) else ""
+    answers = subject(said) & subject(text) or is_specific(said)
+    is_weighty = (answers and (has_reason or is_specific(f"{said} {question}"))) or (
+        acted_on and len(subject(question)) >= 3
+    )
+    return clip(question, 300) if is_weighty else ""
 
 
 def _finding(settled: str, said: str, offer: _Offer) -> Finding:
@@ -197,8 +200,9 @@ def _finding(settled: str, said: str, offer: _Offer) -> Finding:
 def _background(offer: _Offer, settled: str) -> tuple[str, ...]:
     """What the decision is about, where its own words leave that out."""
     request = offer.last("user")
-    earlier_proposal = proposal_in(offer.last("assistant"), request)
-    was_revised = earlier_proposal not in settled and numbers(request) & numbers(earlier_proposal)
-    if was_revised:
-        return (f"It amends the agent's “{clip(earlier_proposal, 300)}”, after “{clip(request, 160)}”",)
+    is_an_alternative = any(exchange.ALTERNATIVE.match(fold(part)) for part in sentences(offer.text))
+    if request and not is_an_alternative and not _ends_the_discussion(request):
+        earlier_proposal = proposal_in(offer.last("assistant"), request, enough=2)
+        if earlier_proposal not in settled:
+            return (f"It amends the agent's “{clip(earlier_proposal, 400)}”, after “{clip(request, 240)}”",)
     return (f"It came up over: “{clip(request, 240)}”",) if subject(request) - subject(settled) else ()

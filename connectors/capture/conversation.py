@@ -13,12 +13,11 @@ from . import errors
 from .agreements import agreement
 from .cues import exchange, speech
 from .findings import Finding
-from .moves import is_joke
+from .moves import moves, without_jokes
 from .own_words import own_words, without_code, without_injections
-from .proposals import proposal_in
 from .revisions import Standing, offers_a_replacement, overruled
 from .statements import Setting, kind_of, lasting_statements, trimmed
-from .words import clip, fold, sentences, subject
+from .words import clip, fold, names, numbers, sentences, subject
 
 TURN_CHARS = 8_000
 STATEMENT_CHARS = 1_200
@@ -60,20 +59,17 @@ class Conversation:
             reply = following.text if following.role == "assistant" else ""
             if turn.role == "user":
                 self._turn += 1
-                self._hear(turn, reply)
+                self._hear(turn, following)
             elif turn.command and not turn.failed and any(earlier.failed for earlier in self._recent):
                 self._keep(errors.fixed_by_commands(turn, list(self._recent), reply), turn)
             self._recent.append(turn)
 
-    def _hear(self, turn: Turn, reply: str) -> None:
-        text, earlier = own_words(turn.text), list(self._recent)
-        if is_joke(text):
-            if (
-                speech.DISOWNS_THE_LAST.match(fold(text))
-                and self._standing
-                and self._standing[-1].turn == self._turn - 1
-            ):
-                self._retract(self._standing[-1])
+    def _hear(self, turn: Turn, following: Turn) -> None:
+        said, earlier = own_words(turn.text), list(self._recent)
+        if speech.DISOWNS_THE_LAST.match(fold(said)):
+            for joke in [old for old in self._standing[-3:] if old.turn == self._turn - 1]:
+                self._retract(joke)
+        if not (text := without_jokes(said)):
             return
         if fixed := errors.fixed_by_word(text, earlier):
             if not any(
@@ -82,13 +78,14 @@ class Conversation:
                 self._keep(fixed, turn)
             if text in fixed.statement:
                 return
-        before = self._agent_before()
-        setting = Setting(before, reply, proposal_in(before, enough=1))
+        setting = Setting(self._agent_before(), following.text if following.role == "assistant" else "")
         found = [self._stated(statement, setting) for statement in lasting_statements(text, setting)]
-        if agreed := agreement(text, earlier):
+        if agreed := agreement(text, earlier, following if following.role != "user" else Turn("tool", "")):
             found = [agreed, *(finding for finding in found if finding.quote not in agreed.quote)]
             if self._was_settled(agreed):
                 del found[0]
+            else:
+                found[0] = self._with_its_discussion(agreed)
         self._settle(text, found, turn)
 
     def _settle(self, text: str, found: list[Finding], turn: Turn) -> None:
@@ -106,10 +103,33 @@ class Conversation:
         for finding in found:
             self._keep(finding, turn)
 
+    def _with_its_discussion(self, agreed: Finding) -> Finding:
+        """The worry or wish that led to an agreement is quoted in it, and is no memory of its own."""
+        last = self._standing[-1] if self._standing else None
+        if (
+            not last
+            or last.turn != self._turn - 1
+            or last.finding.quote != last.finding.statement
+            or not any(last.finding.quote in part for part in agreed.context)
+        ):
+            return agreed
+        if (
+            any(weight > 2 for part in sentences(last.finding.quote) for weight in moves(part))
+            or last.finding.replaces
+        ):
+            return agreed
+        self._give_up(last)
+        return replace(agreed, replaces=(last.finding.key,))
+
     def _was_settled(self, agreed: Finding) -> bool:
         """A second "yes" to the same proposal, or to a rule that the agent repeats, adds nothing."""
         about = subject(agreed.statement.removeprefix("Agreed"))
-        return any(about <= subject(old.text) for old in self._standing[-3:])
+        return any(
+            len(about & subject(old.text)) >= 0.6 * len(about)
+            and numbers(agreed.statement) <= numbers(old.text)
+            and names(agreed.statement) <= subject(old.text)
+            for old in self._standing[-3:]
+        )
 
     def _agent_before(self) -> str:
         """What the agent said or ran since the person last spoke."""
@@ -197,7 +217,12 @@ def _replacing(new: Finding, old: Finding) -> Finding:
     given_up = f"This overrules what was said earlier: “{clip(old.statement.removeprefix('Agreed: '), 400)}”"
     context = [part for part in (*new.context, *old.context) if not part.startswith("In reply to")]
     context = [part for part in dict.fromkeys(context) if clip(old.quote, 60).rstrip("…") not in part]
-    return replace(new, kind=old.kind, context=(given_up, *context[-2:]), replaces=(old.key, *old.replaces))
+    return replace(
+        new,
+        kind=old.kind,
+        context=(given_up, *context[-2:]),
+        replaces=(old.key, *old.replaces, *new.replaces),
+    )
 
 
 def extract(turns: Iterable[Turn]) -> list[Finding]:

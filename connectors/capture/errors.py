@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from connectors.formats.transcripts import Turn
 
-from .cues import trouble
+from .cues import speech, trouble
 from .findings import Finding
 from .moves import is_question
 from .own_words import own_words, without_code
@@ -14,9 +14,9 @@ from .words import clip, fold, is_specific, sentences, subject
 SIGNATURE_CHARS = 240
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NO_NEWS = re.compile(
-    r"(?i)exit code|exit status|exited with|complete log|command failed|for more information|^\W*warn|"
-    r"make.*\*\*\*|^\s*(?:raise|throw|at|File|except|return) |subprocess-exited|^npm (?:ERR!|error) code|"
-    r"\b0 (?:errors|failed)"
+    r"(?i)failed with an exception|exit code|exit status|exited with|complete log|command failed|"
+    r"for more information|^\W*warn|make.*\*\*\*|^\s*(?:raise|throw|at|File|except|return) |"
+    r"subprocess-exited|^npm (?:ERR!|error) code|\b0 (?:errors|failed)"
 )
 _WRAPPERS = {
     "sudo",
@@ -97,7 +97,11 @@ def error_triggers(line: str) -> tuple[dict[str, str], ...]:
     """A trigger on the longest part of an error that will read the same next time."""
     named = trouble.NAMED_ERROR.search(line)
     stable = max(_VOLATILE.split(named[0] if named else line), key=len).strip(" :,'\"()[]")[:120]
-    return ({"kind": "error", "pattern": stable},) if len(stable) >= 16 else ()
+    return (
+        ({"kind": "error", "pattern": stable},)
+        if len(stable) >= 16 and (named or trouble.COMPLAINT.search(stable))
+        else ()
+    )
 
 
 def _programs(command: str) -> list[str]:
@@ -147,7 +151,10 @@ def fixed_by_commands(success: Turn, earlier: Sequence[Turn], afterwards: str) -
         worth_keeping = bool(trouble.DIAGNOSIS.search(fold(explanation)))
     else:
         worth_keeping = bool(
-            commands or changed or any(map(_SETTINGS_FILE.search, files)) or (files and explanation)
+            commands
+            or changed
+            or any(map(_SETTINGS_FILE.search, files))
+            or (files and trouble.CAUSE.search(fold(explanation)))
         )
     if not worth_keeping:
         return None
@@ -181,7 +188,9 @@ def _explanation(messages: list[str]) -> str:
             for index, part in enumerate(parts):
                 if cue.search(fold(part)) and len(subject(part)) > 2:
                     return clip(" ".join(parts[index : index + 3]), 600)
-    return ""
+    return clip(
+        next((" ".join(parts[:3]) for parts in told[:-1] if len(subject(" ".join(parts))) > 3), ""), 600
+    )
 
 
 def fixed_by_word(reply: str, earlier: Sequence[Turn]) -> Finding | None:
@@ -219,4 +228,6 @@ def _reported_error(turn: Turn) -> str:
     line = error_line(turn.text, named_only=True)
     if not line and turn.role == "user" and re.search(r"[`\"“:\n]|\b[45]\d\d\b", turn.text):
         line = error_line(turn.text)
+    if not line and turn.role == "user" and is_specific(said := own_words(turn.text)):
+        line = said if speech.SYMPTOM.search(fold(said)) or speech.BUG_REPORT.search(fold(said)) else ""
     return clip(line, SIGNATURE_CHARS)

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from .cues import commitment, reactions, speech
-from .words import BULLET, fold, is_about_work, subject
+from .cues import commitment, exchange, reactions, speech
+from .words import BULLET, fold, is_about_work, sentences, subject
 
 DECLARATION = 3.0  # The weight of a move that says outright that something lasts.
 _ASSERTION = 1.5
@@ -37,14 +37,36 @@ def is_request(sentence: str) -> bool:
     return bool(speech.TASK.match(fold(sentence)))
 
 
-def is_joke(text: str) -> bool:
-    folded = fold(text)
-    if speech.IRONY.search(folded):
+def without_jokes(text: str) -> str:
+    """What a person said in earnest. A joke taints all that came before it, up to an "anyway"."""
+    parts = sentences(text)
+    jokes = [index for index, part in enumerate(parts) if _is_a_joke(part, is_first=index == 0)]
+    if not jokes:
+        return text
+    rest = parts[jokes[-1] + 1 :]
+    start = next(
+        (index for index, part in enumerate(rest) if speech.IN_EARNEST.search(fold(part))), len(rest)
+    )
+    return " ".join(rest[start:])
+
+
+def _is_a_joke(sentence: str, *, is_first: bool) -> bool:
+    folded = fold(sentence)
+    if speech.IRONY.search(folded) or (
+        speech.RECKLESS.search(folded) and not speech.WARNS_AGAINST.search(folded)
+    ):
         return True
-    is_reckless = speech.RECKLESS.search(folded) and not speech.WARNS_AGAINST.search(folded)
-    # People also laugh at the agent's mistake while correcting it in earnest.
-    in_earnest = reactions.CORRECTION.match(folded) or speech.IN_EARNEST.search(folded)
-    return bool(is_reckless or (speech.LAUGHTER.search(folded) and not in_earnest))
+    if not speech.LAUGHTER.search(folded) or speech.IN_EARNEST.search(folded):
+        return False
+    # People also laugh at what the agent said, and then correct it or agree to it in earnest.
+    rest = speech.LAUGHTER.sub("", folded).strip(" ,.!")
+    reacts = (
+        not subject(rest)
+        or reactions.CORRECTION.match(rest)
+        or exchange.YES.match(rest)
+        or exchange.OKAY.match(rest)
+    )
+    return not (is_first and reacts and speech.LAUGHTER.match(folded))
 
 
 @lru_cache(maxsize=512)
@@ -89,6 +111,7 @@ def moves(sentence: str) -> tuple[float, ...]:
         carries_a_rule = any(
             cue.search(folded) for cue in (commitment.HABIT, commitment.MANNER, commitment.SCOPE)
         )
+        carries_a_rule = carries_a_rule and not speech.ASKS_TO_BE_TOLD.search(folded)
         return (max(weights) if carries_a_rule else 0.5,) if weights else ()
     if max(weights, default=0) < _ASSERTION and is_assertion(sentence):
         weights.append(_ASSERTION)

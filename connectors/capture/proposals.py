@@ -42,7 +42,8 @@ def _how_plainly_it_proposes(parts: list[str], index: int, reply: str) -> float:
         return 2.0
     if exchange.CHOSEN_BY_AGENT.search(folded) and exchange.ENDORSEMENT.search(fold(reply)):
         return 2.0
-    if exchange.POSSIBILITY.search(folded):
+    repeats_its_value = len(reply.split()) <= 4 and numbers(reply) & numbers(folded)  # "OK, 21."
+    if exchange.POSSIBILITY.search(folded) or (repeats_its_value and not exchange.REPORT.match(folded)):
         return 1.0
     if not exchange.DESIGN.search(folded) or exchange.REPORT.match(folded):
         return 0
@@ -61,12 +62,17 @@ def _weigh(parts: list[str], index: int, reply: str) -> float:
     sentence = " ".join(parts[index : index + 4]) if parts[index].endswith(":") else parts[index]
     folded = fold(sentence)
     score = _how_plainly_it_proposes(parts, index, reply)
-    if not score or is_chore(parts[index]) or not is_informative(sentence):
+    if not score or not is_informative(sentence):
+        return 0
+    if commitment.STANDING.search(folded) and sentence.endswith("?"):
+        return _ENOUGH + 1  # "Should I run the linter before every commit?"
+    if is_chore(parts[index]):
         return 0
     around = fold(" ".join(parts[max(index - 1, 0) : index + 2]))
     score += (
         bool(exchange.DESIGN.search(folded)) + is_specific(sentence) + 0.5 * (len(subject(sentence)) >= 6)
     )
+    score += 0.5 * (len(numbers(sentence)) > 1)
     score += bool(commitment.REASON.search(around) or exchange.CONSEQUENCE.search(around))
     score += bool(subject(reply) & subject(sentence) or numbers(reply) & numbers(sentence))
     return score - 1.5 * bool(speech.SMALL_DETAIL.search(folded) or exchange.IN_PASSING.search(folded))

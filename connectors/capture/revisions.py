@@ -15,6 +15,7 @@ _CHOICES = (
     commitment.DIRECTION,
     commitment.STANDING,
     commitment.HABIT,
+    exchange.PERMISSION,
 )
 
 
@@ -34,7 +35,13 @@ def offers_a_replacement(text: str, old: Standing) -> bool:
     folded = exchange.RETRACTION.sub(" ", fold(text))
     if speech.HEDGE.search(folded):
         return False
-    return bool(values(text) or names(text) - names(old.text) or any(cue.search(folded) for cue in _CHOICES))
+    if exchange.GOING_BACK.search(fold(text)):
+        return True
+    return bool(
+        values(text)
+        or names(text) - names(old.finding.statement)
+        or any(cue.search(folded) for cue in _CHOICES)
+    )
 
 
 def overruled(text: str, standing: Sequence[Standing], turn: int, *, is_finding: bool) -> Standing | None:
@@ -59,7 +66,7 @@ def overruled(text: str, standing: Sequence[Standing], turn: int, *, is_finding:
         means_the_last = closeness or takes_back
         return latest if follows_it and means_the_last else None
     if reconsiders and not speech.TASK.match(folded) and offers_a_replacement(text, closest):
-        if closeness >= (2 if closest.turn == turn - 1 else 3) and _disagrees(text, closest):
+        if closeness >= 2 and _disagrees(text, closest):
             return closest
         if follows_it and exchange.CHANGES_THE_LAST.search(folded) and not speech.SMALL_DETAIL.search(folded):
             return latest
@@ -104,7 +111,9 @@ def _changes_a_value(text: str, old: Standing) -> bool:
 
 def _disagrees(text: str, old: Standing) -> bool:
     folded = fold(text)
-    turns_against = commitment.CONTRAST.search(folded) or commitment.PROHIBITION.search(folded)
+    turns_against = any(
+        cue.search(folded) for cue in (commitment.CONTRAST, commitment.PROHIBITION, exchange.PERMISSION)
+    )
     return bool(_changes_a_value(text, old) or names(text) - names(old.text) or turns_against)
 
 

@@ -6,10 +6,12 @@ dialogue, and from how the agent took it, and is kept when the evidence adds up.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from .cues import commitment, exchange, reactions, speech
 from .findings import Kind
 from .moves import DECLARATION, is_assertion, is_committal, is_request, main_clause, moves
+from .proposals import proposal_in
 from .words import BULLET, fold, is_about_work, is_informative, is_specific, sentences, subject
 
 ENOUGH = 3.0
@@ -21,7 +23,7 @@ _SUPPORT = {
     commitment.AUTHORITY: 0.5,
 }
 _DOUBTS = {
-    speech.FOR_NOW: 1.5,
+    speech.FOR_NOW: 2.0,
     speech.SMALL_DETAIL: 2.0,
     speech.BUG_REPORT: 2.0,
     speech.PERSONAL: 2.0,
@@ -35,7 +37,11 @@ class Setting:
 
     agent_before: str = ""
     agent_after: str = ""
-    proposal: str = ""  # What the agent had just proposed.
+
+    @cached_property
+    def proposal(self) -> str:
+        """What the agent had just proposed, however lightly."""
+        return proposal_in(self.agent_before, enough=1)
 
 
 def lasting_statements(text: str, setting: Setting) -> Iterator[str]:
@@ -57,11 +63,16 @@ def _is_worth_keeping(kept: list[str], passage: list[str], setting: Setting, car
     text = " ".join(kept)
     weights = sorted((weight for sentence in kept for weight in moves(sentence)), reverse=True)
     # To turn a proposal down with a reason, or to narrow it, settles as much as to accept it.
-    objects = bool(setting.proposal) and not carried and _is_an_objection(text)
+    objects = not carried and _is_an_objection(text) and bool(setting.proposal)
     weights = weights or [1.0] * objects
     if not weights or not is_informative(text):
         return False
-    on_topic = objects or is_about_work(text) or is_about_work(setting.agent_after[:200])
+    on_topic = (
+        objects
+        or commitment.MANNER.search(fold(text))
+        or is_about_work(text)
+        or is_about_work(setting.agent_after[:200])
+    )
     if weights[0] == DECLARATION and on_topic and not speech.VENTING.search(fold(text)):
         return True
     score = weights[0] + 0.5 * len(weights[1:2]) + carried + _weigh_wording(kept) - (0 if on_topic else 2)
@@ -97,7 +108,11 @@ def _weigh_wording(kept: list[str]) -> float:
 
 
 def _weigh_setting(passage: list[str], setting: Setting, *, follows_request: bool) -> float:
-    opening, before, reply = fold(passage[0]), fold(setting.agent_before), fold(setting.agent_after[:300])
+    opening, before, reply = (
+        fold(passage[0]),
+        fold(setting.agent_before[-600:]),
+        fold(setting.agent_after[:300]),
+    )
     score = -1.0 * bool(speech.ONE_PLACE.search(passage[0]))
     if before and not follows_request:
         if reactions.CORRECTION.match(opening) or any(map(reactions.REPROACH.match, map(fold, passage))):

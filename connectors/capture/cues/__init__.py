@@ -1,6 +1,6 @@
 """The wording that marks each move in a dialogue, in English and Portuguese.
 
-Cues match folded text (see `words.fold`). In each, English comes first. To add a language, extend each cue.
+Cues match folded text (see `words.fold`). To add a language, extend each cue.
 """
 
 import re

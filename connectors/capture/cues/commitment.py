@@ -132,6 +132,10 @@ GENERIC = cue(
     r"compartilhad)\w+|sao em|eh em)",
     rf"{CLAUSE}(?:tod[oa]s?|tudo|qualquer|cada|nenhuma?|ninguem) (?:[\w./-]+ ){{0,6}}(?:tem que|tem de|"
     r"deve\w*|precisa\w*|passa\w*|vai|leva)",
+    rf"{CLAUSE}(?:once|when|if|before|after) (?:a|an|any|you|something|someone|"
+    r"anyone) \w+\b.{3,80}, (?!can you|could you)\w+",
+    rf"{CLAUSE}one \w+ (?:per|at a time)|{CLAUSE}uma? \w+ (?:por|de cada vez)|"
+    rf"{CLAUSE}(?:quando|se|antes de|depois que) (?:uma?|voce|alguem|for) .{{3,80}}, \w+",
 )
 SCOPE = cue(
     r"(?:in|on|for|across) (?:this|our|the whole|the entire) (?:repo|repository|project|codebase|code base|"
@@ -163,6 +167,8 @@ PROHIBITION = cue(
     r"alter[ae]|suba|sobe|instal[ae]|escrev[ae]|deix[ae]|mand[ae]|apagu?[ae]|log[ae]|import[ae]|cham[ae]|"
     r"quero|queremos)s?|evit[ae]r?|nada de|chega de)|sem (?:me )?(?:perguntar|avisar)|"
     r"me (?:pergunta|avisa) antes",
+    rf"{CLAUSE}only (?:touch|change|edit|use|run|commit|import|log|add|merge|deploy|call)",
+    rf"{CLAUSE}\w+[ae] somente (?:n?[oa]s?|em|com)",
 )
 CEASE = cue(
     r"(?:stop|quit) \w+ing|you keep \w+ing", r"par[ae]r? (?:de \w+r|com)|voce (?:fica|vive|continua) \w+ndo"
@@ -228,6 +234,12 @@ MANNER = cue(
     r"quando (?:voce|for) \w+|respond[ae] (?:sempre )?em|fala comigo em|"
     r"seja (?:mais )?(?:breve|direto|objetivo)|me (?:pergunt|avis|mostr)[ae]\b.{0,30}\bantes|"
     r"respostas? (?:mais )?curtas?",
+    r"wall of text|bullet points|too (?:verbose|chatty|wordy)|(?:is|are) (?:plenty|enough) for me|"
+    r"what i (?:asked|ask)(?: (?:for|about))?(?=\.|,| and)|drive.by",
+    r"(?:no need to|do not (?:need|have) to|do not|stop) (?:explain|summari[sz]|apologi[sz]|ask|repeat|"
+    r"recap|narrat|tell me|restat)\w*",
+    r"nao precisa (?:me )?(?:explicar|resumir|pedir|perguntar|repetir|se desculpar)|textao|"
+    r"(?:no )?que eu pedi(?=[.,])",
 )
 LIST_OF_RULES = cue(
     r"(?:rules|conventions|guidelines|decisions|standards|preferences|regras|convencoes|decisoes|"

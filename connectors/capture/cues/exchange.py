@@ -12,8 +12,11 @@ RECOMMENDATION = cue(
     r"sugiro|recomendo|proponho|minha (?:sugestao|recomendacao|proposta)|"
     r"eu (?:iria|usaria|faria|manteria|ficaria|\w{3,}[aei]ria)|o (?:ideal|melhor|mais (?:simples|seguro))|"
     r"melhor (?:opcao|caminho|abordagem)|(?:eh|seria|acho) melhor|deveriamos|devemos|proposta",
+    r"seems (?:the |a )?(?:better|best|right)|^(?:just |so )?to confirm|(?:me )?parece (?:melhor|o melhor)|"
+    r"para confirmar",
 )
 POSSIBILITY = cue(
+    r"to be (?:clear|sure)|so (?:the rule|from now)|confirmando",
     r"(?:we|i|you) (?:could|can(?! see| confirm| not))|how about|what about|what if|why not|why do not we|"
     r"lets|alternative(?:ly)?|(?:one|another|an|the other) (?:option|approach|way|idea|fix)|"
     r"(?:want|like) me to|shall (?:i|we)|should (?:i|we)|(?:do|would) you (?:want|like|prefer)|"
@@ -90,6 +93,8 @@ GO_AHEAD = cue(
     r"fazer (?:isso|assim)|de)|segue (?:assim|com)|toca (?:o barco|ficha)|(?:boa|otima) ideia|gostei|"
     r"por mim|de acordo|me convenceu|parece(?:-me)? (?:bom|bem|otimo)|sua (?:ideia|sugestao|proposta)|"
     r"avanca|forca|fechado",
+    r"go on then|good enough|(?:have|has) convinced me|we can live with\w*|do it(?=[.!]?$)",
+    r"(?:eh )?ess[ea] mesm[oa]|segue(?=[.!]?$)",
 )
 ENDORSEMENT = cue(
     r"(?:good|right) (?:call|choice)|keep (?:it (?:that|this) way|doing (?:that|it|this)|it like that)|"
@@ -100,15 +105,35 @@ ENDORSEMENT = cue(
     r"vira (?:regra|padrao)",
 )
 PUTTING_OFF = cue(
-    r"maybe|perhaps|not (?:now|yet|sure|today|right now|convinced)|later|"
-    r"let me (?:think|check|ask|talk|sleep|get back)|i will (?:think|ask|check|get back)|"
-    r"(?:need|have|want) to (?:think|talk|ask|check|discuss|run (?:it|this|that) by)|hold off|"
-    r"park (?:it|that|this)|table (?:it|that)|some other time|another time|next (?:week|sprint|quarter)|"
-    r"we will see|backlog|whichever|whatever|do not care|either (?:is fine|way|one)|up to you|good to know|"
-    r"interesting|(?:but|though) first|before (?:that|we decide)",
-    r"talvez|agora nao|ainda nao|depois (?:a gente|eu|vemos|vejo|decid\w+)|mais (?:tarde|para frente)|"
-    r"(?:vou|deixa eu|preciso) (?:pensar|ver|falar|conversar|perguntar|consultar)|fica para|deixa para|"
-    r"outra hora|tanto faz|nao sei|interessante",
+    r"not (?:now|yet|sure|today|right now|convinced)|let me (?:think|check|ask|talk|sleep|get back|"
+    r"run (?:it|this|that) by)|i will (?:think|ask|check with|get back|bring it up)|"
+    r"(?:need|have|want) to (?:think|talk|ask|check with|discuss|run (?:it|this|that) by)|hold off|"
+    r"(?:park|table|shelve) (?:it|that|this)|(?:some other|another) time|we will see|(?:but|though) first|"
+    r"before we decide|do not (?:do|change|implement) (?:it|anything)|"
+    r"(?:revisit|decide) (?:\w+ )?(?:later|next)",
+    r"agora nao|ainda nao|depois (?:a gente|eu|vemos|vejo|decid\w+)|"
+    r"(?:vou|deixa eu|preciso) (?:pensar|ver com|falar|conversar|perguntar|consultar)|"
+    r"(?:fica|deixa) para (?:depois|outra|a proxima)|outra hora",
+)
+INDIFFERENCE = cue(
+    r"maybe|perhaps|later|next (?:week|sprint|quarter)|backlog|whichever|whatever|do not care|"
+    r"either (?:is fine|way|one)|up to you|good to know|interesting",
+    r"talvez|mais (?:tarde|para frente)|tanto faz|nao sei|interessante|bom saber",
+)
+THANKS = cue(r"thanks|thank you|thx|cheers", r"obrigad[oa]|valeu")
+SUGGESTION = cue(
+    r"what if|how about|what about|why not|(?:could|should|shall) we|we (?:could|might)|"
+    r"(?:i am|was) thinking|maybe we|i (?:suggest|propose)",
+    r"e se|que tal|sera que|(?:podemos|poderiamos|podia)|(?:estou|to|tava) pensando|sugiro|proponho",
+)
+LAYS_OUT_OPTIONS = cue(
+    r"options?|approach\w*|ways?|alternatives?|candidates?|choices?|either|which|prefer|or",
+    r"opc(?:ao|oes)|caminhos?|alternativas?|abordage\w+|formas|qual|prefere|ou",
+)
+PERMISSION = cue(
+    r"(?:is|are) (?:\w+ )?(?:fine|ok|okay|allowed)|you can|feel free|no longer (?:need|appl)\w*|"
+    r"do not need to",
+    r"(?:pode|podem) \w+r|liberad\w+|nao precisa mais|tudo bem",
 )
 REFUSAL = opening(
     r"(?:(?:yeah|ok|okay),? )?(?:no+|nope|nah)(?! (?:objections?|problem|worries))|not |do not|"
@@ -138,6 +163,8 @@ ORDINALS = [
 ]
 
 RETRACTION = cue(
+    r"hold off on|(?:lets not|do not) do (?:that|it)|(?:revert|drop|lift) (?:that|the) (?:\w+ )?(?:decision|"
+    r"rule)|segura isso|nao faz isso",
     r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|undo|drop) (?:about )?(?:that|"
     r"what i (?:said|told)|my (?:last|earlier|previous)|the \w+ (?:rule|idea|thing))|"
     r"forget (?:it|about|the)|never ?mind|(?:i )?take (?:that|it) back|on second thoughts?|"
@@ -148,6 +175,7 @@ RETRACTION = cue(
     r"esquec[ea]|pensando (?:bem|melhor)|pensei melhor|mudei de ideia|mudanca de planos?|mudamos de ideia|"
     r"volt\w+ (?:atras|para)|retiro o que|ignor[ae] o que|desconsider\w+|deixa para la|cancela|me enganei|"
     r"falei (?:errado|besteira)|afinal|corrigindo|correcao",
+    r"(?:we are|are|so) back (?:to|on)",
 )
 SECOND_THOUGHT = cue(
     r"actually|wait|hm+|instead|make (?:it|that)|(?:change|switch|bump|drop|lower|raise|cut|increase|"
@@ -169,6 +197,7 @@ NEW_POINT = opening(
     r"e|tambem|alem disso|outra coisa|segundo|terceiro|por fim",
 )
 TAKES_BACK_THE_LAST = cue(
+    r"hold off on (?:that|it)|not do (?:that|it)|that (?:decision|rule)|segura isso|nao faz isso",
     r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|undo|take) (?:that|it|what i)|second thoughts?|"
     r"my mind|change of plans?|i was wrong|after all|back to|never ?mind(?=\W*$|[,.])|thinking about it",
     r"esquec[ea](?=\W*$|[,.]| isso| o que)|pensando (?:bem|melhor)|de ideia|volt\w+ (?:atras|para)|retiro|"
@@ -198,6 +227,12 @@ REPORT = opening(
 OTHER_ERRAND = cue(r"tests?|commit|push|pr|else", r"testes?|mais")
 IN_PASSING = cue(
     r"temporar\w+|while i am (?:here|at it)|as well|(?:could|can) also|"
-    r"to (?:see|confirm|check|debug|find out)",
-    r"aproveitar|temporari\w+|para (?:ver|confirmar|depurar)",
+    r"to (?:see|check|debug|find out)",
+    r"aproveitar|temporari\w+|para (?:ver|depurar)",
+)
+GOING_BACK = cue(r"back (?:to|on) \w+", r"volt\w+ para \w+")
+ASKS_FOR_A_FACT = cue(
+    r"(?:are|were|did|have) you|do you (?:see|get|have|mean|know|run)|what (?:happen|error|does|did)\w*|"
+    r"which (?:file|one did|test|error)|is it|does it",
+    r"voce (?:esta|ta|viu|rodou|quis|tem)|qual (?:arquivo|erro|teste)|o que (?:acontece|aparece)\w*",
 )

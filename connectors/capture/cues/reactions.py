@@ -51,3 +51,10 @@ OBJECTION = cue(
     r"ja (?:tentamos|tentei|testamos)|nao (?:rola|da certo|vale|compensa|serve)|exagero|^somente|demais|"
     r"descartamos",
 )
+GETS_TO_WORK = opening(
+    r"(?:(?:ok|okay|great|sure|alright|perfect|good|understood|got it|certo|otimo|perfeito|beleza|combinado|"
+    r"entendido)\W+)*(?:done|set|on it|will do|going with|(?!interest|look|check|think|assum|depend|"
+    r"understood|noted|not)\w{2,}(?:ed|ing)|i (?:will|have|am) (?!wait|leave|hold|look|check|not|keep)\w+|"
+    r"feito|pronto|(?!entendid|anotad|olhand)\w{3,}(?:ndo|ad[oa]s?|id[oa]s?|ei)|"
+    r"vou (?!esperar|aguardar|olhar|deixar|manter)\w+)",
+)

@@ -77,11 +77,12 @@ RECKLESS = cue(
 ONE_OFF = cue(
     r"this (?:one )?(?:time|once)|(?:for|in|on) this (?:one|pr|task|run|session|commit|ticket|test|demo|"
     r"change)(?! \w+ing)|just (?:for )?(?:now|today|here|this|to (?:test|see|check|try))|today|tonight|"
-    r"this (?:morning|afternoon)|temporar\w+|for (?:a|the) (?:sec|second|minute|moment)|"
+    r"temporar\w+|for (?:a|the) (?:sec|second|minute|moment)|"
     r"(?:not|do not)\b.{0,40}\byet|while (?:i|we) \w+|until i|right now|one.off|throwaway|"
     r"quick (?:test|check|experiment|hack)",
     r"de[s]?[st]a vez|somente (?:agora|hoje|para (?:testar|ver))|hoje|ainda nao|nao\b.{0,30}\bainda|"
     r"provisori\w+|enquanto eu|ness[ea] (?:pr|tarefa|commit|teste)|rapidinho",
+    r"put it back|(?:on )?my local|undo it (?:after|later)|depois (?:a gente )?volta",
 )
 FOR_NOW = cue(r"for now|for the time being", r"por enquanto|por ora|por agora|para ja")
 BUG_REPORT = cue(
@@ -100,6 +101,7 @@ SMALL_DETAIL = cue(
     r"call it a day",
     r"botao|margem|fonte|icone|escuro|claro|azul|verde|quis dizer|(?:n?essa|n?esta|dessa) (?:linha|funcao|"
     r"variavel)|linha \d+|arquivo errado|o outro|almoc\w+|cafe",
+    r"call it|a bit|the (?:function|variable|method|helper) name|chama de|um pouco|o nome ficou",
 )
 SYMPTOM = cue(
     r"empty|blank|wrong|slow|stuck|fail\w*|broken|missing|crash\w*|hangs?|times? out|"
@@ -115,11 +117,12 @@ VENTING = cue(
 PERSONAL = cue(
     r"i (?:will be|am) (?:away|back|out|off|afk|heading|in a|on (?:a call|vacation|holiday))|brb|standup|"
     r"retro|meeting in|(?:we|i) (?:just |finally )?(?:shipped|merged|deployed|released|pushed|finished|"
-    r"restarted|ran|tried|pulled)|(?:is|are|was|were|got) (?:now )?(?:merged|done|green|deployed|approved|"
-    r"finished|back up)|went (?:well|fine|out)|looks? (?:good|great|fine|right)|"
+    r"restarted|ran|tried|pulled)|(?:that|it|pr|this) (?:is|was|got) (?:now )?(?:merged|done|green|deployed|"
+    r"approved|finished|back up)|went (?:well|fine|out)|looks? (?:good|great|fine|right)|"
     r"(?:nice|good|great) (?:work|job)|next up|next (?:is|task|thing|step)",
     r"ja volto|reuniao|vou (?:sair|almocar)|(?:ja )?(?:subi|mergeei|terminei|rodei|tentei|reiniciei)|"
     r"(?:ficou|esta|ta) (?:bom|otimo|pronto|verde)|bom trabalho|proxima tarefa",
+    r"til|interesting|did not know|i see|so basically|interessante|nao sabia",
 )
 WARNS_AGAINST = cue(r"(?:not|never)(?! write| run)|cannot|nobody|no one", r"nao|nunca|ninguem")
 IN_EARNEST = cue(
@@ -181,3 +184,4 @@ DISOWNS_THE_LAST = opening(
     r"(?:no,? )?(?:i am |i was |just |only )*(?:kidding|joking)|jk|that was (?:a joke|sarcasm)",
     r"(?:nao,? )?(?:to |estou |tava |era |eh )?(?:brincadeira|brincando|zoeira|piada)",
 )
+ASKS_TO_BE_TOLD = cue(r"explain|why|whether|how|where", r"expli\w+|por que|onde")

@@ -11,16 +11,17 @@ NAMED_ERROR = re.compile(
     r"PERM|RESOLVE|TIMEDOUT|INTEGRITY)|ERR_[A-Z_]+)\b.*"
 )
 COMPLAINT = re.compile(
-    r"(?i)\b(?:errors?|erro|fail(?:s|ed|ing)?|failure|fatal|denied|refused|not found|no such|cannot|can't|"
-    r"could not|couldn't|unable to|timed out|timeout|missing|killed|segmentation fault|out of memory|"
-    r"not permitted|invalid|unsupported|incompatible|undefined|already in use|exceeded|conflict|falhou|"
-    r"não foi possível)\b"
+    r"(?i)\b(?:not specified|required|mismatch|errors?|erro|fail(?:s|ed|ing)?|failure|fatal|denied|refused|"
+    r"not found|no such|cannot|can't|could not|couldn't|unable to|timed out|timeout|missing|killed|"
+    r"segmentation fault|out of memory|not permitted|invalid|unsupported|incompatible|undefined|"
+    r"already in use|exceeded|conflict|falhou|não foi possível)\b"
 )
 # The agent's own mistakes while writing code, which the next reader will not meet.
 SLIP = re.compile(
     r"SyntaxError|IndentationError|NameError|ReferenceError|AssertionError|\bassert |error TS\d+|"
-    r"error\[E\d+\]|\b[EFW]\d{3}\b|(?i:expected\b.*\b(?:got|received|to (?:be|equal))|unused|undefined: |"
-    r"cannot find symbol|\d+ (?:failed|failing|errors?|problems?)\b|\bFAIL(?:ED)?\b[^:]*$|would reformat)"
+    r"error\[E\d+\]|\b[EFW]\d{3} |^\W*FAIL(?:ED)?\b(?!.*(?:Error|Exception))|"
+    r"(?i:expected\b.*\b(?:got|received|to (?:be|equal))|unused|undefined: |cannot find symbol|"
+    r"\d+ (?:failed|failing|errors?|problems?)\b|would reformat)"
 )
 OWN_MISTAKE = cue(
     r"typo|my (?:mistake|bad|edit|change)|i (?:forgot|left|missed|misspel\w+|mistyped|introduced|"
