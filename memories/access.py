@@ -193,6 +193,16 @@ def name_holders(actor: Actor, project: Project) -> QuerySet[Memory]:
     return _live(Memory.objects.filter(SHARED | Q(author=actor.user.pk), project=project))
 
 
+def slug_holders(actor: Actor, project: Project, slug: str) -> list[Memory]:
+    """The `name_holders` with this slug. Every write asks, and building a queryset costs ten times the query."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT id FROM memories_memory WHERE slug = %s AND project_id = %s", [slug, project.pk]
+        )
+        ids = [row[0] for row in cursor.fetchall()]
+    return list(name_holders(actor, project).filter(pk__in=ids)) if ids else []
+
+
 def _one(memories: QuerySet[Memory], memory_id: int) -> Memory:
     if memory := memories.select_related("project", "author").filter(pk=memory_id).first():
         return memory

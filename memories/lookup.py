@@ -20,7 +20,7 @@ def _called(memories: list[Memory], name: str) -> list[Memory]:
 
 def in_project(actor: Actor, project: Project, name: str, *, or_slug: bool = False) -> Memory | None:
     """The memory that a write to this name means. The caller has checked the project."""
-    spelled_alike = list(access.name_holders(actor, project).filter(slug=names.slug(name)))
+    spelled_alike = access.slug_holders(actor, project, names.slug(name))
     return own_first(
         _called(spelled_alike, name) if or_slug else [m for m in spelled_alike if m.name == name]
     )

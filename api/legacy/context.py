@@ -37,7 +37,7 @@ def _neighbours(actor: Actor, memories: list[Memory], filters: dict[str, Any]) -
         .filter(pk__in=set(linked) - {None, *ids}, raw=False)
         .exclude(status=Status.SUPERSEDED)
     )
-    if "projects" in filters:
+    if filters.get("projects"):
         found = found.filter(project__in={memory.project_id for memory in memories})
     nearest = sorted(found.select_related("project", "author"), key=lambda memory: linked.index(memory.pk))
     return drafts.as_seen_by(actor, nearest[:_NEIGHBOURS])

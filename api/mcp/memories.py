@@ -11,7 +11,7 @@ from memories.actor import Actor
 def search_memory(actor: Actor, query: str, limit: int = 6, project: str = "") -> str:
     """Search the team's memory by exact token (host, error) or meaning, in any language.
     Use it before a decision, a fix or a guess about the team's systems."""
-    found = context.find(actor, query, min(max(limit, 1), 15), **({"projects": [project]} if project else {}))
+    found = context.find(actor, query, min(max(limit, 1), 15), projects=[project] if project else [])
     return context.block(query, found) or f"No memory found for: {query}"
 
 

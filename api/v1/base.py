@@ -88,7 +88,7 @@ class ApiView(APIView):
     authentication_classes: Any = (BearerAuthentication,)
     parser_classes: Any = (JSONParser,)
     renderer_classes = (JSONRenderer,)
-    content_negotiation_class = AlwaysJSON  # type: ignore[assignment]
+    content_negotiation_class = AlwaysJSON
     metadata_class = None
     _body: dict[str, Any] | None = None
 

@@ -46,9 +46,12 @@ class RecordAdmin(ReadOnlyAdmin):
             for field in model._meta.concrete_fields
             if not isinstance(field, models.BinaryField) and not _SECRET_FIELD.search(field.name)
         ]
-        self.fields = [field.name for field in shown]
+        self._shown = [field.name for field in shown]
         brief = [field for field in shown if not isinstance(field, models.TextField | models.JSONField)][:8]
         self.list_display = [field.attname for field in brief]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self._shown
 
     def rows(self, actor: Actor) -> QuerySet:
         return self.model._default_manager.filter(_visible(self.model, actor))

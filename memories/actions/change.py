@@ -96,7 +96,9 @@ def _change_as_writer(
         kind = Kind.EDIT if changes.keys() & {"description", "body"} else Kind.SUPERSEDE
     elif status not in (memory.status, Status.SUPERSEDED) and not actor.is_job:
         # Where the work stands is everyone's to say. Free text is not: notes and reasons wait for review.
-        mark = {name: changes.pop(name) for name in ("status", "status_at") if name in changes}
+        mark: dict[str, Any] = {
+            name: changes.pop(name) for name in ("status", "status_at") if name in changes
+        }
         revisions.append(store.apply(actor, memory, mark, action="marked"))
     if changes["project"] == memory.project.name:
         del changes["project"]
@@ -125,7 +127,11 @@ def update_memory(
         for name, value in cleaned.values.items()
         if value is not None or name == "recheck_on"
     }
-    base = memory.revisions.filter(version=version).first() if merge and version != memory.version else None
+    base = (
+        memory.revisions.filter(version=version).first()
+        if merge and version and version != memory.version
+        else None
+    )
     if base:
         changes = merging.rebase(
             snapshots.differences(base.snapshot, changes), base.snapshot, snapshots.snapshot(memory)

@@ -38,8 +38,8 @@ def _review_state(actor: Actor, project: Project, values: Mapping[str, Any], raw
 
 def _existing_twin(actor: Actor, memory: Memory) -> Memory | None:
     """The memory that already says this. Raises when the name belongs to one that says something else."""
-    holders = access.name_holders(actor, memory.project)
     if not memory.name:
+        holders = access.name_holders(actor, memory.project)
         twins = holders.filter(digest=names.text_digest(memory.body), raw=memory.raw).exclude(
             status=Status.SUPERSEDED
         )

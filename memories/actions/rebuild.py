@@ -141,7 +141,7 @@ def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> 
 
 
 def _by_uid(uids: object) -> list[Memory]:
-    found = []
+    found: list[Memory] = []
     for uid in uids if isinstance(uids, list) else [uids]:
         with contextlib.suppress(ValueError):
             found += Memory.objects.filter(uid=uuid.UUID(str(uid)))

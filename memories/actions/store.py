@@ -14,7 +14,7 @@ from memories import links, names, snapshots
 from memories.actor import Actor
 from memories.errors import Clash
 from memories.mirror import paths, writer
-from memories.models import Memory, Project, Proposal, Review, Revision, Status, Tag
+from memories.models import Link, Memory, Project, Proposal, Review, Revision, Status, Tag
 from memories.search import index
 from memories.signals import memories_written
 
@@ -206,6 +206,6 @@ def save(memory: Memory) -> None:
         memory.tag_rows.all().delete()
         memory.links.all().delete()
     Tag.objects.bulk_create(Tag(memory=memory, name=tag) for tag in memory.tags)
-    memory.links.bulk_create(links.rows_for(memory))
+    Link.objects.bulk_create(links.rows_for(memory))
     index.index_memory(memory)
     touch_memory(memory, left_path=left_path)

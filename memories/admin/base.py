@@ -43,7 +43,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
     ) -> None:
         """A bulk action. A row that is refused is named, and does not stop the others."""
         actor = actor_of(request)
-        report = actions.run_each((str(row), lambda row=row: action(actor, row)) for row in list(rows))  # type: ignore[misc]
+        report = actions.run_each((str(row), lambda row=row: action(actor, row)) for row in list(rows))
         if report.done:
             self.message_user(request, f"Done for {report.done:,}.", messages.SUCCESS)
         for name, why in report.skipped[:_NAMED_REFUSALS]:

@@ -36,7 +36,7 @@ class MemoryForm(ActionForm):
         self.fields["name"].required = False
         if memory := self.instance if self.instance.pk else None:
             shown = {"project_name": memory.project.name, "tag_list": ", ".join(memory.tags)}
-            self.initial |= {**shown, "seen_version": memory.version}
+            self.initial.update(shown, seen_version=memory.version)
 
     def act(self) -> Memory:
         given = dict(self.cleaned_data)
@@ -130,7 +130,7 @@ class MemoryAdmin(ActionAdmin):
         kept = ("action", "select_across", helpers.ACTION_CHECKBOX_NAME)
         context = {
             **self.admin_site.each_context(request),
-            "title": f"{self.get_actions(request)[request.POST['action']][2]}: {memories.count():,} selected",
+            "title": f"{getattr(self, request.POST['action']).short_description}: {memories.count():,} selected",
             "form": form,
             "kept": [(name, value) for name in kept for value in request.POST.getlist(name)],
         }

@@ -347,10 +347,7 @@ class Migration(migrations.Migration):
                 (
                     "origin_key",
                     models.CharField(
-                        blank=True,
-                        db_index=True,
-                        help_text="Finds it again on a second import.",
-                        max_length=200,
+                        blank=True, help_text="Finds it again on a second import.", max_length=200
                     ),
                 ),
                 ("version", models.PositiveIntegerField(default=0)),
@@ -375,8 +372,8 @@ class Migration(migrations.Migration):
                 ("last_useful_at", models.DateTimeField(blank=True, null=True)),
                 ("served_count", models.PositiveIntegerField(default=0)),
                 ("last_served_at", models.DateTimeField(blank=True, null=True)),
-                ("slug", models.TextField(db_index=True, editable=False)),
-                ("digest", models.CharField(db_index=True, editable=False, max_length=32)),
+                ("slug", models.TextField(editable=False)),
+                ("digest", models.CharField(editable=False, max_length=32)),
                 ("mirror_path", models.TextField(editable=False)),
                 ("mirror_key", models.TextField(editable=False, unique=True)),
                 ("description", models.TextField(blank=True)),
@@ -1135,6 +1132,18 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("first", "second"), name="one_conflict_per_pair")
                 ],
             },
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["slug", "project"], name="memory_by_name"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["digest", "project"], name="memory_by_text"),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(fields=["origin_key", "project"], name="memory_by_origin"),
         ),
         migrations.AddIndex(
             model_name="memory",

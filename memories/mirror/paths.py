@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from django.conf import settings
+from django.db import connection
 
 from memories.models import Memory, Project
 from memories.names import file_name, fold
@@ -42,6 +43,12 @@ def project_file(project: Project) -> str:
     return f"{PROJECTS}/{file_name(project.name)}.json"
 
 
+def _is_taken(key: str) -> bool:
+    with connection.cursor() as cursor:  # Plain SQL: it runs for every write.
+        cursor.execute("SELECT 1 FROM memories_memory WHERE mirror_key = %s", [key])
+        return cursor.fetchone() is not None
+
+
 def place(memory: Memory) -> None:
     """Give the memory a path that no other memory has, even on a file system that ignores case."""
     is_teams = memory.is_shared and memory.is_live and not memory.raw and not memory.project.restricted
@@ -50,7 +57,7 @@ def place(memory: Memory) -> None:
     plain, distinct = f"{stem}.md", f"{stem}~{memory.uid.hex[:12]}.md"
     if memory.is_live and memory.mirror_path in (plain, distinct):
         return
-    is_free = memory.is_live and not Memory.objects.filter(mirror_key=fold(plain)).exists()
+    is_free = memory.is_live and not _is_taken(fold(plain))
     memory.mirror_path = (
         plain if is_free or (memory.is_live and memory.mirror_key == fold(plain)) else distinct
     )

@@ -117,7 +117,7 @@ def _take_in(*folders: str) -> SyncReport:
     report = SyncReport()
     actor = Actor.job(SOURCE, proposing=True)
     for file in readable_files(report, *folders):
-        if not file.is_edited and Memory.objects.filter(uid=file.uid, version__gte=file.version).exists():
+        if writer.holds_nothing_new(file):
             continue
         try:
             with store.writing():

@@ -38,15 +38,21 @@ def _write(path: Path, text: str) -> None:
     temporary.replace(path)
 
 
-def _is_ours(path: Path) -> bool:
+def holds_nothing_new(file: files.MirrorFile) -> bool:
     """We wrote it, nobody has touched it, and the database holds all that it says."""
+    if file.is_edited or file.uid is None:
+        return False
+    return Memory.objects.filter(uid=file.uid, version__gte=file.version).exists()
+
+
+def _is_ours(path: Path) -> bool:
     try:
         file = files.read(path)
     except ValueError:
         return False
     if not file.header and not file.body:
         return True  # What a power cut leaves of a file.
-    return not file.is_edited and Memory.objects.filter(uid=file.uid, version__gte=file.version).exists()
+    return holds_nothing_new(file)
 
 
 def move_to(folder: str, path: Path) -> Path:

@@ -86,7 +86,6 @@ class Memory(models.Model):
     origin_key = models.CharField(
         max_length=limits.LABEL_CHARS,
         blank=True,
-        db_index=True,
         help_text="Finds it again on a second import.",
     )
     batch = models.ForeignKey("Batch", models.SET_NULL, null=True, blank=True, related_name="memories")
@@ -103,8 +102,8 @@ class Memory(models.Model):
     served_count = models.PositiveIntegerField(default=0)
     last_served_at = models.DateTimeField(null=True, blank=True)
 
-    slug = models.TextField(db_index=True, editable=False)
-    digest = models.CharField(max_length=32, db_index=True, editable=False)
+    slug = models.TextField(editable=False)
+    digest = models.CharField(max_length=32, editable=False)
     mirror_path = models.TextField(editable=False)
     mirror_key = models.TextField(unique=True, editable=False)
 
@@ -137,6 +136,10 @@ class Memory(models.Model):
             ),
         ]
         indexes = [
+            # With the project in them, or SQLite prefers the project's own index and scans it on every write.
+            models.Index(fields=["slug", "project"], name="memory_by_name"),
+            models.Index(fields=["digest", "project"], name="memory_by_text"),
+            models.Index(fields=["origin_key", "project"], name="memory_by_origin"),
             models.Index(fields=["created"], condition=Q(review=Review.PROPOSED), name="memory_waiting"),
             models.Index(fields=["project"], condition=Q(status=Status.PENDING), name="memory_pending"),
             models.Index(fields=["project"], condition=Q(pinned=True), name="memory_pinned"),

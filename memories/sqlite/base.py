@@ -57,6 +57,8 @@ def _vector_extension() -> str:
 def _placeholders(query: str, params: Any) -> str:
     if isinstance(params, Mapping):
         return query % {name: f":{name}" for name in params}
+    if "%%" not in query:
+        return query.replace("%s", "?")
     return base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%")
 
 
@@ -87,7 +89,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection.execute("PRAGMA journal_size_limit = 33554432")
         # Erased text must not linger in free pages.
         connection.execute("PRAGMA secure_delete = ON")
-        for command in filter(str.strip, self.init_commands):  # type: ignore[attr-defined]
+        for command in self.init_commands:  # type: ignore[attr-defined]
             connection.execute(command)
         return connection
 
