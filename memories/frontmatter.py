@@ -90,7 +90,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     closing = _CLOSING.search(rest)
     if not closing:
         return {}, text
-    lines = rest[: closing.start()].split("\n")
+    lines = without_colours(rest[: closing.start()]).split("\n")
     first = next((line for line in lines if _is_content(line)), "")
     if any(lines) and not _ENTRY.match(first):
         return {}, text  # Prose between two horizontal rules.
@@ -111,6 +111,11 @@ def render(fields: Mapping[str, Any], metadata: Mapping[str, Any], body: str) ->
     if nested:
         lines += ["metadata:", *nested]
     return "\n".join(["---", *lines, "---", "", body, ""])
+
+
+def without_colours(text: str) -> str:
+    """Text copied from a terminal carries its colour codes, which hide the bullet or key after them."""
+    return re.sub(r"\x1b\[[\d;]{0,20}m", "", text)
 
 
 def split_commas(text: str) -> list[str]:

@@ -75,7 +75,7 @@ def _text(message: dict[str, Any]) -> str:
 
 
 def _turn(message: dict[str, Any]) -> Turn | None:
-    role = dict_of(message.get("author")).get("role")
+    role = text_of(dict_of(message.get("author")).get("role")).strip().lower()
     is_hidden = dict_of(message.get("metadata")).get("is_visually_hidden_from_conversation")
     if role not in ("user", "assistant") or is_hidden or message.get("recipient") not in ("all", None):
         return None

@@ -9,6 +9,7 @@ from connectors.formats.documents import Document, Omission, dict_of, list_of, t
 from connectors.formats.sources import Source
 from connectors.formats.transcripts import Turn
 
+_ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 _MEMORY_KEYS = {"conversations_memory", "project_memories", "memory_files"}
 
 
@@ -50,11 +51,8 @@ def _turn(message: dict[str, Any]) -> Turn | None:
     blocks = [dict_of(block) for block in list_of(message.get("content"))]
     text = "\n\n".join(text_of(block.get("text")) for block in blocks if block.get("type") == "text")
     text = (text or text_of(message.get("text"))).strip()
-    if not text or message.get("sender") not in ("human", "assistant"):
-        return None
-    return Turn(
-        "user" if message["sender"] == "human" else "assistant", text, moment(message.get("created_at"))
-    )
+    role = _ROLES.get(text_of(message.get("sender")).strip().lower())
+    return Turn(role, text, moment(message.get("created_at"))) if role and text else None
 
 
 def _split(label: str, key: str, origin: str, title: str, text: Any, **fields: Any) -> Iterator[Document]:

@@ -93,7 +93,7 @@ def alone(source: Source) -> str:
         return found
     text = opening(source)
     if source.suffix in (".jsonl", ".ndjson"):
-        return "jsonl"
+        return "json" if text.lstrip("\ufeff \r\n").startswith("[") else "jsonl"
     if source.suffix not in MARKDOWN_SUFFIXES and looks_like_json(source):
         return _json_format(text) or (
             "chatgpt" if source.name.lower().startswith("conversations") else "json"

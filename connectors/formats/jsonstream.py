@@ -18,8 +18,8 @@ DEPTH = 64
 
 _CHUNK = 65_536
 _NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-# Chat exports hold halves of emoji, which the parser would reject along with the rest of the file.
-_SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+# Chat exports hold NULs and halves of emoji, which cannot be stored. The parser would stop at the latter.
+_SURROGATES = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|\\u0000", re.IGNORECASE)
 
 
 class _Utf8:

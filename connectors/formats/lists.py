@@ -13,6 +13,7 @@ from memories.redaction import mask
 _BULLET = re.compile(r"(?:[-*+–]\s+|[•·▪◦]\s*|\d{1,4}[.)]\s+)")
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d)[^\]\n]{0,20}\][\s.:–-]*|(\d{4}-\d\d-\d\d)(?:[.:]| [–-])\s+")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+_ONE_FENCE = re.compile(r"```(?:text|markdown|md)?\r?\n((?:(?!```).)*+)```", re.DOTALL)
 _RULER = re.compile(r"\s*[-=*_]{3,}\s*")
 _PARAGRAPH_LINES = 8
 _WRAPPED_LINE_CHARS = 55
@@ -27,8 +28,10 @@ def read(source: Source, *, private: bool = False) -> Iterator[Item]:
 
 def entries(text: str, origin: str, **fields: Any) -> list[Entry]:
     found = []
+    if fenced := _ONE_FENCE.fullmatch(text.strip()):  # As an assistant gives a list that it was asked for.
+        text = fenced[1]
     heading = ""
-    for line, statement in _statements(splitting.unix_lines(mask(text))):
+    for line, statement in _statements(mask(text)):
         if re.fullmatch(r"#{1,6} [^\n]{1,200}|[^\n]{1,80}:", statement):
             heading = statement.strip("#: ")
         elif entry := entry_of(statement, f"{origin}#L{line}", **fields):
@@ -58,7 +61,7 @@ def _paragraphs(text: str) -> list[list[tuple[int, str]]]:
     """Numbered lines, in paragraphs. A fenced block counts as more of the line before it."""
     paragraphs: list[list[tuple[int, list[str]]]] = []
     in_fence, is_open = False, False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(splitting.lines_of(text), 1):
         if not in_fence and _RULER.fullmatch(line):
             line = ""
         is_fence = bool(_FENCE.match(line))

@@ -116,7 +116,7 @@ def _is_pointer(text: str) -> bool:
 
 def why_left_out(record: Mapping[str, Any]) -> str:
     """Why a memory from another Hippocampus must not come back as a live one."""
-    if str(record.get("format_version", EXPORT_VERSION)) != str(EXPORT_VERSION):
+    if str(record.get("format_version", EXPORT_VERSION)).removesuffix(".0") != str(EXPORT_VERSION):
         return "a newer Hippocampus wrote it; upgrade this one"
     if str(record.get("raw")).lower() == "true":
         return "raw Slack or GitHub content, which only its connector stores"

@@ -8,14 +8,18 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from connectors.formats.documents import Entry, summary
+from connectors.formats.documents import Entry, PastLimit, summary
+from memories.frontmatter import without_colours
 from memories.redaction import mask
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
+LINES = 50_000
+
 _PIECE_CHARS = 2_000
 _LEAD_CHARS = 80
+_ANNOUNCEMENT_CHARS = 1_000
 _HEADING_CHARS = 200
 _LABEL_WORDS = 6
 _COMMENT = re.compile(r"\s*<!--.*?-->", re.DOTALL)
@@ -47,9 +51,9 @@ class Piece:
     def entry(self, origin: str, **fields: Any) -> Entry:
         path = " > ".join(self.headings)
         body = "\n\n".join(filter(None, [path and f"## {path}", self.lead, self.text]))
-        topic = summary(mask(self.lead)).rstrip(":") or (self.headings[-1] if self.headings else "")
+        topic = summary(mask(self.lead)) or (self.headings[-1] if self.headings else "")
         # Masked first: a summary cut inside a secret would keep a part that no longer looks like one.
-        description = ": ".join(filter(None, [topic, summary(mask(self.text))]))
+        description = ": ".join(filter(None, [topic.rstrip(".:"), summary(mask(self.text))]))
         return Entry(
             {"description": description, "body": body, "origin": f"{origin}#L{self.line}", **fields}, path
         )
@@ -66,9 +70,17 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def lines_of(text: str) -> list[str]:
+    """Copied from a web page, a bullet is followed by a no-break space, and is then no bullet to Markdown."""
+    lines = without_colours(unix_lines(text)).replace("\xa0", " ").split("\n", LINES)
+    if len(lines) > LINES:
+        raise PastLimit(f"has more than the limit of {LINES:,} lines for a file that is split")
+    return lines
+
+
 def _blocks(text: str, first_line: int) -> Iterator[tuple[Block, int]]:
     """The top-level blocks, each with its level if it is a heading."""
-    text = textwrap.dedent(unix_lines(text))
+    text = textwrap.dedent("\n".join(lines_of(text)))
     lines = text.split("\n")
 
     def block(kind: str, span: list[int]) -> Block:
@@ -80,7 +92,10 @@ def _blocks(text: str, first_line: int) -> Iterator[tuple[Block, int]]:
             continue
         if token.type == "heading_open" and token.level == 0 and following:
             found.append(
-                (Block("heading", token.map[0], " ".join(following.content.split())), int(token.tag[1]))
+                (
+                    Block("heading", token.map[0] + first_line, " ".join(following.content.split())),
+                    int(token.tag[1]),
+                )
             )
         elif token.level == 0:
             found.append((block(token.type.removesuffix("_open"), token.map), 0))
@@ -90,11 +105,11 @@ def _blocks(text: str, first_line: int) -> Iterator[tuple[Block, int]]:
 
 
 def sections(text: str, first_line: int = 1) -> list[Section]:
-    """The blocks under each heading, without comments. A heading with nothing under it gives none."""
+    """The blocks under each heading, without comments."""
     found = [Section(())]
     above: dict[int, str] = {}
     is_ours = False
-    for block, level in _blocks(text, first_line):
+    for (block, level), (_, next_level) in pairwise([*_blocks(text, first_line), (Block("end", 0, ""), 1)]):
         if block.kind == "html_block":
             if marker := _OWN_MARKER.search(block.text):
                 is_ours = marker[1] == "start"
@@ -102,7 +117,11 @@ def sections(text: str, first_line: int = 1) -> list[Section]:
                 block.text = block.text[comment.end() :].strip()
         if is_ours or block.kind == "hr" or not block.text:
             continue
-        if level and len(block.text) <= _HEADING_CHARS:
+        if (
+            0 < next_level <= level and len(block.text.split()) > 3
+        ):  # It heads nothing, and is itself the rule.
+            found.append(Section(tuple(title for depth, title in above.items() if depth < level), [block]))
+        elif level and len(block.text) <= _HEADING_CHARS:
             above = {depth: title for depth, title in above.items() if depth < level} | {level: block.text}
             found.append(Section(tuple(above.values())))
         else:
@@ -153,15 +172,17 @@ def by_rule(found: list[Section]) -> Iterator[Piece]:
     for section in found:
         headings = section.headings
         thoughts = _thoughts(section.blocks)
-        for position, thought in enumerate(thoughts, 1):
-            if _is_label(thought[0]) and (len(thought) > 1 or position < len(thoughts)):
-                headings, thought = (*section.headings, thought[0].text.strip("*_: ")), thought[1:]
+        for thought, following in pairwise([*thoughts, []]):
+            # Alone, a line in title case is as likely a short rule as a heading.
+            is_marked = thought[0].text.startswith(("**", "//")) and following and not _is_label(following[0])
+            if _is_label(thought[0]) and (len(thought) > 1 or is_marked):
+                headings, thought = (*section.headings, thought[0].text.strip("*_:/ ")), thought[1:]
             if thought:
                 yield from _rules(headings, thought)
 
 
 def _is_label(block: Block) -> bool:
-    """A heading written without `#`: a few words in bold, or in title case."""
+    """A heading written without `#`: a few words in bold, in title case, or as a comment."""
     words = block.text.split()
     if block.kind != "paragraph" or "\n" in block.text or len(words) > _LABEL_WORDS:
         return False
@@ -169,22 +190,32 @@ def _is_label(block: Block) -> bool:
         return False
     is_bold = block.text.startswith("**") and block.text.rstrip(":").endswith("**")
     is_title = block.text != block.text.upper() and all(word[0].isupper() for word in words if len(word) > 3)
-    return block.text[0] != "@" and (is_bold or (is_title and block.text[0].isupper()))
+    return is_bold or block.text.startswith("// ") or (is_title and block.text[0].isupper())
 
 
 def _rules(headings: tuple[str, ...], thought: list[Block]) -> Iterator[Piece]:
     position = next((at for at, block in enumerate(thought) if _holds_separate_rules(block)), None)
+    if len(thought) == 1 and (lines := _sentence_lines(thought[0])):
+        yield from (Piece(headings, thought[0].line + at, line) for at, line in enumerate(lines))
+        return
     if position is None:
         yield Piece(headings, thought[0].line, _joined(thought))
         return
     lead, (*items, last) = _joined(thought[:position]), thought[position].items
     # A sentence that announces the list ("Never do these:") is part of each rule's meaning.
-    if lead and not (lead.rstrip("*_").endswith(":") or len(lead) <= _LEAD_CHARS):
+    if len(lead) > (_ANNOUNCEMENT_CHARS if lead.rstrip("*_").endswith(":") else _LEAD_CHARS):
         yield Piece(headings, thought[0].line, lead)
         lead = ""
     for item in items:
         yield Piece(headings, item.line, item.text, lead)
     yield Piece(headings, last.line, _joined([last, *thought[position + 1 :]]), lead)
+
+
+def _sentence_lines(block: Block) -> list[str]:
+    """The lines of a paragraph that is really a list without bullets: three or more, each a sentence of its own."""
+    lines = block.text.split("\n") if block.kind == "paragraph" else []
+    stand_alone = all(line[:1].isupper() and not line.rstrip().endswith((":", ",")) for line in lines)
+    return [line.strip() for line in lines] if len(lines) > 2 and stand_alone else []
 
 
 def _holds_separate_rules(block: Block) -> bool:

@@ -24,7 +24,6 @@ class Layout:
     def __init__(self, tree: Tree, forced: str, home_project: str) -> None:
         self._tree, self._forced, self._home = tree, forced, home_project
         self._is_vault = forced == "obsidian" or ".obsidian" in tree.hidden_folders
-        top = [source for source in tree.sources.values() if not source.folders]
         # A folder of notes may be kept in git too, but then it holds no code.
         self._is_repository = ".git" in tree.hidden_folders and any(
             (source.suffix and source.suffix not in _PROSE_SUFFIXES and source.suffix != ".json")
@@ -33,7 +32,9 @@ class Layout:
             if not source.name.startswith(".")
         )
         self._is_agent_memory = any(source.name == "MEMORY.md" for source in tree.sources.values())
-        self._is_store = any(source.name == "hippo.db" for source in top)
+        self._stores = tuple(
+            s.path.removesuffix(s.name) for s in tree.sources.values() if s.name == "hippo.db"
+        )
 
     def plan(self) -> Iterator[Planned | Omission]:
         for source in self._tree.sources.values():
@@ -48,7 +49,7 @@ class Layout:
 
     def _among_others(self, source: Source) -> Planned | Omission | None:
         kind = detection.among_others(source)
-        if kind is None or (self._is_store and kind != "hippo"):
+        if kind is None or (source.path.startswith(self._stores) and kind != "hippo"):
             return None
         if kind in _PROSE:
             stem = PurePosixPath(source.name).stem.lower()

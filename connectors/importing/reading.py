@@ -66,10 +66,14 @@ class Reading:
     def _items(self) -> Iterator[Item]:
         for step in self._planned:
             self._current = step.source
+            is_empty = step.source.path not in self._read_paths
             try:
                 for found in self._read(step.source, step.format):
+                    is_empty = False
                     for item in _captured(found) if isinstance(found, Conversation) else [found]:
                         yield from self._settled(item, step) if isinstance(item, Document) else [item]
+                if is_empty:
+                    yield Omission(step.source.path, "it holds nothing")
             except READ_ERRORS as error:
                 yield failure(step.source.path, cause(error))
             self._current = None

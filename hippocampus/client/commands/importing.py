@@ -1,4 +1,6 @@
+import io
 import json
+import sys
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -50,6 +52,10 @@ def import_command(
     """
     if sum(given is not None for given in (path, approve, undo)) != 1 or (dry_run and path is None):
         raise click.UsageError("Give a PATH to import, or only --approve BATCH, or only --undo BATCH.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="replace"
+        )  # A name that the terminal cannot show must not end the report.
     client = Client.from_config(timeout=TIMEOUT_SECONDS)
     if path is None:
         _decide(client, "approve" if approve else "undo", approve or undo or 0)

@@ -103,6 +103,7 @@ def test_a_document_splits_at_its_headings_and_code_stays_whole(tmp_path):
     [
         "Likes tea\nWorks in Lisbon\n",
         "Likes tea\n\n\nWorks in Lisbon",
+        "```\n-\xa0Likes\xa0tea\n\x1b[32m- Works in Lisbon\x1b[0m\n```\n",
         "1. [2025-01-31]. Likes tea\r\n2. [2025-02-01]. Works in Lisbon\r\n",
         "  • Likes tea\n  • Works in Lisbon\n---\n",
         '["Likes tea", {"content": "Works in Lisbon"}]',

@@ -102,3 +102,21 @@ def test_a_rule_file_with_no_body_is_named(tmp_path):
     assert read(tmp_path, "a.mdc", "---\nglobs: *.go\n---\n").left_out == {
         "a.mdc": "skipped: it holds no rules"
     }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Use TypeScript\n\n**Prefer Vitest**\n\n**Avoid Lodash**",
+        "Use TypeScript\nPrefer Vitest\nAvoid Lodash",
+        "## Use TypeScript for new code\n## Prefer Vitest to the others\n## Avoid Lodash in the client",
+    ],
+)
+def test_rules_that_look_like_headings_or_lack_bullets_are_each_kept(tmp_path, text):
+    bodies = read(tmp_path, ".cursorrules", text).bodies
+
+    assert [body.strip("*").split()[1] for body in bodies] == ["TypeScript", "Vitest", "Lodash"]
+
+
+def test_a_file_with_too_many_lines_is_refused_before_it_is_parsed(tmp_path):
+    assert "limit of 50,000 lines" in read(tmp_path, "AGENTS.md", "- a\n" * 50_001).left_out["AGENTS.md"]
