@@ -68,7 +68,9 @@ def weigh(commit: Commit) -> float:
     if history.TRIVIAL.search(title) and not (explains and history.HARM.search(account)):
         return 0
     if not (
-        commit.is_revert or history.FIX.search(title) or (explains and history.FIX_IN_BODY.search(account))
+        commit.is_revert
+        or history.FIX.search(" ".join(title.split()[:4]))
+        or (explains and history.FIX_IN_BODY.search(account))
     ):
         return 0
     told = f"{title}. {account}"

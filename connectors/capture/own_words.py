@@ -9,7 +9,9 @@ from .words import fold
 _QUERY = re.compile(r"<user_query>(.*?)</user_query>", re.DOTALL)
 _EDITOR_CONTEXT = re.compile(r"\A.*^## My request for Codex:$", re.DOTALL | re.MULTILINE)
 # Agents and editors wrap their additions in tags, as our own recall does.
-_TAGGED = re.compile(r"<([a-z][\w-]{2,40})(?:\s[^<>]{0,400})?>.*?</\1>", re.DOTALL | re.IGNORECASE)
+_OPENING_TAG = re.compile(
+    r"<([a-zA-Z]+[_-][\w-]{1,40})(?:\s[^<>]{0,400})?>|^<([a-zA-Z]{3,40})(?:\s[^<>]{0,400})?>", re.MULTILINE
+)
 _UNCLOSED = re.compile(r"<(?:hippocampus|system-reminder)\b.*", re.DOTALL)
 _FENCED = re.compile(r"(```|~~~|\"\"\").*?(?:\1|\Z)", re.DOTALL)
 _RULED_OFF = re.compile(r"^-{3,}[^\n]*\n.*?^-{3,}[^\n]*$", re.DOTALL | re.MULTILINE)
@@ -31,7 +33,21 @@ def without_injections(text: str) -> str:
     if text.startswith(_PROGRAM_TEXT):
         return ""
     text = "\n".join(_QUERY.findall(text)) or _EDITOR_CONTEXT.sub("", text)
-    return _UNCLOSED.sub("", _TAGGED.sub("", text)).strip()
+    return _UNCLOSED.sub("", _without_tagged(text)).strip()
+
+
+def _without_tagged(text: str) -> str:
+    kept, position, never_closed = [], 0, set()
+    for tag in _OPENING_TAG.finditer(text):
+        closing = f"</{tag[1] or tag[2]}>"
+        if tag.start() < position or closing in never_closed:
+            continue
+        if (end := text.find(closing, tag.end())) < 0:
+            never_closed.add(closing)
+        else:
+            kept.append(text[position : tag.start()])
+            position = end + len(closing)
+    return "".join(kept) + text[position:]
 
 
 def without_code(text: str) -> str:

@@ -85,6 +85,7 @@ def names(text: str) -> frozenset[str]:
     return subject(marked) | (set(_WORD.findall(fold(text))) & TECHNOLOGIES)
 
 
+@lru_cache(maxsize=512)
 def values(text: str) -> dict[str, set[str]]:
     """The numbers in a text by what they count: `time`, the noun after them, or nothing."""
     found: dict[str, set[str]] = {}
