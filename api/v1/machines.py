@@ -14,6 +14,7 @@ from api.models.machines import DETAIL_CHARS, NAME_CHARS
 from api.v1.base import MAX_ID, ApiView
 from memories import limits, recall, triggers
 from memories.actor import Actor
+from memories.continuity import handoff_context
 
 
 def _optional_text(limit: int) -> serializers.CharField:
@@ -102,8 +103,9 @@ class SessionStartView(MachineView):
         """Start an agent's session: pinned rules, pending work, the last handoff, and the triggers."""
         asked = self.contact(SessionStartSerializer)
         project, branch = asked["current_project"], asked["branch"]
+        handoff = handoff_context(self.actor, project, branch)
         started = recall.session_start(
-            self.actor, asked["session"], project, branch, restart=asked["restart"]
+            self.actor, asked["session"], project, branch, restart=asked["restart"], extra=handoff
         )
         return Response(
             {

@@ -58,7 +58,7 @@ Checks = Iterator[tuple[str, bool]]
 class Developer:
     def __init__(self, cli: clis.Cli, folder: Path, programs: Path, server: Server, model: MockModel) -> None:
         self.cli, self.model = cli, model
-        user = type(cli).__name__.lower()
+        self.user = user = type(cli).__name__.lower()
         self.laptop = Laptop(folder / user)
         self.shop = self.laptop.repository(f"clone-of-{user}")
         node = Path(shutil.which("node") or "").parent
@@ -87,19 +87,25 @@ class Developer:
         return self.model.requests
 
 
-def _one_agent(developer: Developer) -> Checks:
+def _one_agent(server: Server, developer: Developer) -> Checks:
     cli = developer.cli
     steps = [
         ("a command trigger", cli.shell("git tag v1"), "RELEASE-LOCK"),
         ("a file trigger", cli.write(developer.shop / "db/001.sql"), "ROLLBACK-SCRIPT"),
         ("an error trigger", cli.shell("ls fixtures"), "FIXTURE-BUNDLE"),
-        ("an MCP search", cli.search("how are invoices numbered"), "LEDGER-SEQUENCE"),
+        ("an MCP search", cli.mcp("search_memory", query="how are invoices numbered"), "LEDGER-SEQUENCE"),
     ]
     requests = developer.say("Why does the staging deploy hang on node-07?", *(call for _, call, _ in steps))
     yield "a pinned rule reaches the model", "CHANGELOG-FRAGMENT" in requests[0]
     yield "the prompt's memory reaches the model", "BASTION-TUNNEL" in requests[0]
     for (name, _, words), before, after in zip(steps, requests, requests[1:], strict=False):
         yield f"{name} reaches the model, and no sooner", words in after and words not in before
+
+    developer.say(
+        "Go on.", cli.mcp("save_memory", name=developer.user, body=f"{cli.title} likes short commits.")
+    )
+    saved = server.client().get("memories/", params={"name": developer.user}).json()["results"]
+    yield "what it saves lands in the repository's project", [one["project"] for one in saved] == ["shop"]
 
     developer.laptop.run("pause")
     last = developer.say("Why does the staging deploy hang on node-07?", steps[-1][1])[-1]
@@ -162,7 +168,10 @@ def main() -> None:
         agents = (clis.ClaudeCode(), clis.Codex(), clis.OpenCode())
         team = [Developer(cli, Path(folder), programs, server, model) for cli in agents]
         for developer, following, decision in zip(team, team[1:] + team[:1], _DECISIONS, strict=True):
-            for checks in (_one_agent(developer), _decision_travels(server, developer, following, decision)):
+            for checks in (
+                _one_agent(server, developer),
+                _decision_travels(server, developer, following, decision),
+            ):
                 for name, passed in checks:
                     print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
                     failures += not passed

@@ -40,7 +40,7 @@ class Cli(ABC):
     def write(self, path: Path) -> ToolCall: ...
 
     @abstractmethod
-    def search(self, query: str) -> ToolCall: ...
+    def mcp(self, tool: str, **arguments: str) -> ToolCall: ...
 
 
 class ClaudeCode(Cli):
@@ -55,7 +55,7 @@ class ClaudeCode(Cli):
         }
 
     def command(self, prompt: str) -> list[str]:
-        return ["claude", "-p", prompt, "--allowedTools", "Bash,Write,mcp__hippocampus__search_memory"]
+        return ["claude", "-p", prompt, "--allowedTools", "Bash,Write,mcp__hippocampus"]
 
     def shell(self, command: str) -> ToolCall:
         return ToolCall("Bash", {"command": command})
@@ -63,8 +63,8 @@ class ClaudeCode(Cli):
     def write(self, path: Path) -> ToolCall:
         return ToolCall("Write", {"file_path": str(path), "content": "new\n"})
 
-    def search(self, query: str) -> ToolCall:
-        return ToolCall("mcp__hippocampus__search_memory", {"query": query})
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return ToolCall(f"mcp__hippocampus__{tool}", arguments)
 
 
 class Codex(Cli):
@@ -93,8 +93,8 @@ class Codex(Cli):
             f"apply_patch <<'END'\n*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch\nEND"
         )
 
-    def search(self, query: str) -> ToolCall:
-        return ToolCall("search_memory", {"query": query}, namespace="mcp__hippocampus")
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return ToolCall(tool, arguments, namespace="mcp__hippocampus")
 
 
 class OpenCode(Cli):
@@ -118,5 +118,5 @@ class OpenCode(Cli):
     def write(self, path: Path) -> ToolCall:
         return ToolCall("write", {"filePath": str(path), "content": "new\n"})
 
-    def search(self, query: str) -> ToolCall:
-        return ToolCall("hippocampus_search_memory", {"query": query})
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return ToolCall(f"hippocampus_{tool}", arguments)

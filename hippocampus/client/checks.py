@@ -54,6 +54,9 @@ def run_all(config: Config) -> Iterator[Finding]:
 
 
 def _server(config: Config) -> Iterator[Finding]:
+    if config.damage:
+        yield Finding("fail", "settings", config.damage)
+        return
     if not config.url:
         yield Finding("fail", "server", "no server is set", _LOGIN)
         return

@@ -5,14 +5,24 @@ from __future__ import annotations
 import os
 import time
 
-from hippocampus.client import files
+from hippocampus.client import files, quickjson
 from hippocampus.client.repository import Repository, locate
+from memories.limits import PROJECT_CHARS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 FORMAT = 1
+_SAVED_TYPES: dict[str, type] = {
+    "url": str,
+    "token": str,
+    "paused_until": int,
+    "options": dict,
+    "folders": dict,
+    "remotes": list,
+    "excluded": list,
+}
 
 # What `hippocampus config` can set: name -> (default, meaning).
 OPTIONS: dict[str, tuple[Any, str]] = {
@@ -72,20 +82,33 @@ def normalise_url(url: str) -> str:
 class Config:
     """The saved settings under the environment's overrides. Change `saved`, then call `save`."""
 
-    def __init__(self, saved: dict[str, Any]) -> None:
+    def __init__(self, saved: dict[str, Any], damage: str = "") -> None:
         self.saved = saved
+        # Why the file could not be read. It may have held a pause, so nothing counts as enrolled.
+        self.damage = damage
 
     @classmethod
     def load(cls) -> Config:
-        return cls(files.read_json(config_path()))
+        text = files.read_text(config_path())
+        try:
+            return cls(_checked(quickjson.loads(text.strip() or "{}")))
+        except (ValueError, RecursionError) as error:
+            return cls({}, f"{config_path()} cannot be read: {error}. Mend it, or delete it and log in again")
 
     def save(self) -> None:
         import json
 
+        from click import ClickException
+
+        if self.damage:
+            raise ClickException(f"{self.damage}.")
         kept = {"format": FORMAT} | {key: value for key, value in self.saved.items() if value}
-        # Some people keep their whole home folder in git.
-        files.write_bytes(os.path.join(home(), ".gitignore"), b"*\n")
-        files.write_bytes(config_path(), json.dumps(kept, indent=2, sort_keys=True).encode() + b"\n")
+        try:
+            # Some people keep their whole home folder in git.
+            files.write_bytes(os.path.join(home(), ".gitignore"), b"*\n")
+            files.write_bytes(config_path(), json.dumps(kept, indent=2, sort_keys=True).encode() + b"\n")
+        except OSError as error:
+            raise ClickException(f"Cannot write {config_path()}: {error.strerror}.") from error
 
     @property
     def url(self) -> str:
@@ -131,7 +154,7 @@ class Config:
         repository = locate(folder)
         places = (os.path.realpath(folder), repository.main_root)
         enrolled, excluded = _deepest(self.folders, places), _deepest(self.excluded, places)
-        if excluded and len(excluded) >= len(enrolled):
+        if self.damage or (excluded and len(excluded) >= len(enrolled)):
             return False
         if enrolled or (os.environ.get("HIPPOCAMPUS_URL") and os.environ.get("HIPPOCAMPUS_TOKEN")):
             return True
@@ -147,7 +170,17 @@ class Config:
         if not repository.is_git:
             repository = Repository(_deepest(self.folders, (repository.root,)) or repository.root)
         chosen = self.folders.get(repository.root) or self.folders.get(repository.main_root)
-        return chosen or repository.project
+        return chosen or repository.project[:PROJECT_CHARS]
+
+
+def _checked(saved: Any) -> dict[str, Any]:
+    if not isinstance(saved, dict):
+        raise ValueError("it does not hold a JSON object")
+    for key, kind in _SAVED_TYPES.items():
+        value = saved.get(key, kind())
+        if not isinstance(value, kind) or (kind is list and not all(isinstance(name, str) for name in value)):
+            raise ValueError(f"{key!r} holds something unexpected")
+    return saved
 
 
 def _deepest(folders: list[str] | dict[str, str], places: tuple[str, ...]) -> str:

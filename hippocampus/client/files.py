@@ -70,6 +70,16 @@ def remove(path: AnyPath) -> None:
         pass
 
 
+class if_writable:
+    """Skips the rest of a block that cannot write. A hook still answers from a full or read-only home."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> bool:
+        return isinstance(error, OSError)
+
+
 def touch(path: str) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))

@@ -44,6 +44,7 @@ class Client:
             address = httpx.URL()
         if address.scheme not in ("http", "https") or not address.host:
             raise ClientError(f"{url!r} is not an http or https address.", code="bad_url")
+        self.is_exposed = address.scheme == "http" and not is_loopback(address.host)
         headers = {"User-Agent": f"hippocampus/{__version__}", "Accept": "application/json"}
         if token:
             headers["Authorization"] = f"Bearer {token}"
@@ -59,6 +60,8 @@ class Client:
     @classmethod
     def from_config(cls, config: Config | None = None, timeout: float = 60) -> "Client":
         config = config or Config.load()
+        if config.damage and not config.connected:
+            raise ClientError(f"{config.damage}.", code="not_logged_in")
         if not config.connected:
             raise ClientError(
                 "Not logged in. Run `hippocampus login URL`, or set HIPPOCAMPUS_URL and HIPPOCAMPUS_TOKEN.",

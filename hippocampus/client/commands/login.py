@@ -33,11 +33,16 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
     url = normalise_url(url or config.url)
     if not url:
         raise click.UsageError("Give the server's address: hippocampus login URL")
+    anonymous = Client(url)
+    if anonymous.is_exposed:
+        click.echo(
+            "This address is not https, so the token and your prompts will travel unencrypted.", err=True
+        )
     if token == "-":
         token = click.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
     elif token is None and normalise_url(os.environ.get("HIPPOCAMPUS_URL") or url) == url:
         token = os.environ.get("HIPPOCAMPUS_TOKEN") or None
-    token = (_token_by_browser(Client(url), no_browser) if token is None else token).strip()
+    token = (_token_by_browser(anonymous, no_browser) if token is None else token).strip()
     if not token:
         raise click.BadParameter("The token is empty.", param_hint="--token")
     who = Client(url, token).post("machines/check/", {"machine": machine.describe()})

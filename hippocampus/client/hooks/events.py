@@ -45,7 +45,7 @@ class Event:
         self.transcript = _text(fields, "transcript_path")
         self.tool = _text(fields, "tool_name").lower()
         arguments = fields.get("tool_input")
-        self._arguments = arguments if isinstance(arguments, dict) else {"command": arguments}
+        self.arguments = arguments if isinstance(arguments, dict) else {"command": arguments}
 
     @property
     def folder(self) -> str:
@@ -58,16 +58,24 @@ class Event:
         return self.tool.startswith(("mcp__hippocampus__", "hippocampus_"))
 
     @property
+    def saves_without_project(self) -> bool:
+        return (
+            self.calls_our_mcp_server
+            and self.tool.endswith("save_memory")
+            and not self.arguments.get("project")
+        )
+
+    @property
     def command(self) -> str:
-        return _text(self._arguments, "command", "cmd") if self.tool in _SHELL_TOOLS else ""
+        return _text(self.arguments, "command", "cmd") if self.tool in _SHELL_TOOLS else ""
 
     @property
     def edited_files(self) -> list[str]:
         if self.tool in _EDIT_TOOLS:
-            path = _text(self._arguments, "file_path", "filePath", "notebook_path", "path")
+            path = _text(self.arguments, "file_path", "filePath", "notebook_path", "path")
             return [path] if path else []
         is_patch = self.tool in _PATCH_TOOLS or "apply_patch" in self.command
-        patch = _text(self._arguments, "command", "patchText", "input") if is_patch else ""
+        patch = _text(self.arguments, "command", "patchText", "input") if is_patch else ""
         return [
             line.partition(": ")[2].strip() for line in patch.splitlines() if line.startswith(_PATCH_HEADINGS)
         ]
@@ -101,9 +109,12 @@ class Event:
 
 
 class Reply:
-    """`context` is for the model, `warning` for the person, and `refusal` stops a tool call."""
+    """`context` is for the model, `warning` for the person, `refusal` stops a tool call, and `arguments` alter it."""
 
-    def __init__(self, context: str = "", warning: str = "", refusal: str = "") -> None:
+    def __init__(
+        self, context: str = "", warning: str = "", refusal: str = "", arguments: dict[str, Any] | None = None
+    ) -> None:
+        self.arguments = arguments
         self.context, self.warning, self.refusal = _within_cap(context), warning, _within_cap(refusal)
 
     def render(self, event: Event) -> str:
@@ -115,6 +126,14 @@ class Reply:
         if self.refusal:
             denial = {"permissionDecision": "deny", "permissionDecisionReason": self.refusal}
             output["hookSpecificOutput"] = {"hookEventName": event.name, **denial}
+        elif self.arguments:
+            # Codex takes new input only with "allow", which there waives no approval. In Claude Code it would.
+            decision = {"permissionDecision": "allow"} if event.agent == "codex" else {}
+            output["hookSpecificOutput"] = {
+                "hookEventName": event.name,
+                "updatedInput": self.arguments,
+                **decision,
+            }
         elif self.context:
             output["hookSpecificOutput"] = {"hookEventName": event.name, "additionalContext": self.context}
         return output

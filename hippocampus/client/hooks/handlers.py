@@ -41,16 +41,21 @@ def answer(agent: str, raw: bytes) -> str:
 
 
 def _handle(config: Config, event: Event) -> Reply:
+    is_shown = event.name in ("SessionStart", "UserPromptSubmit")
+    if config.damage and is_shown:
+        return Reply(warning=problems.warn_once("login", config.damage))
     if config.paused or not config.is_enrolled(event.folder):
         return _stay_out(config, event)
     if not config.connected:
-        is_shown = event.name in ("SessionStart", "UserPromptSubmit")
         return Reply(warning=problems.warn_once("login", "this machine is not logged in") if is_shown else "")
     hook = _Hook(config, event)
     if event.name == "SessionStart":
         return hook.start_session()
     if event.name == "UserPromptSubmit":
         return hook.recall()
+    if event.name == "PreToolUse" and event.saves_without_project:
+        # The MCP server cannot see which repository the agent is in.
+        return Reply(arguments={**event.arguments, "project": hook.project})
     if event.name in _TOOL_EVENTS and config.option("triggers"):
         return hook.check_action()
     if event.name in ("PreCompact", "SessionEnd"):
@@ -59,11 +64,9 @@ def _handle(config: Config, event: Event) -> Reply:
 
 
 def _stay_out(config: Config, event: Event) -> Reply:
-    if event.name == "UserPromptSubmit":
-        session = Session(event.agent, event.session)
-        # What is said during a pause, or after a move to another folder, stays in the transcript.
-        if config.paused or "folder" in session.fields:
-            session.update(withheld=True)
+    # What happens now stays in the transcript, which may be read after the pause or from an enrolled folder.
+    if config.connected and (event.name == "UserPromptSubmit" or (config.paused and event.tool)):
+        Session(event.agent, event.session).update(withheld=True)
     if event.name == "PreToolUse" and event.calls_our_mcp_server:
         why, mend = ("is paused", "resume") if config.paused else ("is off in this folder", "enrol")
         return Reply(refusal=f"Team memory {why}. The user can turn it on with `hippocampus {mend}`.")
@@ -86,7 +89,8 @@ class _Hook:
         told = [] if forgot else session.fields.get("told", [])
         session.update(folder=event.folder, transcript=event.transcript, ended=False, told=told)
         started = self._ask("machines/session/", machine=machine.describe(event.agent), restart=forgot)
-        self.cache.store(started.get("triggers", []))
+        with files.if_writable():
+            self.cache.store(started.get("triggers", []))
         if started.get("has_branch_memories") or has_spooled_writes():
             detach.start("catch-up", event.folder)
         return Reply(_context(started))
@@ -113,7 +117,8 @@ class _Hook:
             command=event.command if is_action else "",
             error=event.error,
         )
-        self._refresh_if_older(_REFRESH_AT_TOOL_SECONDS)
+        if self.cache.exists():
+            self._refresh_if_older(_REFRESH_AT_TOOL_SECONDS)
         if not found or event.is_known_success():
             return Reply()
         context = self._tell([key for key, branch in found.items() if branch in ("", self.repository.branch)])

@@ -16,8 +16,10 @@ def warn_once(kind: str, problem: str) -> str:
     marker = state_path("warned", kind)
     if os.path.exists(marker):
         return ""
-    files.touch(marker)
-    return f"Hippocampus: {problem}. Carrying on without team memory; `hippocampus doctor` says more."
+    with files.if_writable():
+        files.touch(marker)
+        return f"Hippocampus: {problem}. Carrying on without team memory; `hippocampus doctor` says more."
+    return ""
 
 
 def mark_healthy(*, at_once: bool = False) -> None:
@@ -25,7 +27,8 @@ def mark_healthy(*, at_once: bool = False) -> None:
     for kind in _KINDS:
         marker = state_path("warned", kind)
         if at_once or files.age(marker) > _QUIET_SECONDS:
-            files.remove(marker)
+            with files.if_writable():
+                files.remove(marker)
 
 
 def log_path() -> str:

@@ -29,7 +29,8 @@ class Session:
     def update(self, **fields: Any) -> None:
         if self.path and any(self.fields.get(name) != value for name, value in fields.items()):
             self.fields |= fields
-            files.write_json(self.path, {**self.fields, "format": FORMAT})
+            with files.if_writable():
+                files.write_json(self.path, {**self.fields, "format": FORMAT})
 
 
 def known_sessions() -> list[Session]:

@@ -42,8 +42,13 @@ class TriggerCache:
         """True once per period, for the caller that is to fetch a new copy."""
         if files.age(self._patterns_path) < older_than:
             return False
-        files.touch(self._patterns_path)
-        return True
+        with files.if_writable():
+            files.touch(self._patterns_path)
+            return True
+        return False
+
+    def exists(self) -> bool:
+        return os.path.exists(self._patterns_path)
 
     def matches(self, *, paths: list[str], command: str, error: str) -> dict[Any, str]:
         """Memory id -> the branch that it is tied to, for each memory with a trigger that fits."""

@@ -63,6 +63,7 @@ export const Hippocampus = async ({ client, directory }) => {
       if (!WATCHED_TOOLS.test(tool)) return;
       const reply = await send("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
       if (reply.permissionDecision === "deny") throw new Error(reply.permissionDecisionReason);
+      Object.assign(args, reply.updatedInput);
       // OpenCode has no way to add context to a call, so the note goes with its result.
       if (reply.additionalContext) notesByCall.set(callID, reply.additionalContext);
     },

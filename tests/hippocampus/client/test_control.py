@@ -23,12 +23,22 @@ def test_nothing_leaves_a_folder_that_is_not_enrolled(laptop, shop, scripted, co
 
 
 def test_the_agent_cannot_use_our_tools_from_there_either(laptop, shop, command):
-    call = {"tool_name": "mcp__hippocampus__save_memory", "tool_input": {}}
+    call = {"tool_name": "mcp__hippocampus__search_memory", "tool_input": {}}
     assert laptop.hook("PreToolUse", shop, **call)["hookSpecificOutput"]["permissionDecision"] == "deny"
 
     command("enrol", shop)
 
     assert laptop.hook("PreToolUse", shop, **call) == {}
+
+
+def test_a_save_without_a_project_gets_the_repositorys_and_no_extra_permission(laptop, shop, command):
+    command("enrol", shop)
+    save = {"tool_name": "mcp__hippocampus__save_memory"}
+
+    reply = laptop.hook("PreToolUse", shop, tool_input={"body": "x"}, **save)["hookSpecificOutput"]
+
+    assert reply == {"hookEventName": "PreToolUse", "updatedInput": {"body": "x", "project": "shop"}}
+    assert laptop.hook("PreToolUse", shop, tool_input={"project": "team"}, **save) == {}
 
 
 def test_enrolling_an_owner_covers_future_clones_and_no_one_else(laptop, shop, command):

@@ -75,6 +75,22 @@ def test_bad_input_is_ignored(laptop, given):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+def test_a_home_that_cannot_be_written_to_still_gets_its_notes(laptop, shop):
+    laptop.write(".hippocampus/state", "a file where the folder should be")
+
+    assert "A note" in laptop.context("SessionStart", shop)
+    assert "A note" in laptop.context("UserPromptSubmit", shop, prompt="How do we deploy?")
+
+
+@pytest.mark.parametrize("content", ['{"url": ', "[]", '{"remotes": [1]}'])
+def test_damaged_settings_are_named_and_never_overwritten(laptop, shop, command, content):
+    settings = laptop.write(".hippocampus/config.json", content)
+
+    assert "config.json cannot be read" in laptop.hook("SessionStart", shop)["systemMessage"]
+    assert "config.json cannot be read" in command("pause", exit_code=1)
+    assert settings.read_text() == content
+
+
 def test_an_unknown_agent_gets_the_usage_and_does_not_block(laptop):
     done = laptop.run("hook", "--wrong")
 
@@ -108,7 +124,7 @@ def test_a_long_block_is_cut_to_what_agents_show_and_keeps_its_closing_tag(lapto
     context = laptop.context("SessionStart", shop)
 
     assert len(context.encode()) <= MAX_CONTEXT_BYTES
-    assert context.endswith("記憶…\n</notes>") or context.endswith("記…\n</notes>")
+    assert context.endswith(("憶…\n</notes>", "記…\n</notes>"))
 
 
 def test_secrets_in_a_prompt_are_masked_before_they_leave(laptop, shop, scripted):

@@ -8,6 +8,7 @@ import pytest
 from memories import actions
 from memories.models import Memory
 from memories.models.deliveries import Delivery
+from tests import transcripts
 from tests.laptop import eventually
 
 pytestmark = pytest.mark.usefixtures("logged_in")
@@ -24,11 +25,11 @@ def bash(command):
 
 
 def transcript(laptop, said, name="one"):
-    line = {"type": "user", "promptSource": "typed", "message": {"role": "user", "content": said}}
-    return str(laptop.write(f"{name}.jsonl", json.dumps(line) + "\n"))
+    return str(transcripts.append(laptop.home / f"{name}.jsonl", transcripts.user(said, sessionId=name)))
 
 
-def test_a_session_gets_rules_and_pending_work_once_and_again_after_compaction(laptop, shop, reviewer):
+def test_a_session_gets_rules_pending_work_and_the_handoff(laptop, shop, reviewer, writer):
+    writer.api.post("handoffs/", {"project": "shop", "summary": "Tax is half done."})
     reviewer.save("Never deploy on Friday.", pinned=True)
     reviewer.save("Move invoices to the new ledger.", status="pending")
 
@@ -36,7 +37,9 @@ def test_a_session_gets_rules_and_pending_work_once_and_again_after_compaction(l
 
     assert "Never deploy on Friday." in started
     assert "Move invoices" in started
-    assert laptop.context("SessionStart", shop, source="resume") == ""
+    assert "Tax is half done." in started
+    assert started.count("</hippocampus-memory>") == 1
+    assert "Friday" not in laptop.context("SessionStart", shop, source="resume")
     assert laptop.context("SessionStart", shop, source="compact") == started
 
 
