@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from connectors.sources.webhook import webhook
+
+urlpatterns = [path("webhooks/<slug:service>/<uuid:key>/", webhook, name="webhook")]
