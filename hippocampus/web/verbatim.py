@@ -10,18 +10,23 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufe00-\ufe0d\ufeff\U000e0000-\U000e01ef]+"
 )
 _CODE = re.compile(r"(?<!`)`([^`\n]{1,400})`(?!`)")
+_FENCE = re.compile(r"^```(?:\r?\n)?", re.MULTILINE)
 
 
-def revealed(text: str) -> str:
+def revealed(text: str) -> SafeString:
     """Escaped for HTML, with a sign in place of each run of invisible characters."""
 
     def sign(run: re.Match[str]) -> str:
         more = f" and {len(run[0]) - 1} more" if len(run[0]) > 1 else ""
         return f'<span class="badge bad">hidden U+{ord(run[0][0]):04X}{more}</span>'
 
-    return _INVISIBLE.sub(sign, escape(text))
+    return mark_safe(_INVISIBLE.sub(sign, escape(text)))
 
 
 def verbatim(text: str) -> SafeString:
-    html = _CODE.sub(r"<code>\1</code>", revealed(text.strip()))
+    stretches = _FENCE.split(revealed(text.strip()))
+    html = "".join(
+        f"<pre>{stretch.rstrip()}</pre>" if at % 2 else _CODE.sub(r"<code>\1</code>", stretch)
+        for at, stretch in enumerate(stretches)
+    )
     return mark_safe(f'<div class="plain-text" dir="auto">{html}</div>')

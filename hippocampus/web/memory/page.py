@@ -38,7 +38,7 @@ def _history(memory: Memory, values: QueryDict, size: int) -> Slice:
 
 
 def _deliveries(memory: Memory, values: QueryDict, size: int) -> Slice:
-    return params.page_of(memory.deliveries.select_related("user").order_by("-pk"), values, size)
+    return params.page_of(memory.deliveries.select_related("user").order_by("-created", "-pk"), values, size)
 
 
 def _relatives(actor: Actor, memory: Memory) -> dict[str, Any]:

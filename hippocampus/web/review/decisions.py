@@ -53,7 +53,9 @@ def decide_each(actor: Actor, keys: Sequence[Key], decision: Decision) -> tuple[
         try:
             receipts.append(receipt(decision(actor, key)))
         except Clash as clash:
-            raise (Clash(CHANGED) if clash.code == "stale_version" else clash) from None
+            # It may have been approved a moment ago, as the successor of another in the selection.
+            if cards.current(actor, key):
+                raise (Clash(CHANGED) if clash.code == "stale_version" else clash) from None
 
     steps = [(names[key[:2]], partial(decide, key)) for key in keys if key[:2] in names]
     return actions.run_each(steps), receipts

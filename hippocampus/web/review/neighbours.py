@@ -47,6 +47,9 @@ def neighbours(actor: Actor, memory: Memory, query: str = "") -> list[Neighbour]
             notes.pop(namesake, None)
             notes = {namesake: "same name", **notes}
     reviewed = set(access.reviewed_projects(actor).values_list("pk", flat=True))
+    if memory.project.restricted:
+        # One key must not copy a restricted project's text into another project.
+        reviewed &= {memory.project_id}
     return [
         Neighbour(
             other,

@@ -12,11 +12,12 @@ from django.utils.safestring import SafeString
 from hippocampus.web import diffs
 from hippocampus.web.markdown import to_html
 from hippocampus.web.review import queue
-from hippocampus.web.verbatim import verbatim
+from hippocampus.web.verbatim import revealed, verbatim
 from memories import links
 from memories.models import Memory, Review, Status, Trust
 
 register = template.Library()
+register.filter(revealed)
 register.filter(verbatim)
 
 _TONES = {

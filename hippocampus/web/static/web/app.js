@@ -57,7 +57,7 @@ document.addEventListener("keydown", (event) => {
     menu.open = false;
     menu.querySelector("summary").focus();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && isTyping(event)) event.target.form?.requestSubmit();
   if (event.key === "/" && !isTyping(event) && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
     const box = document.querySelector("input[type=search]");

@@ -161,6 +161,8 @@ document.addEventListener("keydown", (event) => {
   usingKeys = true;
   if (event.ctrlKey || event.metaKey || event.altKey || byId("keys").open) return;
   if (event.key === "Escape") return leave(event);
+  // On a checkbox, Enter would send the selection's form.
+  if (event.key === "Enter" && event.target.type === "checkbox") return event.preventDefault();
   if (isTyping(event) || !/^[\w?]$/.test(event.key)) return;
   event.preventDefault();
   // A key that is held down must not decide cards that nobody has read.
