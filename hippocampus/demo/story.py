@@ -12,11 +12,15 @@ from django.contrib.auth.hashers import make_password
 from django.db.models import DateTimeField, F
 from django.utils import timezone
 
+from api.models import Token
+from api.models.machines import Machine
 from api.tokens import create_token
+from hippocampus import __version__
 from memories import access, actions
-from memories.actions import invitations
+from memories.actions import continuity, invitations
 from memories.actor import READ, WRITE, Actor
 from memories.models import Event, Memory, Proposal, Revision, User
+from memories.models.continuity import Handoff
 from memories.models.deliveries import Delivery, Recall
 
 PEOPLE = ("admin", "reviewer", "writer", "teammate")
@@ -31,7 +35,7 @@ def _days_ago(days: float) -> Iterator[None]:
     """Move back the dates of whatever is written inside."""
     start = timezone.now()
     yield
-    for model in (Memory, Revision, Proposal, Event):
+    for model in (Memory, Revision, Proposal, Event, Token, User, Handoff):
         for field in model._meta.concrete_fields:
             if isinstance(field, DateTimeField):
                 fresh = model._default_manager.filter(**{f"{field.name}__gte": start})
@@ -113,6 +117,22 @@ def _recall_for_a_month(cast: Cast) -> None:
         Memory.objects.filter(pk=memory.pk).update(**counted)
 
 
+def _leave_work_in_hand(cast: Cast) -> None:
+    handoff = {
+        "summary": "Streaming invoice PDFs page by page works up to 2,000 lines.",
+        "next_step": "Totals on the last page are still computed in memory. Move them to the query.",
+        "files": ["invoices/render.py"],
+        "branch": "stream-invoices",
+        "shared": True,
+    }
+    with _days_ago(0.5):
+        continuity.save_handoff(cast["teammate"], "shop", handoff)
+    continuity.save_snapshot(cast["admin"], "infra", {"task": "Move the queue to its own Redis"})
+    for name, agent in (("admin", "cursor"), ("writer", "claude-code"), ("teammate", "codex")):
+        described = {"system": "linux", "version": __version__, "agents": [agent]}
+        Machine.objects.create(user=cast[name].user, name=f"{name}-laptop", **described)
+
+
 @actions.writing()
 def tell(password: str) -> str:
     """Fill an empty store. Returns a token of the writer's."""
@@ -121,9 +141,11 @@ def tell(password: str) -> str:
         for name, agent in _AGENTS.items():
             create_token(Actor.job("demo"), cast[name].user, scopes=(READ, WRITE), name=agent)
         _, token = create_token(cast["writer"], cast["writer"].user, scopes=(READ, WRITE), name="demo")
+    Token.objects.exclude(name="demo").update(last_used_at=timezone.now())
     notes = _write_notes(cast)
     _revise(cast, notes)
     _recall_for_a_month(cast)
+    _leave_work_in_hand(cast)
     with _days_ago(1):
         invitations.invite(cast["admin"], "writer", uses=3)
     return token

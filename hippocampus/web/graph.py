@@ -46,7 +46,7 @@ def _seeds(actor: Actor, chosen: dict[str, Any]) -> list[int]:
 
 @login_required
 def page(request: PageRequest) -> HttpResponse:
-    context = {"chosen": _selection(request), "projects": access.projects(request.actor)}
+    context = {"chosen": _selection(request), "projects": access.listed_projects(request.actor)}
     return render(request, "graph/graph.html", context)
 
 

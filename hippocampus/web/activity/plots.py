@@ -76,7 +76,7 @@ def _silence(actor: Actor) -> Plot:
     return Plot(
         "Silent recalls",
         f"{sum(silent) / total:.0%}" if total else "–",
-        f"of {'the team’s' if everyone else 'your'} {total:,} prompts got nothing, in any project",
+        f"of {'the team’s' if everyone else 'your'} prompts ({total:,}) got nothing, across projects",
         [
             (day, round(100 * part / whole) if whole else None)
             for (day, whole), part in zip(asked, silent, strict=True)
@@ -100,7 +100,7 @@ def _queue_age(actor: Actor, project: Project | None) -> Plot:
     return Plot(
         "The queue’s age",
         f"{running[-1]:,}",
-        "proposals wait for your review",
+        "waiting for your review",
         [(label, running[place + 1] - running[place]) for place, (label, _) in enumerate(_AGES)],
         "warn",
         labels_every_bar=True,

@@ -29,7 +29,7 @@ def activity(request: PageRequest) -> HttpResponse:
     context = {
         "chosen": chosen,
         "project": project,
-        "projects": access.projects(actor),
+        "projects": access.listed_projects(actor),
         "plots": [] if only_the_log else plots.plots(actor, project),
         "days": plots.DAYS,
         "entries": entries,

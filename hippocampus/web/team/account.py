@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from hippocampus import digest, throttle
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import form_for, refusals_on
+from hippocampus.web.team.common import Form, form_for, refusals_on
 from hippocampus.web.team.joining import NewPasswordForm, password_field
 from hippocampus.web.team.signin import FAILURES_PER_NAME, TOO_MANY
 from memories import access, actions
@@ -46,11 +46,11 @@ class PasswordForm(NewPasswordForm):
         return ""
 
 
-class EmailForm(forms.Form):
+class EmailForm(Form):
     email = forms.EmailField(label="Email address", required=False, help_text="Used for the digest.")
 
 
-class DigestForm(forms.Form):
+class DigestForm(Form):
     by_email = forms.BooleanField(label="Send it by email", required=False)
     by_slack = forms.BooleanField(label="Post it to Slack", required=False)
     webhook = forms.CharField(

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from api.tokens import create_token, visible_tokens
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import refusals_on, server_url
+from hippocampus.web.team.common import Form, refusals_on, server_url
 from memories import limits
 from memories.actor import READ, WRITE
 
@@ -23,7 +23,7 @@ class Recipe(NamedTuple):
     text: str
 
 
-class AgentForm(forms.Form):
+class AgentForm(Form):
     name = forms.CharField(
         label="Name this machine or agent",
         max_length=limits.LABEL_CHARS,

@@ -14,6 +14,11 @@ from memories.errors import Clash, Invalid
 FormT = TypeVar("FormT", bound=forms.BaseForm)
 
 
+class Form(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+
+
 def server_url(request: HttpRequest) -> str:
     return settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
 

@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from hippocampus import addresses
 from hippocampus.web.team import sso
-from hippocampus.web.team.common import refusals_on
+from hippocampus.web.team.common import Form, refusals_on
 from hippocampus.web.team.signin import sign_in, turned_away
 from memories import actions
 from memories.actions import invitations, users
@@ -27,7 +27,7 @@ def password_field(label: str, autocomplete: str = "new-password", **options: An
     return forms.CharField(label=label, strip=False, max_length=PASSWORD_CHARS, widget=widget, **options)
 
 
-class NewPasswordForm(forms.Form):
+class NewPasswordForm(Form):
     password1 = password_field("Password", help_text="At least 8 characters, and not a common one.")
     password2 = password_field("Password again")
 

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import form_for, refusals_as_messages, refusals_on, server_url
+from hippocampus.web.team.common import Form, form_for, refusals_as_messages, refusals_on, server_url
 from memories import access
 from memories.actions import invitations, users
 from memories.errors import Invalid
@@ -22,7 +22,7 @@ from memories.models import Membership, Project, User
 TEAM_ROLES = ("writer", "reviewer", "admin")
 
 
-class InvitationForm(forms.Form):
+class InvitationForm(Form):
     role = forms.ChoiceField(
         choices=[
             ("writer", "Writer: proposes memories"),
@@ -44,13 +44,13 @@ class InvitationForm(forms.Form):
     )
 
 
-class ServiceForm(forms.Form):
+class ServiceForm(Form):
     username = forms.CharField(
         label="Name", max_length=users.USERNAME_CHARS, widget=forms.TextInput({"placeholder": "ci"})
     )
 
 
-class DisableForm(forms.Form):
+class DisableForm(Form):
     successor = forms.ModelChoiceField(
         None,
         label="Hand their reviewing to",

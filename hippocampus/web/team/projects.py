@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import form_for, refusals_on
+from hippocampus.web.team.common import Form, form_for, refusals_on
 from memories import access, actions, limits
 from memories.actions import users
 from memories.actor import Actor
@@ -17,7 +17,7 @@ from memories.errors import Clash, NotFound
 from memories.models import Project, Role
 
 
-class NameForm(forms.Form):
+class NameForm(Form):
     name = forms.CharField(max_length=limits.PROJECT_CHARS)
 
 
@@ -25,7 +25,7 @@ class NewProjectForm(NameForm):
     restricted = forms.BooleanField(label="Restricted to its members", required=False)
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(Form):
     restricted = forms.BooleanField(
         label="Restricted to its members",
         required=False,
@@ -44,7 +44,7 @@ class SettingsForm(forms.Form):
     )
 
 
-class MemberForm(forms.Form):
+class MemberForm(Form):
     user = forms.ModelChoiceField(
         users.accounts().filter(is_active=True), label="Person", empty_label="Choose…"
     )
@@ -52,7 +52,7 @@ class MemberForm(forms.Form):
 
 
 def _project(actor: Actor, project_id: int) -> Project:
-    if project := access.projects(actor).filter(pk=project_id).first():
+    if project := access.listed_projects(actor).filter(pk=project_id).first():
         return project
     raise NotFound("There is no such project.")
 
@@ -81,7 +81,7 @@ def projects(request: PageRequest) -> HttpResponse:
             served.get(project.pk, 0),
             held.get(project.pk, everywhere) if everywhere == "writer" else everywhere,
         )
-        for project in access.projects(actor).prefetch_related("aliases")
+        for project in access.listed_projects(actor).prefetch_related("aliases")
     ]
     return render(request, "team/projects.html", {"rows": rows, "form": form})
 

@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from api.tokens import create_token, revoke_token, visible_tokens
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import refusals_on
+from hippocampus.web.team.common import Form, refusals_on
 from memories import access, limits
 from memories.actions import users
 from memories.actor import READ, REVIEW, WRITE, Actor
@@ -23,7 +23,7 @@ from memories.actor import READ, REVIEW, WRITE, Actor
 _ENDED_SHOWN = 20
 
 
-class TokenForm(forms.Form):
+class TokenForm(Form):
     name = forms.CharField(max_length=limits.LABEL_CHARS, help_text="Shown as the agent that wrote a memory.")
     user = forms.ModelChoiceField(None, label="Acts as", required=False, empty_label="You")
     scopes = forms.MultipleChoiceField(
@@ -54,7 +54,7 @@ class TokenForm(forms.Form):
         services = users.accounts().filter(is_service=True, is_active=True)
         choices = {
             "user": services if actor.user.is_admin else services.none(),
-            "projects": access.projects(actor),
+            "projects": access.listed_projects(actor),
         }
         for name, queryset in choices.items():
             self.fields[name].queryset = queryset  # type: ignore[attr-defined]

@@ -8,14 +8,14 @@ const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const COOLING = 0.975;
 const COLD = 0.02;
 
-function placeHomes(groups) {
+function placeHomes(groups, aspect) {
   const homes = [];
   for (const members of groups) {
     const radius = ROOM * Math.sqrt(members.length) + 22;
-    // Outwards along a spiral, wider than it is tall, to the first spot that is free.
+    // Outwards along a spiral, stretched like the canvas, to the first spot that is free.
     for (let turn = 0; ; turn++) {
       const [angle, distance] = [turn * GOLDEN_ANGLE, 14 * Math.sqrt(turn)];
-      const home = { x: 1.5 * distance * Math.cos(angle), y: distance * Math.sin(angle), radius };
+      const home = { x: aspect * distance * Math.cos(angle), y: distance * Math.sin(angle), radius };
       if (homes.every((other) => Math.hypot(other.x - home.x, other.y - home.y) > other.radius + radius)) {
         homes.push(home);
         break;
@@ -42,10 +42,10 @@ function linkedOrder(members) {
 export class Layout {
   heat = 1;
 
-  constructor(nodes, links) {
+  constructor(nodes, links, aspect) {
     Object.assign(this, { nodes, links });
     const groups = [...Map.groupBy(nodes, (node) => node.project).values()].sort((a, b) => b.length - a.length);
-    placeHomes(groups).forEach((home, at) => {
+    placeHomes(groups, aspect).forEach((home, at) => {
       linkedOrder(groups[at]).forEach((node, place) => {
         // On this spiral, neighbours in the order are neighbours on the screen.
         const [angle, distance] = [2 * Math.sqrt(Math.PI * place), ROOM * Math.sqrt(place)];

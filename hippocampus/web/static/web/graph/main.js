@@ -40,7 +40,7 @@ class GraphPage {
   constructor({ nodes, links, suggested, found }) {
     const canvas = byId("graph").querySelector("canvas");
     this.nodes = nodes;
-    this.layout = new Layout(nodes, links);
+    this.layout = new Layout(nodes, links, Math.max(0.5, Math.min(canvas.clientWidth / canvas.clientHeight, 1.6)));
     this.scene = new Scene(canvas, nodes, links, suggested);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) while (this.layout.moving) this.layout.step();
     this.colour();
@@ -76,7 +76,10 @@ class GraphPage {
       moved();
     });
     byId("colour").addEventListener("change", () => this.colour());
-    byId("graph-tools").q.addEventListener("input", ({ target }) => this.find(target.value));
+    const box = byId("graph-tools").q;
+    box.addEventListener("input", () => this.find(box.value));
+    box.addEventListener("focus", () => this.showMatches(this.matches));
+    box.addEventListener("keydown", (event) => event.key === "ArrowDown" && byId("matches").querySelector("button")?.focus());
     const measure = () => {
       this.scene.measure();
       this.redraw();
@@ -133,7 +136,7 @@ class GraphPage {
       return element("button", { className: "small", textContent: node.name, onclick: () => this.goTo(node) });
     });
     if (tools.q.value !== tools.q.defaultValue) {
-      const textContent = "Search the full text of all memories ↵";
+      const textContent = "Search all text ↵";
       buttons.push(element("button", { className: "small quiet", textContent, onclick: () => tools.requestSubmit() }));
     }
     byId("matches").replaceChildren(...buttons.map((button) => element("li").appendChild(button).parentElement));
@@ -144,6 +147,8 @@ class GraphPage {
   goTo(node) {
     this.following = false;
     this.scene.view = { x: node.x, y: node.y, scale: Math.max(this.scene.view.scale, 1.6) };
+    byId("matches").hidden = true;
+    this.scene.canvas.focus();
     this.select(node);
   }
 

@@ -125,17 +125,20 @@ export class Scene {
     Object.assign(context, { strokeStyle: this.paper, fillStyle: this.ink });
     const most = this.lit || this.view.scale > 0.9 ? MOST_LABELS : 12;
     const taken = [];
-    for (const node of this.focus ? [this.focus, ...this.byImportance] : this.byImportance) {
-      if (taken.length >= most) break;
+    let tried = 0;
+    for (const node of this.focus ? new Set([this.focus, ...this.byImportance]) : this.byImportance) {
       if (!node.onScreen || (this.lit && !this.lit.has(node))) continue;
+      if (tried++ >= most) break;
       node.label ??= [...node.name].length > LABEL_CHARS ? `${[...node.name].slice(0, LABEL_CHARS - 1).join("")}…` : node.name;
       node.labelWidth ??= context.measureText(node.label).width;
-      const box = { half: node.labelWidth / 2 + 4, y: node.sy + node.radius + 14 };
-      box.x = Math.max(box.half, Math.min(this.width - box.half, node.sx));
-      if (taken.some((other) => Math.abs(other.x - box.x) < other.half + box.half && Math.abs(other.y - box.y) < 16)) continue;
-      taken.push(box);
-      context.strokeText(node.label, box.x, box.y);
-      context.fillText(node.label, box.x, box.y);
+      const half = node.labelWidth / 2 + 4;
+      const x = Math.max(half, Math.min(this.width - half, node.sx));
+      const isFree = (y) => taken.every((other) => Math.abs(other.x - x) > other.half + half || Math.abs(other.y - y) > 15);
+      const y = [node.sy + node.radius + 14, node.sy - node.radius - 6].find(isFree);
+      if (y === undefined) continue;
+      taken.push({ x, y, half });
+      context.strokeText(node.label, x, y);
+      context.fillText(node.label, x, y);
     }
   }
 }
