@@ -80,7 +80,11 @@ def _turn(message: dict[str, Any]) -> Turn | None:
     if role not in ("user", "assistant") or is_hidden or message.get("recipient") not in ("all", None):
         return None
     text = _text(message)
-    return Turn(role, text, moment(message.get("create_time"))) if text else None
+    return (
+        Turn("user" if role == "user" else "assistant", text, moment(message.get("create_time")))
+        if text
+        else None
+    )
 
 
 def _standing_context(message: dict[str, Any], origin: str) -> Iterator[Entry]:

@@ -1,7 +1,7 @@
 """The export of claude.ai: conversations, projects' instructions and documents, and Claude's own memory."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 from connectors.formats import splitting
 from connectors.formats.conversations import ChatItem, Conversation, each, moment
@@ -9,7 +9,7 @@ from connectors.formats.documents import Document, Omission, dict_of, list_of, t
 from connectors.formats.sources import Source
 from connectors.formats.transcripts import Turn
 
-_ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
+_ROLES: dict[str, Literal["user", "assistant"]] = {"human": "user", "user": "user", "assistant": "assistant"}
 _MEMORY_KEYS = {"conversations_memory", "project_memories", "memory_files"}
 
 

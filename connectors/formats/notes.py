@@ -28,7 +28,6 @@ _KEPT = ("modified", "status_at", "status_note", "trust", "review", "private", "
 _KEPT_TOO = ("triggers", "citations", "recheck_on", "origin", "evidence")
 _SYNONYMS = {"status_em": "status_at", "tag": "tags"}
 _DRIVE_PREFIX = re.compile(r"^[A-Za-z]--(?=.)")
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]{1,500}`", re.MULTILINE | re.DOTALL)
 _INLINE_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _VAULT_LINK = re.compile(r"\[\[(?:[^\[\]\n|#/]{1,200}/){0,10}([^\[\]\n|#/]{1,200}?)(?:\.md)?(?=[|#\]])")
 _INDEX_LINE = re.compile(r"\.md\b|\[\[|\bindex\b|\bíndice\b", re.IGNORECASE)
@@ -65,7 +64,7 @@ def read(source: Source, *, in_vault: bool = False) -> Iterator[Item]:
     else:
         if in_vault:
             body = _VAULT_LINK.sub(r"[[\1", body)  # Here, the part before a slash would mean a project.
-            header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(_CODE.sub(" ", body))
+            header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(splitting.without_code(body))
         entry = _entry(source.path, header, body)
         if source.modified:
             entry.fields.setdefault("modified", source.modified)

@@ -17,7 +17,6 @@ IMPORT_HOPS = 4
 _GLOB_KEYS = ("globs", "applyto", "paths")
 _FOLDER_WIDE = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", ".cursorrules")
 _TOOL_FOLDERS = (".claude", ".cursor", ".github")
-_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(`+)[^`]{1,500}\2", re.MULTILINE | re.DOTALL)
 _IMPORT = re.compile(r"(?<![^\s(])@([\w~./-]{1,300})")
 _ONLY_IMPORTS = re.compile(r"(?:[-*+\s]*+@[\w~./-]++)++")
 
@@ -85,7 +84,9 @@ def _globs(header: dict[str, Any], source: Source) -> list[str]:
 
 
 def _mentions(piece: splitting.Piece) -> list[str]:
-    return [name.rstrip(".") for name in _IMPORT.findall(_CODE.sub(" ", f"{piece.lead}\n{piece.text}"))]
+    return [
+        name.rstrip(".") for name in _IMPORT.findall(splitting.without_code(f"{piece.lead}\n{piece.text}"))
+    ]
 
 
 def _imported(importer: Source, mention: str, tree: Tree) -> Source | Omission | None:

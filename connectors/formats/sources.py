@@ -97,7 +97,7 @@ def cause(error: Exception) -> str:
 def local_source(file: Path, path: str, origin: str) -> Source:
     status = file.stat()
     modified = dt.datetime.fromtimestamp(int(status.st_mtime), dt.UTC).isoformat()
-    return Source(path, status.st_size, partial(file.open, "rb"), origin, modified, file)
+    return Source(path, status.st_size, lambda: file.open("rb"), origin, modified, file)
 
 
 def open_tree(path: Path, stack: ExitStack, *, upload_name: str = "") -> Tree:

@@ -22,6 +22,7 @@ _LEAD_CHARS = 80
 _ANNOUNCEMENT_CHARS = 1_000
 _HEADING_CHARS = 200
 _LABEL_WORDS = 6
+_CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|(``?)[^`]{1,500}\2", re.MULTILINE | re.DOTALL)
 _COMMENT = re.compile(r"\s*<!--.*?-->", re.DOTALL)
 # What `init` and `export` write into an instruction file must not come back as new rules.
 _OWN_MARKER = re.compile(r"<!-- hippocampus:(?:\w+:)?(start|end) -->")
@@ -68,6 +69,10 @@ def _parser() -> "MarkdownIt":
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_code(text: str) -> str:
+    return _CODE.sub(" ", text)
 
 
 def lines_of(text: str) -> list[str]:

@@ -114,7 +114,7 @@ def _sum_up(report: Report, dry_run: bool) -> None:
     click.echo(f"Dry run, nothing stored: {report}." if dry_run else f"Imported: {report}.")
     if report.batch and report.waiting:
         click.echo(
-            f"{report.waiting:,} wait for review. To approve: hippocampus import --approve {report.batch}"
+            f"Waiting for review: {report.waiting:,}. To approve: hippocampus import --approve {report.batch}"
         )
     if report.batch:
         click.echo(f"This is batch {report.batch}. To take it back: hippocampus import --undo {report.batch}")
