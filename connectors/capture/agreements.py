@@ -1,6 +1,5 @@
 """Decisions made over several turns: one side proposes or asks, and the person agrees, picks or answers."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from connectors.formats.transcripts import Turn
 
 from .cues import commitment, exchange, reactions, speech
 from .findings import Finding
-from .moves import is_committal, is_question, is_request
+from .moves import faulted_clauses, is_committal, is_question, is_request
 from .options import picked_option
 from .own_words import own_words, without_code
 from .proposals import PROPOSAL_CHARS, is_chore, proposal_in
@@ -35,6 +34,7 @@ _ASSENTS = (
     commitment.DECIDED,
     commitment.CHOICE,
 )
+_DOUBTS = (exchange.FAULT, exchange.RESERVATION, exchange.THANKS, speech.HEDGE, speech.BUG_REPORT)
 
 
 @dataclass(frozen=True)
@@ -79,17 +79,10 @@ def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding |
 
 def _raises_nothing(said: str) -> bool:
     folded = fold(said)
-    doubts = (
-        exchange.FAULT,
-        exchange.RESERVATION,
-        exchange.THANKS,
-        speech.HEDGE,
-        speech.BUG_REPORT,
-        commitment.DIRECTION,
-    )
-    return (
-        len(subject(said)) <= 2 and not is_about_work(said) and not any(cue.search(folded) for cue in doubts)
-    )
+    # "Good idea, pin it" repeats the proposal; "pin it" alone may be an order of its own.
+    gives_an_order = commitment.DIRECTION.search(folded) and not exchange.OKAY.match(folded)
+    is_bare = len(subject(said)) <= 2 and not is_about_work(said)
+    return is_bare and not gives_an_order and not any(cue.search(folded) for cue in _DOUBTS)
 
 
 def _puts_off(said: str) -> bool:
@@ -162,8 +155,9 @@ def _names_something_else(said: str, proposal: str) -> bool:
     """A reply such as "OK, but use Postgres instead" is a choice of its own."""
     folded = fold(said)
     chooses = commitment.CONTRAST.search(folded) or commitment.DECIDED.search(folded)
-    faulted = (clause for clause in re.split(r"[,.;] ", said) if exchange.FAULT.search(fold(clause)))
-    if names(said) - names(proposal) and any(names(clause) & names(proposal) for clause in faulted):
+    if names(said) - names(proposal) and any(
+        names(clause) & names(proposal) for clause in faulted_clauses(said)
+    ):
         return not exchange.YES.match(folded) and not exchange.GO_AHEAD.search(folded)
     return bool(chooses and names(said) and not names(said) & names(proposal) and not values(said))
 

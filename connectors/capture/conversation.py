@@ -13,7 +13,7 @@ from . import errors
 from .agreements import agreement
 from .cues import exchange, speech
 from .findings import Finding
-from .moves import moves, without_jokes
+from .moves import is_question, moves, without_jokes
 from .own_words import own_words, without_code, without_injections
 from .revisions import Standing, offers_a_replacement, overruled
 from .statements import Setting, kind_of, lasting_statements, trimmed
@@ -58,7 +58,8 @@ class Conversation:
         for turn, following in pairwise(chain(spoken, [Turn("tool", "")])):
             reply = following.text if following.role == "assistant" else ""
             if turn.role == "user":
-                self._turn += 1
+                # A question leaves the subject as it is.
+                self._turn += not all(map(is_question, sentences(turn.text)))
                 self._hear(turn, following)
             elif turn.command and not turn.failed and any(earlier.failed for earlier in self._recent):
                 self._keep(errors.fixed_by_commands(turn, list(self._recent), reply), turn)
@@ -71,7 +72,7 @@ class Conversation:
                 self._retract(joke)
         if not (text := without_jokes(said)):
             return
-        if fixed := errors.fixed_by_word(text, earlier):
+        if fixed := errors.fixed_by_word(text, turn, earlier):
             if not any(
                 old.finding.triggers == fixed.triggers for old in self._standing if old.finding.triggers
             ):
@@ -90,7 +91,13 @@ class Conversation:
 
     def _settle(self, text: str, found: list[Finding], turn: Turn) -> None:
         wording = f"{text} {found[0].statement}" if found and found[0].quote != found[0].statement else text
-        if old := overruled(wording, self._standing[-_REVISABLE:], self._turn, is_finding=bool(found)):
+        if old := overruled(
+            wording,
+            self._standing[-_REVISABLE:],
+            self._turn,
+            is_finding=bool(found),
+            agent_before=self._agent_before(),
+        ):
             if not offers_a_replacement(wording, old):
                 found = found[1:] if exchange.RETRACTION.search(fold(text)) else found
             elif not found and (statement := trimmed(sentences(text)[:4])):

@@ -7,7 +7,7 @@ from connectors.formats.transcripts import Turn
 
 from .cues import speech, trouble
 from .findings import Finding
-from .moves import is_question
+from .moves import is_committal, is_question
 from .own_words import own_words, without_code
 from .words import clip, fold, is_specific, sentences, subject
 
@@ -148,7 +148,9 @@ def fixed_by_commands(success: Turn, earlier: Sequence[Turn], afterwards: str) -
     files = list(dict.fromkeys(path for turn in steps for path in turn.files))[-4:]
     changed = _options(success.command) != _options(failure.command)
     if trouble.SLIP.search(failure.text):
-        worth_keeping = bool(trouble.DIAGNOSIS.search(fold(explanation)))
+        worth_keeping = bool(
+            trouble.DIAGNOSIS.search(fold(explanation)) or (commands and explanation and not files)
+        )
     else:
         worth_keeping = bool(
             commands
@@ -163,7 +165,11 @@ def fixed_by_commands(success: Turn, earlier: Sequence[Turn], afterwards: str) -
     fix += [f"ran it as `{clip(success.command, 200)}`"] if changed else []
     statement = f"`{clip(failure.command, 120)}` failed with “{failure.text}” {explanation}".strip()
     context = (f"It passed after the agent {', then '.join(fix)}.",) if fix else ()
-    return Finding("error", statement, failure.text, context, triggers=error_triggers(failure.text))
+    triggers = error_triggers(failure.text)
+    if changed and re.fullmatch(r"[\w./-]+(?: [\w:./-]+){1,3}", failure.command):
+        # It fails whenever it is run this way, so the next agent is told before it tries.
+        triggers += ({"kind": "command", "pattern": failure.command},)
+    return Finding("error", statement, failure.text, context, triggers=triggers)
 
 
 def _options(command: str) -> set[str]:
@@ -193,16 +199,29 @@ def _explanation(messages: list[str]) -> str:
     )
 
 
-def fixed_by_word(reply: str, earlier: Sequence[Turn]) -> Finding | None:
-    """The person says that an error, which they or a command had reported, is gone."""
-    confirmation = next((part for part in sentences(reply) if trouble.IT_WORKED.search(fold(part))), "")
-    if (
-        not confirmation
-        or is_question(confirmation)
-        or trouble.DID_NOT_WORK.search(fold(confirmation.split(",")[0]))
-    ):
+def fixed_by_word(reply: str, turn: Turn, earlier: Sequence[Turn]) -> Finding | None:
+    """The person says that an error is gone. `reply` is their own words in `turn`."""
+    cues = (trouble.IT_WORKED, trouble.FIX_TOLD)
+    word = next((part for part in sentences(reply) if any(cue.search(fold(part)) for cue in cues)), "")
+    if not word or not is_committal(word) or trouble.DID_NOT_WORK.search(fold(word.split(",")[0][:40])):
         return None
-    error, advice, exchanges = "", "", 0
+    explains = len(subject(reply)) >= 5 and (trouble.CAUSE.search(fold(reply)) or len(subject(word)) > 2)
+    own_account = explains or (trouble.FIX_TOLD.search(fold(word)) and len(subject(word)) > 2)
+    error, advice = _last_trouble(earlier)
+    error = clip(error_line(turn.text, named_only=True), SIGNATURE_CHARS) or error
+    fix = clip(reply if own_account else advice.replace("```", "`"), 700)
+    if not fix or trouble.OWN_MISTAKE.search(fold(f"{advice} {reply}")):
+        return None
+    if error and error not in fix:
+        return Finding("error", f"“{error}” Fix: {fix}", word[:400], triggers=error_triggers(error))
+    if own_account and is_specific(reply) and trouble.REMEDY.search(fold(reply)):
+        return Finding("error", fix, word[:400], triggers=error_triggers(error.partition(". ")[0]))
+    return None
+
+
+def _last_trouble(earlier: Sequence[Turn]) -> tuple[str, str]:
+    """The error that is still open, and the agent's last advice since it came up."""
+    advice, exchanges = "", 0
     for turn in reversed(earlier):
         exchanges += turn.role == "user"
         if exchanges > 4 or (turn.role == "user" and trouble.IT_WORKED.search(fold(own_words(turn.text)))):
@@ -210,16 +229,8 @@ def fixed_by_word(reply: str, earlier: Sequence[Turn]) -> Finding | None:
         if turn.role == "assistant" and not advice and trouble.REMEDY.search(fold(turn.text)):
             advice = turn.text
         if error := _reported_error(turn):
-            break
-    own_account = len(subject(reply)) >= 5 and (
-        trouble.CAUSE.search(fold(reply)) or len(subject(confirmation)) > 2
-    )
-    if not error and own_account and is_specific(reply) and trouble.REMEDY.search(fold(reply)) and not advice:
-        return Finding("error", clip(reply, 700), confirmation)
-    if not error or not (advice or own_account) or trouble.OWN_MISTAKE.search(fold(f"{advice} {reply}")):
-        return None
-    fix = clip(reply if own_account else advice.replace("```", "`"), 700)
-    return Finding("error", f"Error: “{error}”. Fix: {fix}", confirmation, triggers=error_triggers(error))
+            return error, advice
+    return "", ""
 
 
 def _reported_error(turn: Turn) -> str:

@@ -1,6 +1,7 @@
 """Something worth remembering, found in a conversation or a commit."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
@@ -10,6 +11,9 @@ from .words import clip
 Kind = Literal["decision", "rule", "preference", "error"]
 KINDS: tuple[Kind, ...] = ("decision", "rule", "preference", "error")
 SUMMARY_CHARS = 200
+_INTERJECTIONS = re.compile(
+    r"(?i)^(?:(?:no|nope|nah|não|wait|ok|yeah)[,.!] +|(?:hm+|ah|oh|ugh|btw|fyi|actually|opa|aliás),? +)+"
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Finding:
 
     @property
     def summary(self) -> str:
-        return clip(self.statement, SUMMARY_CHARS)
+        return clip(_INTERJECTIONS.sub("", self.statement) or self.statement, SUMMARY_CHARS)
 
     @property
     def body(self) -> str:

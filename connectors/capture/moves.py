@@ -16,6 +16,8 @@ _WEIGHTS = {
     commitment.REMEMBER: DECLARATION,
     commitment.CEASE: 2.5,
     commitment.CHOICE: 2.5,
+    commitment.BAN: 2.5,
+    commitment.NECESSITY: 2.0,
     commitment.HABIT: 2.0,
     commitment.GENERIC: 2.0,
     commitment.UNIVERSAL: 2.0,
@@ -35,6 +37,11 @@ def is_question(sentence: str) -> bool:
 
 def is_request(sentence: str) -> bool:
     return bool(speech.TASK.match(fold(sentence)))
+
+
+def faulted_clauses(text: str) -> list[str]:
+    """The clauses that speak against something."""
+    return [clause for clause in re.split(r"[,.;] ", text) if exchange.FAULT.search(fold(clause))]
 
 
 def without_jokes(text: str) -> str:

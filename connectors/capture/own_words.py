@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .cues import speech
+from .cues import speech, trouble
 from .words import fold
 
 _QUERY = re.compile(r"<user_query>(.*?)</user_query>", re.DOTALL)
@@ -64,7 +64,12 @@ def own_words(text: str) -> str:
             text = text[: introduction.end()] + "\n\n" + _after_the_paste(text[introduction.end() :].strip())
             break
     text = _LONG_QUOTATION.sub("\n", _RULED_OFF.sub("\n", without_code(text)))
-    return "\n".join(line for line in text.splitlines() if not _NOT_PROSE.match(line)).strip()
+    return "\n".join(line for line in text.splitlines() if _is_prose(line)).strip()
+
+
+def _is_prose(line: str) -> bool:
+    is_a_note_on_an_error = trouble.NAMED_ERROR.match(line) and trouble.FIX_TOLD.search(fold(line))
+    return bool(is_a_note_on_an_error) or not _NOT_PROSE.match(line)
 
 
 def _after_the_paste(text: str) -> str:

@@ -1,13 +1,12 @@
 """Changes of mind: which earlier finding a later turn overrules."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .cues import commitment, exchange, speech
 from .findings import Finding
-from .moves import is_committal
-from .words import fold, names, sentences, subject, values
+from .moves import faulted_clauses, is_committal
+from .words import fold, names, numbers, sentences, subject, values
 
 _CHOICES = (
     commitment.DECIDED,
@@ -44,40 +43,84 @@ def offers_a_replacement(text: str, old: Standing) -> bool:
     )
 
 
-def overruled(text: str, standing: Sequence[Standing], turn: int, *, is_finding: bool) -> Standing | None:
+def overruled(
+    text: str, standing: Sequence[Standing], turn: int, *, is_finding: bool, agent_before: str
+) -> Standing | None:
     """The finding that `text` takes back or replaces. `is_finding`: the text is worth keeping itself."""
-    retracts = any(
-        exchange.RETRACTION.search(fold(part)) and not part.endswith("?") for part in sentences(text)
-    )
-    text = text if retracts else " ".join(filter(is_committal, sentences(text)))
-    folded = fold(text)
-    reconsiders = bool(exchange.SECOND_THOUGHT.search(folded)) and not exchange.ADDITION.search(folded)
     candidates = [old for old in standing if old.finding.kind != "error" and old.turn < turn]
-    if not candidates or not (retracts or reconsiders or is_finding):
+    if not candidates:
         return None
-    closest = max(candidates, key=lambda old: (_closeness(text, old), old.turn))
-    closeness, latest = _closeness(text, closest), candidates[-1]
-    follows_it = latest.turn == turn - 1
-    if retracts:
-        takes_back = exchange.TAKES_BACK_THE_LAST.search(folded)
-        if closeness >= 2 or (closeness and takes_back and names(text) and names(closest.text)):
+    previous = candidates[-1] if candidates[-1].turn == turn - 1 else None
+    if (
+        previous
+        and not exchange.TAKES_BACK_THE_LAST.search(fold(text))
+        and _is_about_something_else(text, previous, agent_before)
+    ):
+        previous = None
+    if any(exchange.RETRACTION.search(fold(part)) and not part.endswith("?") for part in sentences(text)):
+        return _taken_back(text, _closest(text, candidates), previous)
+    text = " ".join(filter(is_committal, sentences(text)))
+    folded = fold(text)
+    if not text or exchange.ADDITION.search(folded) or (speech.TASK.match(folded) and not is_finding):
+        return None
+    closest = _closest(text, candidates)
+    if exchange.SECOND_THOUGHT.search(folded) and offers_a_replacement(text, closest):
+        if _closeness(text, closest) >= 2 and _disagrees(text, closest):
             return closest
-        # "Forget the warning" names another subject; "forget that" means the last one.
-        means_the_last = closeness or takes_back
-        return latest if follows_it and means_the_last else None
-    if reconsiders and not speech.TASK.match(folded) and offers_a_replacement(text, closest):
-        if closeness >= 2 and _disagrees(text, closest):
-            return closest
-        if follows_it and exchange.CHANGES_THE_LAST.search(folded) and not speech.SMALL_DETAIL.search(folded):
-            return latest
-    is_at_odds = _restates_differently(text, closest) or _abandons(text, closest)
-    return closest if is_finding and is_at_odds else None
+        if previous and exchange.CHANGES_THE_LAST.search(folded) and not speech.SMALL_DETAIL.search(folded):
+            return previous
+    if previous and _draws_another_conclusion(text, previous, agent_before):
+        return previous
+    is_at_odds = is_finding and _restates_differently(text, closest)
+    return closest if is_at_odds or _abandons(text, closest) or _trades_its_value(text, closest) else None
+
+
+def _closest(text: str, candidates: Sequence[Standing]) -> Standing:
+    return max(candidates, key=lambda old: (_closeness(text, old), old.turn))
+
+
+def _taken_back(text: str, closest: Standing, previous: Standing | None) -> Standing | None:
+    closeness, means_the_last = _closeness(text, closest), exchange.TAKES_BACK_THE_LAST.search(fold(text))
+    if closeness >= 2 or (closeness and means_the_last and names(text) and names(closest.text)):
+        return closest
+    # "Forget the warning" names another subject; "forget that" means the last one.
+    points_back = means_the_last or exchange.TAKES_BACK_SOMETHING.search(fold(text))
+    return previous if previous and (points_back or _closeness(text, previous)) else None
+
+
+def _is_about_something_else(text: str, old: Standing, agent_before: str) -> bool:
+    """The agent has moved on since, and the person's "that" or "it" may mean the new thing."""
+    last = "".join(sentences(agent_before[-400:])[-1:])
+    moved_on = last.endswith("?") or len(subject(last) - subject(old.text)) >= 3
+    return bool(speech.SMALL_DETAIL.search(fold(text))) or (moved_on and not _closeness(text, old))
+
+
+def _draws_another_conclusion(text: str, old: Standing, agent_before: str) -> bool:
+    """As in "That rules it out. Playwright then", unless it is about something that the agent brought up."""
+    folded, chosen = fold(text), names(old.finding.statement)
+    concludes = exchange.FAULT.search(folded) and exchange.CONCLUDES.search(folded)
+    return bool(
+        concludes and chosen and names(text) - chosen and not (names(agent_before) - chosen) & names(text)
+    )
+
+
+def _trades_its_value(text: str, old: Standing) -> bool:
+    """As in "50 is too few, go to 100": it faults the old number, and gives a new one."""
+    before = numbers(old.finding.statement)
+    return bool(numbers(text) - before) and any(
+        numbers(clause) & before - {"1", "2"} for clause in faulted_clauses(text)
+    )
 
 
 def _abandons(text: str, old: Standing) -> bool:
     """It finds fault with what had been chosen, and chooses something else."""
     folded, chosen = fold(text), names(old.finding.statement)
-    faulted = [clause for clause in re.split(r"[,.;] ", text) if exchange.FAULT.search(fold(clause))]
+    # "Don't keep sessions in Redis" leaves the cache there.
+    faulted = [
+        clause
+        for clause in faulted_clauses(text)
+        if not (commitment.PROHIBITION.match(fold(clause)) and len(subject(clause) - subject(old.text)) > 1)
+    ]
     chooses = (
         commitment.DECIDED.search(folded)
         or commitment.CHOICE.search(folded)
@@ -86,7 +129,11 @@ def _abandons(text: str, old: Standing) -> bool:
     finds_fault = any(
         subject(clause) & chosen or len(subject(clause) & subject(old.text)) > 1 for clause in faulted
     )
-    return bool(chooses and finds_fault and (names(text) - chosen or _changes_a_value(text, old)))
+    return bool(
+        (chooses or exchange.CONCLUDES.search(folded))
+        and finds_fault
+        and (names(text) - chosen or _changes_a_value(text, old))
+    )
 
 
 def _closeness(text: str, old: Standing) -> int:
@@ -120,8 +167,6 @@ def _disagrees(text: str, old: Standing) -> bool:
 def _restates_differently(text: str, old: Standing) -> bool:
     """With no word of regret: the same subject again, with another value or another tool."""
     new, before = subject(text), subject(old.finding.statement)
-    if exchange.ADDITION.search(fold(text)):
-        return False
     plain_new, plain_before = new - names(text), before - names(old.text)
     same_subject = len(new & before) >= 2 and (plain_new <= before or plain_before <= new)
     return same_subject and _disagrees(text, old)

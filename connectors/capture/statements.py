@@ -15,6 +15,7 @@ from .proposals import proposal_in
 from .words import BULLET, fold, is_about_work, is_informative, is_specific, sentences, subject
 
 ENOUGH = 3.0
+_ANNOUNCED = 2.0  # For each point after "A few rules:".
 _SENTENCES_IN_A_PASSAGE = 5
 _SUPPORT = {
     commitment.SCOPE: 1.0,
@@ -27,6 +28,7 @@ _DOUBTS = {
     speech.SMALL_DETAIL: 2.0,
     speech.BUG_REPORT: 2.0,
     speech.PERSONAL: 2.0,
+    speech.SMALL_TALK: 2.0,
     speech.VENTING: 3.0,
 }
 
@@ -49,41 +51,44 @@ def lasting_statements(text: str, setting: Setting) -> Iterator[str]:
     carried = 0.0  # What the earlier part of the turn says about the rest.
     for passage in _passages(text):
         kept = [sentence for sentence in passage if is_committal(sentence)]
-        opening = fold(passage[0])
-        if _is_worth_keeping(kept, passage, setting, carried) and (statement := trimmed(passage)):
+        if _is_a_heading(passage[0]):
+            carried = _ANNOUNCED
+        elif _is_worth_keeping(kept, passage, setting, carried) and (statement := trimmed(passage)):
             yield statement
             carried = max(carried, 0.5)
-        elif commitment.LIST_OF_RULES.search(opening):
-            carried = 2.0
         elif is_request(passage[0]) and carried <= 0:
             carried = -1.0  # What follows a request is mostly its specification.
 
 
 def _is_worth_keeping(kept: list[str], passage: list[str], setting: Setting, carried: float) -> bool:
     text = " ".join(kept)
-    weights = sorted((weight for sentence in kept for weight in moves(sentence)), reverse=True)
+    folded = fold(text)
     # To turn a proposal down with a reason, or to narrow it, settles as much as to accept it.
     objects = not carried and _is_an_objection(text) and bool(setting.proposal)
-    weights = weights or [1.0] * objects
+    weights = sorted((weight for sentence in kept for weight in moves(sentence)), reverse=True)
+    weights = weights or [1.0] * (objects or carried == _ANNOUNCED)
     if not weights or not is_informative(text):
         return False
     on_topic = (
         objects
-        or commitment.MANNER.search(fold(text))
-        or is_about_work(text)
-        or is_about_work(setting.agent_after[:200])
+        or commitment.MANNER.search(folded)
+        or any(map(is_about_work, (text, setting.agent_after[:200])))
     )
-    if weights[0] == DECLARATION and on_topic and not speech.VENTING.search(fold(text)):
-        return True
-    score = weights[0] + 0.5 * len(weights[1:2]) + carried + _weigh_wording(kept) - (0 if on_topic else 2)
-    score += 1.5 * objects
-    if not setting.agent_before and weights[0] < 2 and speech.SYMPTOM.search(fold(text)):
+    if weights[0] == DECLARATION:
+        is_small_talk = speech.SMALL_TALK.search(folded) or (
+            commitment.PREFERENCE.search(folded) and speech.FEELING.search(folded)
+        )
+        return bool(on_topic or not is_small_talk) and not speech.VENTING.search(main_clause(folded))
+    score = weights[0] + 0.5 * len(weights[1:2]) + carried + 1.5 * objects - (0 if on_topic else 2.5)
+    if not setting.agent_before and weights[0] < 2 and speech.SYMPTOM.search(folded):
         score -= 1.0
-    if carried < 0 and speech.ABOUT_THE_TASK.match(fold(text)):
+    if carried < 0 and speech.ABOUT_THE_TASK.match(folded):
         score -= 1.5
     if any(speech.ONE_OFF.search(fold(sentence)) for sentence in passage if sentence not in kept):
         score -= 1.5
-    return score + _weigh_setting(passage, setting, follows_request=carried < 0) >= ENOUGH
+    return (
+        score + _weigh_wording(kept) + _weigh_setting(passage, setting, follows_request=carried < 0) >= ENOUGH
+    )
 
 
 def _is_an_objection(text: str) -> bool:
@@ -123,6 +128,8 @@ def _weigh_setting(passage: list[str], setting: Setting, *, follows_request: boo
         score += 1.5
     elif reactions.TAKEN_AS_A_PROBLEM.search(reply[:80]):
         score -= 1.0
+    elif before and reactions.UNDOES_ITS_WORK.search(reply[:80]):
+        score += 1.0
     elif reactions.TAKEN_ON_BOARD.match(reply) or reactions.CHANGES_COURSE.match(reply):
         score += 0.5
     return score
@@ -142,19 +149,17 @@ def _passages(text: str) -> Iterator[list[str]]:
 
 
 def _starts_another(passage: list[str], sentence: str, *, on_a_new_line: bool) -> bool:
-    made_a_move = any(map(moves, passage))
-    if len(passage) == _SENTENCES_IN_A_PASSAGE or BULLET.match(sentence):
+    if len(passage) == _SENTENCES_IN_A_PASSAGE or BULLET.match(sentence) or _is_a_heading(passage[0]):
         return True
-    if not made_a_move:
-        return (
-            is_request(passage[-1])
-            or is_request(sentence)
-            or bool(commitment.LIST_OF_RULES.search(fold(passage[0])))
-        )
-    if is_request(passage[0]):
-        return True
-    is_a_point = max(moves(sentence), default=0) > 1 and not is_assertion(sentence)
-    return is_a_point and (on_a_new_line or bool(exchange.NEW_POINT.match(fold(sentence))))
+    if not any(map(moves, passage)):
+        return is_request(passage[-1]) or is_request(sentence)
+    is_a_point = max(moves(sentence), default=0) >= 2 or commitment.PROHIBITION.match(fold(sentence))
+    is_set_apart = on_a_new_line or exchange.NEW_POINT.match(fold(sentence))
+    return is_request(passage[0]) or bool(is_a_point and is_set_apart)
+
+
+def _is_a_heading(sentence: str) -> bool:
+    return bool(commitment.LIST_OF_RULES.search(fold(sentence))) and len(subject(sentence)) <= 4
 
 
 def trimmed(passage: list[str]) -> str:

@@ -71,7 +71,7 @@ DECIDED = cue(
     r"(?:the|final|my) (?:decision|call|answer|verdict) is|final (?:decision|answer|call)|"
     r"(?:is|was) (?:decided|settled|agreed)|(?:lets|we will|we are|i will|i am|we should|"
     r"just) (?:just )?(?:go|going|stick|sticking|stay|staying) (?:with|to|"
-    r"on)\b(?! (?:the next|lunch|bed|that\W*$|it\W*$))|"
+    r"on)\b(?! (?:the next|your gut|lunch|bed|that\W*$|it\W*$))|"
     rf"{CLAUSE}(?:go|going|stick|sticking|stay|staying) (?:with|on)(?! (?:that|it|this)\W*$)(?= )|stick to|"
     r"standardi[sz]e on|\w+ it is(?=[.!,]|$| then)|lock (?:that|it) in",
     r"decidi(?:mos|u)?|(?:ficou|esta|ta) (?:decidido|definido|combinado)|combinamos|definimos|optamos|"
@@ -91,6 +91,8 @@ CHOICE = cue(
     r"(?:vamos|bora|melhor|vou|vai|quero|iremos) (?:nao )?(?:usar|adotar|trocar|migrar|manter|guardar|"
     r"deixar|mudar|separar|limitar|fixar|armazenar|abandonar|voltar|ser|ficar|expirar|salvar|colocar)|"
     r"migramos|trocamos|abandonamos|estamos (?:usando|migrando|a usar)",
+    r"better off|makes more sense to|the way to go|will do(?=[.!]|$)|made up my mind",
+    r"compensa mais|faz mais sentido|melhor ir de",
 )
 PREFERENCE = cue(
     r"(?:i|we) (?:really |much |generally |strongly |personally |usually |would |just |always )*(?:prefer|"
@@ -100,6 +102,10 @@ PREFERENCE = cue(
     r"annoys me|you do not (?:need|have) to\b.{0,60}\b(?:every|each|all|always)|i like \w+s\b",
     r"prefiro|preferimos|odeio|detesto|nao (?:gosto|curto|suporto|sou fa)(?! (?:disso|desse|dessa))|"
     r"minha preferencia|gosto (?:de|quando|mais)|me irrita",
+    r"(?:be (?:great|nice|good|helpful)|appreciate it|love it) if you|"
+    r"i find\b.{3,60}\b(?:distracting|annoying|easier|harder|noisy|confusing|clearer|useless|unreadable)|"
+    r"(?:bugs|bothers) me",
+    r"me incomoda|(?:acho|fica) (?:mais )?(?:chato|ilegivel|poluido)|agradeco se voce",
 )
 HABIT = cue(
     rf"{_NOT_SUBORDINATE}we (?:only |do not |usually |generally |all |no longer )?{_NOT_A_HABIT}\w+ \S+|"
@@ -247,4 +253,12 @@ LIST_OF_RULES = cue(
     r"(?:few|couple(?: of)?|two|three|some) (?:ground rules|rules|conventions|"
     r"things (?:to know|before|about))",
     r"(?:algumas|duas|tres) (?:regras|convencoes|coisas antes)",
+)
+BAN = cue(
+    rf"{CLAUSE}(?:(?:we |you )?do not use|avoid|nao (?:use|usa|usar|utilize)s?|"
+    r"evit[ae]) (?!(?:the|that|this|it|my|ess[ea]|isso)\b)\S+"
+)
+NECESSITY = cue(
+    r"must(?! (?:have been|be (?:a|an|the|something)))|not (?:allowed|permitted)",
+    r"(?:nao )?devem? \w+r|te[mn]h?a? que \w+r|nao podem? \w+r",
 )

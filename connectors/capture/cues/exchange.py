@@ -14,6 +14,8 @@ RECOMMENDATION = cue(
     r"melhor (?:opcao|caminho|abordagem)|(?:eh|seria|acho) melhor|deveriamos|devemos|proposta",
     r"seems (?:the |a )?(?:better|best|right)|^(?:just |so )?to confirm|(?:me )?parece (?:melhor|o melhor)|"
     r"para confirmar",
+    r"(?:be|is) worth|my plan|would make sense|it makes sense to",
+    r"val(?:e|ha|eria) a pena|meu plano|faria sentido",
 )
 POSSIBILITY = cue(
     r"to be (?:clear|sure)|so (?:the rule|from now)|confirmando",
@@ -176,6 +178,8 @@ RETRACTION = cue(
     r"volt\w+ (?:atras|para)|retiro o que|ignor[ae] o que|desconsider\w+|deixa para la|cancela|me enganei|"
     r"falei (?:errado|besteira)|afinal|corrigindo|correcao",
     r"(?:we are|are|so) back (?:to|on)",
+    r"mixing (?:it|them|that) up|mixed (?:it|them|that) up|got (?:it|that) wrong|(?:sorry|oops),? i meant|"
+    r"wait,? no|confundi|errei",
 )
 SECOND_THOUGHT = cue(
     r"actually|wait|hm+|instead|make (?:it|that)|(?:change|switch|bump|drop|lower|raise|cut|increase|"
@@ -197,11 +201,17 @@ NEW_POINT = opening(
     r"e|tambem|alem disso|outra coisa|segundo|terceiro|por fim",
 )
 TAKES_BACK_THE_LAST = cue(
-    r"hold off on (?:that|it)|not do (?:that|it)|that (?:decision|rule)|segura isso|nao faz isso",
-    r"(?:scratch|scrap|strike|forget|ignore|disregard|cancel|undo|take) (?:that|it|what i)|second thoughts?|"
-    r"my mind|change of plans?|i was wrong|after all|back to|never ?mind(?=\W*$|[,.])|thinking about it",
+    r"(?:scratch|scrap|strike|forget|ignore|disregard|take) (?:that|what i)|second thoughts?|"
+    r"(?:my|our) minds?|change of plans?|i was wrong|after all|back to|thinking about it|"
+    r"that (?:decision|rule)|mix\w+|misspoke|correction",
     r"esquec[ea](?=\W*$|[,.]| isso| o que)|pensando (?:bem|melhor)|de ideia|volt\w+ (?:atras|para)|retiro|"
-    r"desconsider\w+|deixa para la|me enganei",
+    r"desconsider\w+|me enganei|confundi|corrigindo",
+)
+# As likely to answer what the agent has just brought up.
+TAKES_BACK_SOMETHING = cue(
+    r"(?:cancel|undo|forget) (?:that|it)|never ?mind(?=\W*$|[,.])|hold off on (?:that|it)|"
+    r"not do (?:that|it)|i meant|wait,? no|got \w+ wrong",
+    r"deixa para la|segura isso|nao faz isso|errei",
 )
 CHANGES_THE_LAST = cue(
     r"(?:make|change|bump|drop|lower|raise|cut|increase|reduce|switch) (?:it|that) (?:up |"
@@ -214,6 +224,7 @@ FAULT = cue(
     r"mistake|instead of|rather than|away from|off|out|replac\w+|expensive|slow|pain",
     r"nao|sem|demais|muito \w+|derruba|quebra|bloqueia|vet\w+|barr\w+|exagero|erro|em vez|ao inves|tira|"
     r"caro|lento",
+    r"deal.?breaker|rules? (?:it|that) out|non.starter|problem|inviavel|problema",
 )
 ALTERNATIVE = opening(r"alternatively|or|otherwise|option|another option", r"ou|outra opcao|alternativamente")
 CONSEQUENCE = cue(
@@ -230,9 +241,17 @@ IN_PASSING = cue(
     r"to (?:see|check|debug|find out)",
     r"aproveitar|temporari\w+|para (?:ver|depurar)",
 )
-GOING_BACK = cue(r"back (?:to|on) \w+", r"volt\w+ para \w+")
+GOING_BACK = cue(
+    r"back (?:to|on) \w+",
+    r"volt\w+ para \w+",
+    r"mix\w+ \w+ up|got \w+ wrong|i meant|misspoke|confundi|errei|me enganei",
+)
 ASKS_FOR_A_FACT = cue(
     r"(?:are|were|did|have) you|do you (?:see|get|have|mean|know|run)|what (?:happen|error|does|did)\w*|"
     r"which (?:file|one did|test|error)|is it|does it",
     r"voce (?:esta|ta|viu|rodou|quis|tem)|qual (?:arquivo|erro|teste)|o que (?:acontece|aparece)\w*",
+)
+CONCLUDES = cue(
+    r"\S+,? (?:then|instead|it is)[.!]?$|(?:so|then) (?:lets |we will )?(?:use|go|switch)",
+    r"\S+,? (?:entao|mesmo)[.!]?$|entao (?:vamos|vai|usa|troca)",
 )

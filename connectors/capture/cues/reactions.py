@@ -58,3 +58,6 @@ GETS_TO_WORK = opening(
     r"feito|pronto|(?!entendid|anotad|olhand)\w{3,}(?:ndo|ad[oa]s?|id[oa]s?|ei)|"
     r"vou (?!esperar|aguardar|olhar|deixar|manter)\w+)",
 )
+UNDOES_ITS_WORK = cue(
+    r"revert\w*|undo\w*|switch(?:ed|ing)|replac(?:ed|ing)|instead", r"desf[aei]\w+|troquei|trocando|em vez"
+)

@@ -37,7 +37,7 @@ HEDGE = cue(
     r"maybe|perhaps|might (?:want|be worth|switch|move|use|go|try)|we (?:could|might)|not sure|i guess|"
     r"i wonder|wondering|some ?day|one day|eventually|at some point|down the (?:road|line)|what if|"
     r"if we (?:ever|were|had)|hypothetically|in theory|in an ideal world|ideally we would|"
-    r"thinking (?:about|of|out loud)|considering|tempted|i wish|would be (?:nice|cool|great|fun)|"
+    r"thinking (?:about|of|out loud)|considering|tempted|i wish|would be (?:nice|cool|great|fun)(?! if you)|"
     r"should probably|suppose|imagine|not convinced|undecided|leaning|torn|"
     r"(?:have|has) not (?:yet )?(?:decided|agreed)|not decided|no decision|tbd|up in the air|"
     r"still (?:debating|deciding)",
@@ -102,6 +102,7 @@ SMALL_DETAIL = cue(
     r"botao|margem|fonte|icone|escuro|claro|azul|verde|quis dizer|(?:n?essa|n?esta|dessa) (?:linha|funcao|"
     r"variavel)|linha \d+|arquivo errado|o outro|almoc\w+|cafe",
     r"call it|a bit|the (?:function|variable|method|helper) name|chama de|um pouco|o nome ficou",
+    r"you (?:missed|left out|skipped) the|still (?:mentions|says|shows|has)|faltou|ainda (?:cita|mostra|diz)",
 )
 SYMPTOM = cue(
     r"empty|blank|wrong|slow|stuck|fail\w*|broken|missing|crash\w*|hangs?|times? out|"
@@ -123,6 +124,7 @@ PERSONAL = cue(
     r"ja volto|reuniao|vou (?:sair|almocar)|(?:ja )?(?:subi|mergeei|terminei|rodei|tentei|reiniciei)|"
     r"(?:ficou|esta|ta) (?:bom|otimo|pronto|verde)|bom trabalho|proxima tarefa",
     r"til|interesting|did not know|i see|so basically|interessante|nao sabia",
+    r"overrated|underrated|most (?:people|startups|teams|companies)|superestimad\w+",
 )
 WARNS_AGAINST = cue(r"(?:not|never)(?! write| run)|cannot|nobody|no one", r"nao|nunca|ninguem")
 IN_EARNEST = cue(
@@ -185,3 +187,11 @@ DISOWNS_THE_LAST = opening(
     r"(?:nao,? )?(?:to |estou |tava |era |eh )?(?:brincadeira|brincando|zoeira|piada)",
 )
 ASKS_TO_BE_TOLD = cue(r"explain|why|whether|how|where", r"expli\w+|por que|onde")
+SMALL_TALK = cue(
+    r"coffee|lunch|dinner|snacks?|pizza|beer|tea|weekend|mondays|vacation|holiday|(?:day|afternoon) off|"
+    r"kids?|family|dog|life|dreams?|give up|become|gym|weather|movie|music|friends?|yourself|"
+    r"learn",
+    r"cafe|almoc\w+|jantar|cerveja|fim de semana|ferias|folga|filh[oa]s?|familia|cachorro|vida|desist\w+|"
+    r"dormir|futebol",
+)
+FEELING = cue(r"hate|dislike|like|cannot stand|nuts|crazy", r"odeio|detesto|gosto|curto")

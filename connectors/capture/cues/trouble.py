@@ -19,7 +19,7 @@ COMPLAINT = re.compile(
 # The agent's own mistakes while writing code, which the next reader will not meet.
 SLIP = re.compile(
     r"SyntaxError|IndentationError|NameError|ReferenceError|AssertionError|\bassert |error TS\d+|"
-    r"error\[E\d+\]|\b[EFW]\d{3} |^\W*FAIL(?:ED)?\b(?!.*(?:Error|Exception))|"
+    r"error\[E\d+\]|\b[EFW]\d{3} |^\W*FAIL(?:ED)? (?!.*(?:Error|Exception))|"
     r"(?i:expected\b.*\b(?:got|received|to (?:be|equal))|unused|undefined: |cannot find symbol|"
     r"\d+ (?:failed|failing|errors?|problems?)\b|would reformat)"
 )
@@ -66,4 +66,10 @@ DIAGNOSIS = cue(
     r"only (?:when|in|on))",
     r"causa raiz|a causa (?:eh|era)|o (?:problema|motivo) (?:eh|era)|"
     r"(?:falha\w*|acontece|quebra)\b.{0,40}\bporque",
+)
+FIX_TOLD = cue(
+    r"(?:fixed|solved|resolved)(?: it)? (?:by|with)|the (?:fix|solution|workaround) (?:is|was)|"
+    r"(?:fix|solution|workaround):",
+    r"(?:resolvi|resolvido|corrigi|corrigido) (?:com|\w+ndo)|a (?:solucao|correcao) (?:eh|foi)|"
+    r"(?:solucao|correcao):",
 )

@@ -37,33 +37,33 @@ typescript ubuntu ulid unittest utc uuid uv uvicorn valkey vault vercel vite vit
 websockets winston xml yaml yarn zap zod zustand
 """
 _WORK_WORDS = """
-abstraction access account admin agent alert answer api app approval architecture argument array artifact
-assert async attribute audit auth backend backfill backup batch benchmark billing binary boolean bot branch
-browser bucket bug build bullet bundle cache callback cd certificate changelog checkout ci class cli client
-cluster code codebase column command comment commit compile component concise config connection console
-constant container controller convention cookie copy coverage cpu credential css currency cursor customer
-dashboard data database dataclass date db debug default delete dependency deploy deployment dev diff
-directory disk doc docs docstring domain driver edit email emoji encrypt endpoint english enum env
-environment error event exception explain explanation export feature fetch field file filename fixture flag
-folder font format formatter framework frontend function gateway generated git github handler hardcode hash
-header helper hook host hotfix html http id image import indent index infra input install integer
-integration interface invoice issue job key label latency layer legacy lib library limit lint linter locale
-lock lockfile log logger logging login main master memory merge message method metric middleware migration
-mock model module monitor name naming network node null object order output package pagination parameter
-parser password patch path payload payment permission pipeline plugin pod policy pool port pr price print
-prod production project prompt props protocol proxy pull push query queue quota quote rebase refactor refund
-regex region registry release replica reply repo report repository request response retry review rollback
-route row runtime sandbox schema script sdk secret semicolon server service session setting shell snapshot
-socket spec squash ssh stack staging storage string suite summarise summary sync syntax tab table tag
-template tenant terse test thread ticket timeout timestamp timezone token tool trace transaction type ui
-upgrade upload url user validation variable vendor verbose version view webhook worker workflow ambiente
-armazenamento arquivo autenticacao banco biblioteca cabecalho cadastro campo chamada chave classe cliente
-codigo coluna comando comentario componente conexao configuracao consulta credencial dados dependencia
-desenvolvimento diretorio documentacao erro esquema excecao explicacao fatura ficheiro fila funcao fuso
-homologacao indice ingles mensagem metodo migracao migracoes modelo modulo nome pacote pagamento pasta
-pedido permissao porta portugues preco producao projeto relatorio requisicao requisicoes resposta resumo
-revisao rota segredo senha servico servidor sessao sistema tabela tela tentativa teste tipo transacao
-usuario validacao valor variavel variaveis versao
+abstraction access account admin agent alert ambiente answer api app approval architecture argument
+armazenamento arquivo array artifact assert async attribute audit autenticacao auth backend backfill backup
+banco batch benchmark biblioteca billing binary boolean bot branch browser bucket bug build bullet bundle
+cabecalho cache cadastro callback campo cd centavos cents certificate chamada changelog chave checkout ci
+class classe cli client cliente cluster code codebase codigo column coluna comando comentario command
+comment commit compile component componente concise conexao config configuracao connection console constant
+consulta container controller convention cookie copy coverage cpu credencial credential css currency cursor
+customer dados dashboard data database dataclass date db debug default delete dependencia dependency deploy
+deployment desenvolvimento dev diff dinheiro directory diretorio disk doc docs docstring documentacao domain
+driver edit email emoji encrypt endpoint english enum env environment erro error esquema event excecao
+exception explain explanation explicacao export fatura feature fetch ficheiro field fila file filename
+fixture flag float folder font format formatter framework frontend funcao function fuso gateway generated
+git github handler hardcode hash header helper homologacao hook host hotfix html http id image import indent
+index indice infra ingles input install integer integration inteiro interface invoice issue job key label
+latency layer legacy lib library limit lint linter locale lock lockfile log logger logging login main master
+memory mensagem merge message method metodo metric middleware migracao migracoes migration mock model modelo
+module modulo money monitor name naming network node nome null object order output package pacote pagamento
+pagination parameter parser password pasta patch path payload payment pedido permissao permission pipeline
+plugin pod policy pool port porta portugues pr preco price print prod producao production project projeto
+prompt props protocol proxy pull push query queue quota quote rebase refactor refund regex region registry
+relatorio release replica reply repo report repository request requisicao requisicoes response resposta
+resumo retry review revisao rollback rota route row runtime sandbox schema script sdk secret segredo
+semicolon senha server service servico servidor sessao session setting shell sistema snapshot socket spec
+squash ssh stack staging storage string suite summarise summary sync syntax tab tabela table tag tela
+template tenant tentativa terse test teste thread ticket timeout timestamp timezone tipo token tool trace
+transacao transaction type ui upgrade upload url user usuario validacao validation valor variable variaveis
+variavel vendor verbose versao version view webhook worker workflow
 """
 
 WORK_WORDS = frozenset(_WORK_WORDS.split())

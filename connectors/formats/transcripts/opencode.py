@@ -1,18 +1,19 @@
 """OpenCode's messages, each `{info, parts}`: from its plugin, its export, or its database."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from .turns import Record, Turn, as_record, moment, parse_json, records_in, said, tool_turn
+from .turns import Record, Turn, as_record, moment, parse_json, records_in, said, text_of, tool_turn
 
 
 def opencode_turns(message: Record) -> Iterator[Turn]:
     info, parts = as_record(message.get("info")), records_in(message.get("parts"))
     at = moment(as_record(info.get("time")).get("created"))
     if info.get("role") == "user":
-        yield from said("user", parts, at)
+        yield from said("user", _unquoted(text_of(parts).strip()), at)
     elif info.get("role") == "assistant" and info.get("summary") is not True:
         for part in parts:
             yield from said("assistant", [part], at)
@@ -21,6 +22,11 @@ def opencode_turns(message: Record) -> Iterator[Turn]:
                 failed = state["status"] == "error" or bool(as_record(state.get("metadata")).get("exit"))
                 output = state.get("output") or state.get("error")
                 yield from tool_turn(part.get("tool"), state.get("input"), output, at, failed=failed)
+
+
+def _unquoted(text: str) -> str:
+    """`opencode run` wraps its argument in quotes, which would read as someone else's words."""
+    return text[1:-1].replace('\\"', '"') if re.fullmatch(r'"(?:\\"|[^"])++"', text) else text
 
 
 def stored_messages(database: Path, session: str) -> Iterator[Record]:

@@ -152,3 +152,25 @@ _PIECES = [
 @given(st.lists(st.lists(st.sampled_from(_PIECES) | st.text(max_size=3)).map(" ".join), max_size=6))
 def test_any_text_can_be_read(texts):
     assert all(finding.statement and finding.quote in finding.body for finding in extract(talk(*texts)))
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        ("Done.", "Don't store sessions in Redis, it is flushed on each deploy."),
+        ("Done. The linter shows three warnings; shall I fix them?", "never mind, leave them"),
+        ("Done. Want me to update the docs?", "wait, no. run the tests first"),
+        ("Done. I will call the API with axios.", "no, we use fetch instead of axios"),
+    ],
+)
+def test_a_decision_outlives_second_thoughts_about_something_else(later):
+    assert (
+        extract(talk("Let's use Redis for the cache.", *later))[0].statement
+        == "Let's use Redis for the cache."
+    )
+
+
+def test_each_point_under_a_heading_of_rules_is_kept():
+    findings = extract(talk("A few ground rules:\n- no default exports\n- commit messages in English"))
+
+    assert [finding.statement for finding in findings] == ["no default exports", "commit messages in English"]

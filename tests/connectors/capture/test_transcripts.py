@@ -106,7 +106,10 @@ def test_opencode_from_its_export_and_its_database(tmp_path):
     messages = [
         {
             "info": {"role": "user"},
-            "parts": [{"type": "text", "text": "build"}, {"type": "text", "text": "x", "synthetic": True}],
+            "parts": [
+                {"type": "text", "text": '"build \\"it\\""'},
+                {"type": "text", "text": "x", "synthetic": True},
+            ],
         },
         {
             "info": {"role": "assistant"},
@@ -124,7 +127,7 @@ def test_opencode_from_its_export_and_its_database(tmp_path):
             for order, part in enumerate(message["parts"]):
                 database.execute("INSERT INTO part VALUES (?, ?, ?)", [order, number, json.dumps(part)])
 
-    expected = [("user", "build"), ("tool", "make")]
+    expected = [("user", 'build "it"'), ("tool", "make")]
     assert read(tmp_path / "export.json") == read(tmp_path / "opencode.db", session="one") == expected
     assert read(tmp_path / "opencode.db", session="one", offset=1) == expected[1:]
     assert read(tmp_path / "opencode.db", session="another") == []

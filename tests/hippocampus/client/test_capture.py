@@ -62,7 +62,7 @@ def test_a_session_is_read_from_where_it_stopped_and_a_later_change_of_mind_wins
 
     assert capture_session("claude-code", "one", str(transcript), str(shop)) == 1
 
-    assert [memory.description for memory in standing()] == ["actually, make it 60 seconds"]
+    assert [memory.description for memory in standing()] == ["make it 60 seconds"]
 
 
 def test_with_the_server_away_a_capture_waits_masked_and_is_sent_once(
