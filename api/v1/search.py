@@ -1,5 +1,6 @@
 """search/ and recall/."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1.base import ApiView, ErrorSerializer, validated
+from api.v1.base import ApiView, ErrorSerializer
 from memories import limits, snapshots
 from memories.models import Memory, Status, Trust, Type
 from memories.recall import DEFAULT_BUDGET, Miss, Note, recall
@@ -109,7 +110,7 @@ class SilenceSerializer(serializers.Serializer):
 
 class RecalledSerializer(serializers.Serializer):
     results = RecalledResultSerializer(many=True)
-    context = serializers.CharField(allow_blank=True, help_text="The block to inject.")
+    context = serializers.CharField(allow_blank=True, help_text="The block to inject.")  # type: ignore[assignment]
     corrections = serializers.ListField(child=serializers.CharField())
     why = SilenceSerializer(required=False, help_text="With `why`, when the prompt brought nothing.")
 
@@ -153,7 +154,15 @@ def _silence(miss: Miss | None) -> dict[str, Any]:
 
 def _asked(serializer: type[serializers.Serializer], body: Mapping[str, Any]) -> dict[str, Any]:
     """Clients send null for what they leave out."""
-    return validated(serializer, {name: value for name, value in body.items() if value is not None})
+    return dict(
+        _built(serializer).run_validation({name: value for name, value in body.items() if value is not None})
+    )
+
+
+@functools.cache
+def _built(serializer: type[serializers.Serializer]) -> serializers.Serializer:
+    """Validating keeps no state, and building the fields costs a tenth of a search."""
+    return serializer()
 
 
 class SearchView(ApiView):

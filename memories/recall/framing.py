@@ -165,6 +165,3 @@ def inert(text: str) -> str:
 
 def _line(text: str) -> str:
     return inert(" ".join(text.split()))
-
-
-_inert = inert  # api/legacy/context.py still imports this name.

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ SHORT_CHARS = 300
 _WHOLE_CHARS = 700
 _BEST_LINES = 4
 _WINDOW = 30  # words
+_MOST_LINES = 3_000
 _MOST_LOOKUPS = 1_500
 _MOST_OCCURRENCES = 3_000
 
@@ -41,7 +43,7 @@ def has_subject(prompt: str) -> bool:
 def queries(scope: Scope, prompt: str) -> Queries:
     if len(prompt) <= SHORT_CHARS:
         return Queries([prompt], 1)
-    lines = {line: set(terms(line)) - COMMON for line in _lines(prompt)}
+    lines = {line: set(terms(line)) - COMMON for line in _ends(_lines(prompt))}
     lines = {line: found for line, found in lines.items() if found}
     if not lines:
         return Queries([prompt[:_WHOLE_CHARS]], 1)
@@ -56,21 +58,24 @@ def _lines(prompt: str) -> list[str]:
     found = []
     for line in _LINE_END.split(prompt):
         words = line.split()
-        # Overlapping, so that a thought in text without full stops is whole in some window.
-        for start in (
-            range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2) if len(line) > SHORT_CHARS else [0]
-        ):
-            text = " ".join(words[start : start + _WINDOW] if len(line) > SHORT_CHARS else words)
+        windows = [words]
+        if len(line) > SHORT_CHARS:
+            # Overlapping, so that a thought in text without full stops is whole in some window.
+            starts = range(0, max(len(words) - _WINDOW // 2, 1), _WINDOW // 2)
+            windows = [words[start : start + _WINDOW] for start in starts]
+        for text in map(" ".join, windows):
             found += [text[at : at + 2 * SHORT_CHARS] for at in range(0, len(text), 2 * SHORT_CHARS)]
     return found
 
 
+def _ends(lines: list[str]) -> list[str]:
+    lines = list(dict.fromkeys(lines))
+    return lines if len(lines) <= _MOST_LINES else lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
+
+
 def _most_promising(scope: Scope, lines: dict[str, set[str]]) -> list[str]:
     """The lines whose rarer words gather best in some one note."""
-    counts: dict[str, int] = {}
-    for found in lines.values():
-        for term in sorted(found):
-            counts[term] = counts.get(term, 0) + 1
+    counts = Counter(term for found in lines.values() for term in sorted(found))
     # Of a huge log, look up what it says seldom, and words before its endless ids.
     wanted = sorted(counts, key=lambda term: (not term.isalpha(), counts[term]))[:_MOST_LOOKUPS]
     postings = {term: posting(scope, term, most=_MOST_OCCURRENCES) for term in wanted}
@@ -88,6 +93,4 @@ def _best_match(postings: list[Posting]) -> float:
     if not postings:
         return 0.0
     _, places = np.unique(np.concatenate([found.documents for found in postings]), return_inverse=True)
-    return float(
-        np.bincount(places, np.concatenate([found.strengths * found.idf for found in postings])).max()
-    )
+    return float(np.bincount(places, np.concatenate([found.scores for found in postings])).max())

@@ -87,7 +87,7 @@ class Session:
         if weights.is_found_wrong(memory):
             return "was found wrong"
         if memory.status == Status.SUPERSEDED:
-            successor = access.served(self._actor).filter(pk=memory.superseded_by_id).first()
+            successor = access.served(self._actor).filter(pk=memory.superseded_by_id or 0).first()
             is_named = successor and succeeds(successor, memory)
             return (
                 f"was superseded by memory {successor.pk} ({successor.name})"

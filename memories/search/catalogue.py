@@ -10,17 +10,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from memories import access
 from memories.actor import Actor
 from memories.models import Memory, Project, Review, User
 from memories.models.index import Document
 from memories.search import texts
+from memories.search.backends import backend
 from memories.search.index import KEPT_CHANGES
 from memories.search.sql import Prepared, fetch
 
 _KEPT_READERS = 128
+_KEPT_POSTINGS = 1_000_000  # 16 MB
+_POSTINGS_PER_TERM = 30  # what an entry takes even when empty
 _MEMORY_FIELDS = [field.attname for field in Memory._meta.concrete_fields]
 _PROJECT_FIELDS = [field.attname for field in Project._meta.concrete_fields]
 _AUTHOR_FIELDS = [
@@ -124,6 +127,34 @@ def catalogue(mark: Mark) -> Catalogue:
     return Catalogue(*table)
 
 
+class Postings:
+    """The terms looked up since the last change. Frequent ones cost the most, and come up the most."""
+
+    def __init__(self, mark: Mark) -> None:
+        self.mark = mark
+        self._known: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._size = 0
+
+    def of(self, term: str) -> tuple[np.ndarray, np.ndarray]:
+        if (found := self._known.get(term)) is None:
+            if self._size > _KEPT_POSTINGS:
+                self._known, self._size = {}, 0
+            found = self._known[term] = backend().postings(term)
+            self._size += len(found[0]) + _POSTINGS_PER_TERM
+        return found
+
+
+_postings = Postings(None)
+
+
+def postings(mark: Mark) -> Postings:
+    global _postings
+    known = _postings
+    if mark is None or mark != known.mark:
+        known = _postings = Postings(mark)
+    return known
+
+
 def _changed_since(mark: Mark) -> list[int] | None:
     """The memories changed after a mark. None if the log no longer holds it: pruned, or rolled back."""
     if mark is None:
@@ -141,7 +172,7 @@ def _with_documents(table: np.ndarray, changed: list[int] | None) -> np.ndarray:
     documents = Document.objects.all() if changed is None else Document.objects.filter(memory__in=changed)
     columns = documents.values_list(
         *("pk", "memory", "length", "sitting", "memory__project", "memory__raw"),
-        Q(memory__review=Review.APPROVED, memory__private=False),
+        ExpressionWrapper(Q(memory__review=Review.APPROVED, memory__private=False), BooleanField()),
         *("proposal__author", "proposal", "memory__branch"),
     )
     rows = np.fromiter(

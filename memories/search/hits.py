@@ -41,8 +41,9 @@ class Hit:
         return "+".join(name for name in ("meaning", "name", "text") if self.channels.get(name))
 
     @cached_property
-    def strengths(self) -> dict[str, float]:
-        return self.words.strengths(self.document)
+    def strengths(self) -> dict[str, int]:
+        """The query's terms that it holds, and how often, those of its title counting more."""
+        return self.words.counts(self.document)
 
     @property
     def terms(self) -> list[str]:

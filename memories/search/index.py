@@ -83,7 +83,8 @@ def unindexed_count() -> int:
         waiting = Section.objects.filter(model=Section.NOT_EMBEDDED)
     else:
         return 0
-    return waiting.values("document").distinct().count()
+    # Asked for DISTINCT, SQLite would walk the whole table, vectors and all.
+    return len(set(waiting.values_list("document", flat=True)))
 
 
 def digest(text: str) -> str:

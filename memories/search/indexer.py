@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,12 +15,14 @@ from memories.models.index import Document, Section
 from memories.search import calibration, index, texts, tuning
 from memories.search.calibration import Scale
 from memories.search.sql import execute
+from memories.search.terms import terms
 
 logger = logging.getLogger(__name__)
 
 BATCH = 32
 IDLE_SECONDS = 0.2
 LONGEST_PAUSE_SECONDS = 30.0
+_MOST_SUSPECTS = 8 * BATCH
 
 
 def run(stop: threading.Event) -> None:
@@ -59,8 +62,8 @@ def _embed(embedder: Embedder, titled_texts: Sequence[tuple[str, str]]) -> np.nd
 
 class _Indexer:
     def __init__(self) -> None:
-        # After a failure: the section to go on from, alone, so that one bad text holds up no other.
-        self._failed_at = 0
+        # The sections of failed batches. They are tried last and alone, so that one bad text holds up no other.
+        self._suspects: deque[int] = deque(maxlen=_MOST_SUSPECTS)
 
     def step(self) -> bool:
         """Embed one batch, and say whether there was any."""
@@ -71,20 +74,29 @@ class _Indexer:
         sections = self._next(scale)
         if not sections:
             return False
-        self._failed_at = sections[0].pk
-        _store(scale, sections, _embed(embedder, _texts_of(sections)))
-        self._failed_at = 0
+        try:
+            _store(scale, sections, _embed(embedder, _texts_of(sections)))
+        except Exception:
+            self._suspects.extend(section.pk for section in sections)
+            raise
         return True
 
     def _next(self, scale: Scale) -> list[Section]:
         waiting = index.waiting_sections(scale.model).only("document", "position")
-        if self._failed_at:
-            return list(
-                waiting.filter(pk__gt=self._failed_at).order_by("pk")[:1] or waiting.order_by("pk")[:1]
-            )
+        if not waiting.exists():
+            return []
         # New text goes before what only needs the new model, and the newest first.
-        fresh = Section.objects.filter(model=Section.NOT_EMBEDDED).only("document", "position")
-        return list(fresh.order_by("-document")[:BATCH] or waiting[:BATCH])
+        fresh = (
+            Section.objects.filter(model=Section.NOT_EMBEDDED)
+            .only("document", "position")
+            .order_by("-document")
+        )
+        found = list(
+            fresh.exclude(pk__in=self._suspects)[:BATCH] or waiting.exclude(pk__in=self._suspects)[:BATCH]
+        )
+        while not found and self._suspects:
+            found = list(waiting.filter(pk=self._suspects.popleft()))
+        return found
 
 
 def _texts_of(sections: list[Section]) -> list[tuple[str, str]]:
@@ -95,6 +107,8 @@ def _texts_of(sections: list[Section]) -> list[tuple[str, str]]:
         if document.proposal:
             memory = drafts.with_proposal(memory, document.proposal)
         title = texts.title(memory)
+        # Leaning towards a word or two would draw every prompt that shares one.
+        title = title if len(terms(title)) >= tuning.TELLING_TITLE_TERMS else ""
         for position, text in enumerate(texts.section_texts(memory)):
             found[document.pk, position] = (title, text or memory.name)
     # A section that an edit has just removed has no row left to take its vector.

@@ -35,6 +35,11 @@ class Meaning:
             for document_id, position, cosine in backend().cosines(self.scale.model, self._vector, missing):
                 self.cosines[document_id][position] = cosine
 
+    def at_place(self, place: int) -> float:
+        """The meaning of the document at this place from the top, or 0 if there are fewer."""
+        best = sorted(max(sections.values()) for sections in self.cosines.values() if sections)
+        return self.scale.meaning(best[-place]) if len(best) >= place else 0.0
+
     def of(self, document_id: int) -> float | None:
         sections = self.cosines.get(document_id)
         return self.scale.meaning(max(sections.values())) if sections else None

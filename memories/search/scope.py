@@ -48,6 +48,7 @@ class Scope:
         self._reader = catalogue.reader_for(actor)
         mark = catalogue.latest_mark()
         self.documents = catalogue.catalogue(mark)
+        self.postings = catalogue.postings(mark)
         memories = self.documents.memory
         self.allowed = self._reader.served(mark, memories.max() + 1)[memories] & self._own_text()
         self._narrow(filters)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 # About 300 tokens of English: with the note's title, it fits the window of every supported model.
 SECTION_CHARS = 1_200
+# Each section costs a vector, so in a long body of tiny ones, neighbours share.
+_MOST_HEADINGS = 500
 
 _FENCE_OR_HEADING = re.compile(r"^ {0,3}(?:(?P<fence>```|~~~)|##[ \t]+(?P<heading>\S.*))", re.MULTILINE)
 _WIDE = re.compile("[\u2e80-\ud7af]")
@@ -29,7 +31,7 @@ def _sections(body: str) -> list[Span]:
     for match in _FENCE_OR_HEADING.finditer(body):
         if match["fence"]:
             fence = None if fence == match["fence"] else fence or match["fence"]
-        elif not fence:
+        elif not fence and (not match.start() or match.start() - start >= len(body) // _MOST_HEADINGS):
             spans.append(Span(start, match.start(), heading))
             start, heading = match.start(), match["heading"].strip()[:200]
     return [*spans, Span(start, len(body), heading)]

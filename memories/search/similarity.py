@@ -124,7 +124,7 @@ def _meaning_of(scope: Scope, like: Memory | str, embed: bool) -> Meaning | None
     if not embedder or not scale:
         return None
     if isinstance(like, Memory) and (vectors := _vectors_of(like, scale.model)):
-        return Meaning(scope, scale, np.mean(vectors, axis=0, dtype=np.float32))
+        return Meaning(scope, scale, np.array(vectors).mean(axis=0))
     text = like if isinstance(like, str) else texts.section_texts(like)[0]
     if not embed or not text.strip():
         return None

@@ -8,12 +8,14 @@ from 0 to 1: the share of the query's BM25 weight that a note holds.
 TITLE_REPEATS = 3
 K1 = 1.5
 B = 0.6
+LONGEST = 3  # times the mean length; a note past it is found by one of its sections
 
 # A section's vector leans towards its note's title, which says what all the sections are about.
 TITLE_SHARE = 0.25
+TELLING_TITLE_TERMS = 3
 
 MEANING = 1.0
-WORDS = 1.3
+WORDS = 1.5
 NAMED = 0.1  # The query holds the note's whole name.
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
 

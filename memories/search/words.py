@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,17 +20,21 @@ _SHORTEST_PREFIX = 2
 
 class Posting(NamedTuple):
     documents: np.ndarray
-    # From 0 to 1: how much each document is about the term.
-    strengths: np.ndarray
+    counts: np.ndarray
+    # Each document's BM25 score for the term.
+    scores: np.ndarray
     idf: float
 
-    def strength(self, document_id: int) -> float:
+    def count(self, document_id: int) -> int:
         at = self.documents.searchsorted(document_id)
-        return (
-            float(self.strengths[at])
-            if at < len(self.documents) and self.documents[at] == document_id
-            else 0.0
-        )
+        return int(self.counts[at]) if at < len(self.documents) and self.documents[at] == document_id else 0
+
+
+def strength(term: str, count: Any, relative_length: Any) -> Any:
+    """From 0 to 1: how much a document is about a term. Takes numbers or arrays."""
+    # A code or a number is no likelier to turn up by chance in a long note.
+    length = np.minimum(relative_length, tuning.LONGEST if term.isalpha() else 1)
+    return count / (count + tuning.K1 * (1 - tuning.B) + tuning.K1 * tuning.B * length)
 
 
 def specificity(term: str) -> float:
@@ -39,16 +43,17 @@ def specificity(term: str) -> float:
 
 
 def posting(scope: Scope, term: str, *, prefix: bool = False, most: int = -1) -> Posting:
-    ids, counts = backend().postings(term, prefix=prefix, most=most)
+    ids, counts = (
+        backend().postings(term, prefix=prefix, most=most) if prefix or most > 0 else scope.postings.of(term)
+    )
     # A document written since the scope was made is past its end.
     known = ids.searchsorted(len(scope.allowed))
     keep = scope.allowed[ids[:known]]
     ids, counts = ids[:known][keep], counts[:known][keep]
-    damping = (
-        tuning.K1 * (1 - tuning.B) + tuning.K1 * tuning.B / scope.mean_length * scope.documents.length[ids]
-    )
     idf = math.log(1 + (scope.size - len(ids) + 0.5) / (len(ids) + 0.5))
-    return Posting(ids, counts / (counts + damping), idf)
+    return Posting(
+        ids, counts, idf * strength(term, counts, scope.documents.length[ids] / scope.mean_length), idf
+    )
 
 
 class Words:
@@ -66,7 +71,7 @@ class Words:
         self.shares = np.zeros(len(scope.allowed))
         whole = sum(found.idf for found in self.postings.values())
         for found in self.postings.values():
-            self.shares[found.documents] += found.strengths * (found.idf / whole)
+            self.shares[found.documents] += found.scores / whole
 
     def _complete(self, scope: Scope, unfinished: Token) -> None:
         """Let the word that is still being typed match all that start with it."""
@@ -79,12 +84,12 @@ class Words:
                         found = posting(scope, stem)
                 self.postings[term] = found
 
-    def strengths(self, document_id: int) -> dict[str, float]:
-        """The terms that a document holds."""
+    def counts(self, document_id: int) -> dict[str, int]:
+        """The terms that a document holds, and how often."""
         if not self.shares[document_id]:
             return {}
-        held = ((term, found.strength(document_id)) for term, found in self.postings.items())
-        return {term: strength for term, strength in held if strength}
+        held = ((term, found.count(document_id)) for term, found in self.postings.items())
+        return {term: count for term, count in held if count}
 
     def as_written(self, matched: Iterable[str]) -> list[str]:
         """The query's own spelling of some of its terms."""

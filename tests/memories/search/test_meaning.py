@@ -1,0 +1,176 @@
+"""With the real model."""
+
+import threading
+
+import pytest
+
+from benchmarks.harness import wait_for
+from memories import actions, embedding
+from memories.embedding import EmbeddingError, Reranker
+from memories.models import Memory
+from memories.models.index import Section
+from memories.recall import recall
+from memories.search import index, indexer, meaning, search, similar, stored_vectors
+
+NOTES = {
+    "friday": "Never run database migrations on Friday: nobody is on call over the weekend.",
+    "pnpm": "Use pnpm, not npm, to install the frontend's packages.",
+    "uploads": "nginx rejects request bodies over 10 MB. Large files go straight to S3.",
+}
+IN_CHINESE = "星期五可以迁移数据库吗？"
+
+
+def first(person, query):
+    return next((hit.memory.name for hit in search(person.actor, query)), None)
+
+
+def fail(*arguments):
+    raise EmbeddingError("the provider is down")
+
+
+@pytest.fixture
+def notes(model, reviewer):
+    saved = {name: reviewer.save(body, name=name) for name, body in NOTES.items()}
+    indexer.catch_up()
+    return saved
+
+
+def test_a_note_is_found_by_meaning_and_in_other_languages(notes, teammate):
+    assert first(teammate, "sending a huge video fails") == "uploads"
+    assert first(teammate, "Posso alterar o banco de dados na sexta-feira?") == "friday"
+    assert search(teammate.actor, IN_CHINESE)[0].via == "meaning"
+
+
+def test_recall_speaks_across_languages_and_is_silent_on_small_talk(notes, teammate):
+    assert [note.memory.name for note in recall(teammate.actor, IN_CHINESE).results] == ["friday"]
+    for prompt in (
+        "thanks",
+        "continue",
+        "what's the weather",
+        "is the gym open on Friday?",
+        "今天天气怎么样？",
+    ):
+        assert recall(teammate.actor, prompt).context == ""
+
+
+def test_a_code_deep_in_a_very_long_note_is_found(notes, reviewer):
+    prose = "The committee met again and discussed the colour of the shed at length. "
+    reviewer.save(f"{prose * 100}The spare key has the label zq-7741. {prose * 20}", name="minutes")
+    indexer.catch_up()
+
+    assert first(reviewer, "zq-7741") == "minutes"
+    assert "zq-7741" in recall(reviewer.actor, "what is zq-7741?", budget=150).context
+
+
+def test_nearer_hidden_notes_do_not_crowd_a_visible_one_out(notes, writer, teammate, monkeypatch):
+    monkeypatch.setattr(meaning, "NEAREST_SECTIONS", 2)
+    for number in range(5):
+        writer.save(f"{IN_CHINESE}{number}", private=True)
+    indexer.catch_up()
+
+    assert first(teammate, IN_CHINESE) == "friday"
+
+
+def test_a_new_note_is_first_by_its_words_before_it_has_a_vector(notes, reviewer):
+    reviewer.save("Database migrations are rehearsed on node-07.", name="new")
+
+    assert index.unindexed_count() == 1
+    assert first(reviewer, "where are database migrations rehearsed") == "new"
+    indexer.catch_up()
+    assert index.unindexed_count() == 0
+
+
+def test_an_edit_and_a_rebuild_keep_the_vectors_of_unchanged_sections(model, reviewer):
+    memory = reviewer.save("## One\n\nAlpha.\n\n## Two\n\nBravo.", name="parts")
+    indexer.catch_up()
+
+    actions.update_memory(reviewer.actor, memory.pk, {"body": "## New\n\nCharlie.\n\n## One\n\nAlpha."})
+    index.rebuild()
+
+    assert [bool(section.vector) for section in Section.objects.order_by("position")] == [False, True]
+
+
+def test_vectors_of_two_models_never_mix(notes, model, teammate, monkeypatch):
+    monkeypatch.setattr(model, "key", "another model")
+    assert index.unindexed_count() == 3
+    assert (first(teammate, IN_CHINESE), first(teammate, "pnpm")) == (None, "pnpm")
+
+    monkeypatch.setattr(indexer, "BATCH", 1)
+    indexer._Indexer().step()
+    cosines = [hit.why["cosine"] for hit in search(teammate.actor, "friday pnpm nginx")]
+    assert cosines.count(None) == 2
+
+    indexer.catch_up()
+    assert first(teammate, IN_CHINESE) == "friday"
+
+
+def test_words_serve_alone_while_the_model_fails(notes, model, teammate, monkeypatch):
+    monkeypatch.setattr(model, "embed_query", fail)
+
+    assert first(teammate, "pnpm") == "pnpm"
+    assert "friday" in recall(teammate.actor, "database migrations on Friday?").context
+    assert similar(teammate.actor, "install packages with pnpm")[0].meaning is None
+
+
+def test_the_loop_gets_past_a_text_that_fails_and_takes_it_later(
+    transactional_db, notes, model, reviewer, monkeypatch
+):
+    embed, is_broken, stop = model.embed_documents, [True], threading.Event()
+    monkeypatch.setattr(
+        model,
+        "embed_documents",
+        lambda texts: fail() if is_broken and "Poison" in "".join(texts) else embed(texts),
+    )
+    monkeypatch.setattr(indexer, "IDLE_SECONDS", 0.01)
+    for body in ("Before.", "Poison.", "After."):
+        reviewer.save(body)
+    loop = threading.Thread(target=indexer.run, args=[stop])
+    loop.start()
+    try:
+        assert wait_for(lambda: index.unindexed_count() == 1)
+        is_broken.clear()
+        assert wait_for(lambda: index.unindexed_count() == 0)
+    finally:
+        stop.set()
+        loop.join()
+
+
+def test_similar_goes_by_meaning_and_agrees_with_the_bulk_vectors(notes, reviewer):
+    twin = reviewer.save(
+        "Nunca rode migrações do banco na sexta-feira: ninguém está de plantão no fim de semana."
+    )
+    assert similar(reviewer.actor, twin, limit=1)[0].memory == notes["friday"]
+    indexer.catch_up()
+
+    nearest, *others = similar(reviewer.actor, twin, embed=False)
+    vectors = stored_vectors(Memory.objects.filter(pk__in=[twin.pk, nearest.memory.pk]))
+
+    assert nearest.memory == notes["friday"]
+    assert nearest.similarity > 0.5 > max(other.similarity for other in others)
+    assert vectors.meaning(vectors.rows[0] @ vectors.rows[1]) == pytest.approx(nearest.meaning, abs=0.001)
+
+
+def test_similar_goes_by_wording_without_a_model(reviewer, writer):
+    old = reviewer.save("CI runs on PostgreSQL 14 in Docker.")
+    reviewer.save("Docker fills the disk of the build host.")
+    writer.save("CI runs on PostgreSQL 16 in Docker.", private=True)
+
+    nearest, other = similar(reviewer.actor, "CI runs on PostgreSQL 16 in Docker.")
+
+    assert nearest.memory == old
+    assert nearest.similarity > 0.8 > 0.3 > other.similarity
+    assert stored_vectors(Memory.objects.all()) is None
+
+
+def test_a_reranker_reorders_and_its_failure_changes_nothing(reviewer, monkeypatch):
+    class LikesBrokers(Reranker):
+        def scores(self, query, texts):
+            return [float("broker" in text) for text in texts]
+
+    reviewer.save("Kafka lag.", name="lag")
+    reviewer.save("Kafka has one broker in each of the three zones.", name="zones")
+    monkeypatch.setattr(embedding, "get_reranker", LikesBrokers)
+    assert first(reviewer, "kafka") == "zones"
+
+    monkeypatch.setattr(LikesBrokers, "scores", fail)
+    assert first(reviewer, "kafka") == "lag"
