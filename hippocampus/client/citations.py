@@ -24,6 +24,23 @@ class Checked:
     citation: dict[str, Any]
     finding: Finding
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.finding.fate in (Fate.CHANGED, Fate.DELETED)
+
+    def as_now(self, tree: WorkingTree) -> dict[str, Any]:
+        """The citation of the code as it is now."""
+        found = self.finding
+        end_line = found.line + self.citation["end_line"] - self.citation["line"]
+        text = (found.text or self.citation["text"])[: limits.CITATION_CHARS]
+        return {
+            "path": found.path,
+            "line": found.line,
+            "end_line": end_line,
+            "text": text,
+            "commit": tree.head,
+        }
+
 
 def cite(place: str, folder: AnyPath = ".") -> dict[str, Any]:
     """The citation for `FILE:LINE` or `FILE:FIRST-LAST`, with its path from the repository's root."""
@@ -60,23 +77,34 @@ def check(client: Client, tree: WorkingTree, project: str) -> Iterator[Checked]:
 
 
 def report(client: Client, tree: WorkingTree, project: str, checked: list[Checked]) -> int:
-    """Tell the server of the cited code that a commit has changed. Returns how many memories went stale."""
+    """Tell the server what became of the cited code. Returns how many memories went stale."""
     changed = [
-        {"memory": one.memory["id"], "path": one.citation["path"], "line": one.citation["line"]}
+        {
+            "memory": one.memory["id"],
+            "path": one.citation["path"],
+            "line": one.citation["line"],
+            "committed": tree.is_committed(one.citation),
+            "now": one.as_now(tree) if one.finding.text.strip() else None,
+        }
         for one in checked
-        if one.finding.fate in (Fate.CHANGED, Fate.DELETED) and tree.is_committed(one.citation)
+        if one.is_doubtful
     ]
+    stale = {one.memory["id"] for one in checked if one.memory["trust"] == "stale"}
+    intact = sorted(stale - {change["memory"] for change in changed})[: limits.BATCH]
     marked = 0
-    for start in range(0, len(changed), limits.BATCH):
-        body = {"project": project, "commit": tree.head, "changed": changed[start : start + limits.BATCH]}
-        marked += len(client.post("citations/changed/", body)["stale"])
+    for start in range(0, max(len(changed), bool(intact)), limits.BATCH):
+        body = {"commit": tree.head, "changed": changed[start : start + limits.BATCH], "intact": intact}
+        marked += len(client.post("citations/checked/", {"project": project, **body})["stale"])
     return marked
 
 
 def check_citations(root: AnyPath, project: str) -> int:
-    """The daily run's check, which is silent off the default branch. Returns how many memories went stale."""
+    """The daily run's check, which overlooks unfinished edits. Returns how many memories went stale."""
     tree = WorkingTree(Path(root))
     if not tree.is_on_default_branch:
         return 0
     client = Client.from_config()
-    return report(client, tree, project, list(check(client, tree, project)))
+    checked = [
+        one for one in check(client, tree, project) if not one.is_doubtful or tree.is_committed(one.citation)
+    ]
+    return report(client, tree, project, checked)

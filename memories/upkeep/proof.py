@@ -11,7 +11,7 @@ from memories.upkeep import prose
 from memories.upkeep.prose import Sentence, stem, stems, vocabulary
 from memories.upkeep.tasks import VERBS, Pending, Task, read_pending, things_in
 
-__all__ = ["Finding", "Pending", "Verdict", "check_quote", "find_proof", "read_pending"]
+__all__ = ["Finding", "Pending", "Verdict", "check_quote", "denies", "find_proof", "read_pending"]
 
 _FINISHED = vocabulary("""
     done finished completed complete resolved shipped landed merged deployed released succeeded delivered
@@ -29,6 +29,7 @@ _NOT_DONE = vocabulary("""
     vai vamos vou vao sera serao seria deve devem devemos deveria precisa precisam precisamos falta pretendo plano
     planejado planejada agendado agendada amanha proxima proximo sendo pendente caso quando seja aguardando
 """)
+_STILL_OPEN = vocabulary("not never still yet failed nao nunca ainda falhou")
 _NOT_YET = re.compile(
     r"\b(?:to (?:be|get|have)|yet to|about to|assim que|(?:se|apos|depois que) (?:o|a|os|as)\b|ser \w+[ai]d[oa]|"
     r"(?:after|before|as soon as)\b.*\b(?:is|are|has been|have been)|(?:check|verify|confirm) that)\b"
@@ -90,14 +91,56 @@ def find_proof(pending: Pending, text: str, *, commit: bool = False) -> Finding:
     return _judge(pending, sentences, range(len(sentences)), commit)
 
 
-def check_quote(pending: Pending, quote: str, text: str, *, commit: bool = False) -> Finding:
-    """Judge a quote that someone offers, by the whole sentences it is from: a clipped "not" still counts."""
+def check_quote(
+    pending: Pending, quote: str, text: str, *, commit: bool = False, vouched: bool = False
+) -> Finding:
+    """Judge a quote that someone offers, by the whole sentences it is from: a clipped "not" still counts.
+
+    A `vouched` quote, which an LLM takes for proof, is unclear rather than nothing if it reports work
+    in other words than the item's.
+    """
     sentences = list(prose.sentences(text))
     quote = prose.one_line(quote).strip('"“”')
     if not quote or quote not in prose.one_line(text):
         return Finding(Verdict.NONE, doubt="The quote is not in the text.")
     quoted = [at for at, one in enumerate(sentences) if quote in one.text or one.text.rstrip(".") in quote]
-    return _judge(pending, sentences, quoted, commit)
+    finding = _judge(pending, sentences, quoted, commit)
+    reports = [sentences[at].text for at in quoted if vouched and _reports_work(pending, sentences[at])]
+    if reports and not finding.verdict:
+        return Finding(Verdict.UNCLEAR, reports[0], "It is in other words than the item's.")
+    return finding
+
+
+def _reports_work(pending: Pending, sentence: Sentence) -> bool:
+    text = prose.fold(sentence.text)
+    words = prose.words(text)
+    things = things_in(words)
+    is_report = any(_is_past(word) or word in _FINISHED for word in words) and _NOT_DONE.isdisjoint(words)
+    shapes = {_shape(thing) for thing in pending.mentioned - things if _is_mark(thing)}
+    is_other = any(_is_mark(thing) and _shape(thing) in shapes for thing in things - pending.mentioned)
+    is_open = _is_open(sentence) or _NOT_YET.search(text)
+    return is_report and bool(things & pending.mentioned - VERBS) and not (is_other or is_open)
+
+
+def _is_open(sentence: Sentence) -> bool:
+    """A question, an unticked box, or a line of a plan."""
+    in_plan = not sentence.ticked and _PLAN_HEADING.search(prose.fold(sentence.heading))
+    return "?" in sentence.text or sentence.ticked is False or bool(in_plan)
+
+
+def denies(pending: Pending, text: str) -> bool:
+    """Whether a text says that the work is still to do, or was taken back."""
+    tasks = [task for wordings in pending.tasks for task in wordings]
+    for sentence in prose.sentences(text):
+        folded = prose.fold(sentence.text)
+        words = prose.words(folded)
+        things = things_in(words)
+        about = [task for task in tasks if task.things <= things]
+        names_work = any(task.is_reported_by(thing) for task in about for thing in things)
+        is_open = names_work and not _STILL_OPEN.isdisjoint(words)
+        if about and (is_open or _TAKEN_BACK.search(folded)):
+            return True
+    return False
 
 
 def _judge(pending: Pending, sentences: list[Sentence], among: range | list[int], commit: bool) -> Finding:
@@ -123,10 +166,7 @@ def _sentence(
 ) -> Finding:
     sentence = sentences[at]
     text = prose.fold(_COMMIT_PREFIX.sub("", sentence.text) if is_subject else sentence.text)
-    is_planned = sentence.ticked is False or (
-        not sentence.ticked and _PLAN_HEADING.search(prose.fold(sentence.heading))
-    )
-    if "?" in text or is_planned:
+    if _is_open(sentence):
         return _NOTHING
     claim, *reservations = _BUT.split(text)
     clauses = [(clause, bool(reservations)) for clause in _CLAUSES.split(claim)]

@@ -1,0 +1,97 @@
+from collections.abc import Sequence
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from api.v1.base import ApiView
+from api.v1.presenters import CitationSerializer, ReferenceSerializer
+from api.v1.schema import page_of
+from api.v1.upkeep.shapes import ProjectPageSerializer, StaleSerializer, id_field, project_field, references
+from memories import limits
+from memories.actions.commits import record_commits
+from memories.actions.invalidation import citing, report_changed_code
+from memories.actor import READ
+from memories.models import Memory, Trust
+
+_HASH = "^[0-9a-fA-F]{7,64}$"
+
+
+class CitingSerializer(ReferenceSerializer):
+    author = serializers.CharField()
+    branch = serializers.CharField(allow_blank=True)
+    trust = serializers.ChoiceField(Trust.values)
+    version = serializers.IntegerField()
+    citations = CitationSerializer(many=True)
+
+
+class ChangedCodeSerializer(serializers.Serializer):
+    memory = id_field()
+    path = serializers.CharField(max_length=limits.ORIGIN_CHARS, help_text="As cited.")
+    line = id_field(help_text="As cited.")
+    committed = serializers.BooleanField(default=True)
+    now = serializers.DictField(default=None, allow_null=True, help_text="A citation of the changed code.")
+
+
+class CheckedSerializer(serializers.Serializer):
+    project = project_field()
+    commit = serializers.RegexField(_HASH, allow_blank=True, default="")
+    changed = ChangedCodeSerializer(many=True, max_length=limits.BATCH)  # type: ignore[call-arg]
+    intact = serializers.ListField(
+        child=id_field(),
+        max_length=limits.BATCH,
+        default=list,
+        help_text="Stale memories whose code is as cited.",
+    )
+
+
+class CommitSerializer(serializers.Serializer):
+    sha = serializers.RegexField(_HASH)
+    message = serializers.CharField(max_length=limits.BODY_CHARS, allow_blank=True)
+    date = serializers.CharField(required=False, allow_null=True, help_text="ISO 8601. By default, now.")
+
+
+class CommitsSerializer(serializers.Serializer):
+    project = project_field()
+    commits = CommitSerializer(many=True, max_length=limits.BATCH)  # type: ignore[call-arg]
+
+
+class RecordedSerializer(StaleSerializer):
+    recorded = serializers.IntegerField(help_text="How many of the commits were new.")
+
+
+def _present(memories: Sequence[Memory]) -> list[dict[str, Any]]:
+    return [
+        reference
+        | {name: getattr(memory, name) for name in ("branch", "trust", "version", "citations")}
+        | {"author": memory.author.username}
+        for memory, reference in zip(memories, references(memories), strict=True)
+    ]
+
+
+class CitationsView(ApiView):
+    @extend_schema(parameters=[ProjectPageSerializer], responses=page_of(CitingSerializer))
+    def get(self, request: Request) -> Response:
+        """The current memories that cite code."""
+        return self.page(citing(self.actor, self.valid_query(ProjectPageSerializer)["project"]), _present)
+
+
+class CheckedView(ApiView):
+    @extend_schema(request=CheckedSerializer, responses=StaleSerializer)
+    def post(self, request: Request) -> Response:
+        """Report cited code that has changed on the default branch. Its memories go stale."""
+        stale = report_changed_code(self.actor, **self.valid_body(CheckedSerializer))
+        return Response({"stale": references(stale)})
+
+
+class CommitsView(ApiView):
+    @extend_schema(request=CommitsSerializer, responses=RecordedSerializer)
+    def post(self, request: Request) -> Response:
+        """Record commits of the default branch, as proof for pending work and as news of migrations."""
+        asked = self.valid_body(CommitsSerializer)
+        recorded, stale = record_commits(self.actor, asked["project"], asked["commits"])
+        return Response(
+            {"recorded": recorded, "stale": references(stale if READ in self.actor.scopes else [])}
+        )

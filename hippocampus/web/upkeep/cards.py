@@ -1,0 +1,92 @@
+"""What upkeep adds to the review queue and to a memory's page."""
+
+import datetime as dt
+from collections.abc import Callable
+
+from django.db.models import Q, QuerySet
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from hippocampus.web.middleware import PageRequest
+from memories import access
+from memories.actions import doubts
+from memories.actor import Actor
+from memories.models import Conflict, Memory, Project
+from memories.models.upkeep import Doubt
+from memories.upkeep import standing, visibility
+
+_SHOWN_ON_MEMORY = 10
+
+
+def _waiting(actor: Actor, project: Project | None) -> tuple[QuerySet[Conflict], QuerySet[Doubt]]:
+    conflicts, found = visibility.conflicts_waiting_for(actor), visibility.doubts_waiting_for(actor)
+    if project:
+        conflicts = conflicts.filter(Q(first__project=project) | Q(second__project=project))
+        found = found.filter(memory__project=project)
+    return conflicts, found
+
+
+def count(actor: Actor, project: Project | None = None) -> int:
+    return sum(waiting.count() for waiting in _waiting(actor, project))
+
+
+def cards(request: PageRequest, project: Project | None, limit: int) -> list[SafeString]:
+    """Conflicts first, since agents are being given both sides."""
+    conflicts, found = _waiting(request.actor, project)
+    shown = [conflict_card(request, conflict, decides=True) for conflict in conflicts.order_by("pk")[:limit]]
+    found = found.select_related("memory__project", "memory__author", "source").order_by("pk")
+    decides = decider(request.actor)
+    return shown + [
+        doubt_card(request, doubt, decides(doubt.memory)) for doubt in found[: limit - len(shown)]
+    ]
+
+
+def decider(actor: Actor) -> Callable[[Memory], bool]:
+    """`may_decide`, asked once for each project rather than for each card."""
+    known: dict[tuple[int, bool], bool] = {}
+
+    def decides(memory: Memory) -> bool:
+        key = (memory.project_id, access.owns(actor, memory))
+        if key not in known:
+            known[key] = visibility.may_decide(actor, memory)
+        return known[key]
+
+    return decides
+
+
+def conflict_card(request: PageRequest, conflict: Conflict, *, decides: bool) -> SafeString:
+    context = {"conflict": conflict, "sides": [conflict.first, conflict.second], "decides": decides}
+    return render_to_string("upkeep/conflict_card.html", context, request)
+
+
+def doubt_card(request: PageRequest, doubt: Doubt, decides: bool) -> SafeString:
+    context = {
+        "doubt": doubt,
+        "memory": doubt.memory,
+        "answers": doubts.answers_for(request.actor, doubt, decides),
+    }
+    return render_to_string("upkeep/doubt_card.html", context, request)
+
+
+def memory_panel(request: PageRequest, memory: Memory) -> SafeString:
+    actor = request.actor
+    digest = standing.digest_of(memory)
+    outcomes = [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
+    conflicts = visibility.open_conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN_ON_MEMORY]
+    found = visibility.open_doubts(actor).filter(memory=memory).select_related("memory", "source")
+    decides = visibility.may_decide(actor, memory)
+    today = timezone.now().date()
+    context = {
+        "memory": memory,
+        "helpful": sum(outcome.good for outcome in outcomes),
+        "wrong": sum(not outcome.good for outcome in outcomes),
+        "own": next((outcome for outcome in outcomes if outcome.user_id == actor.user.pk), None),
+        "can_report": memory.is_live and access.can_write(actor, memory.project),
+        "can_verify": memory.is_live and access.can_review(actor, memory.project),
+        "today": today,
+        "recheck_on": today + dt.timedelta(days=doubts.RECHECK_DAYS),
+        "conflicts": [(one, one.second if one.first_id == memory.pk else one.first) for one in conflicts],
+        "doubts": [(one, doubts.answers_for(actor, one, decides)) for one in found[:_SHOWN_ON_MEMORY]],
+    }
+    return render_to_string("upkeep/memory_panel.html", context, request)

@@ -1,0 +1,72 @@
+"""Settling a conflict: by keeping one side, both, or a merge."""
+
+from memories import access, fields
+from memories.actions import review, store
+from memories.actions.change import supersede_memory, update_memory
+from memories.actions.reports import settle, undo_as_decider
+from memories.actor import Actor
+from memories.errors import Clash, Forbidden, Invalid
+from memories.models import Conflict, Memory, Review, Revision
+from memories.upkeep import visibility
+
+KEPT_ONE, KEPT_BOTH, MERGED = "kept_one", "kept_both", "merged"
+
+
+def _decidable(actor: Actor, conflict_id: int) -> Conflict:
+    conflict = visibility.get_conflict(actor, conflict_id)
+    for side in (conflict.first, conflict.second):
+        access.require_writer(actor, side.project)
+        if not visibility.may_decide(actor, side):
+            raise Forbidden(
+                f"Only a reviewer of the project '{side.project.name}' can settle this. "
+                "You can propose that one memory supersedes the other."
+            )
+    return conflict
+
+
+@store.writing()
+def settle_conflict(actor: Actor, conflict_id: int, *, keep: int | None, body: str = "") -> list[Revision]:
+    """Keep the memory with the id `keep`, or with None both. With `body`, the kept one takes that merged text."""
+    conflict = _decidable(actor, conflict_id)
+    if conflict.settled_at:
+        raise Clash("The conflict was already settled.", code="already_decided")
+    sides = {side.pk: side for side in (conflict.first, conflict.second)}
+    if keep is None and not body:
+        settle(conflict, KEPT_BOTH, actor)
+        return []
+    if keep not in sides:
+        raise Invalid(f"'keep' must be {' or '.join(map(str, sides))}, or, with no 'body', \"both\".")
+    kept = sides.pop(keep)
+    [dropped] = sides.values()
+    revisions = []
+    if body:
+        joined = {
+            name: getattr(kept, name) + getattr(dropped, name) for name in ("tags", "triggers", "citations")
+        }
+        merged = fields.clean({"body": body, **joined}).values
+        revisions += update_memory(actor, kept.pk, merged, reason="Merged to settle a conflict").revisions
+    revisions += _replace(actor, dropped, kept)
+    settle(conflict, MERGED if body else KEPT_ONE, actor)
+    return revisions
+
+
+def _replace(actor: Actor, dropped: Memory, kept: Memory) -> list[Revision]:
+    reason = "Lost a conflict"
+    if dropped.is_shared and kept.review == Review.PROPOSED:
+        return review.approve_memory(actor, kept.pk, supersedes=dropped.pk).revisions
+    if dropped.review == Review.PROPOSED and not access.owns(actor, dropped):
+        return review.reject_memory(actor, dropped.pk, reason=reason).revisions
+    return supersede_memory(actor, dropped.pk, kept.pk, reason=reason).revisions
+
+
+@store.writing()
+def reopen_conflict(actor: Actor, conflict_id: int, revision_ids: list[int]) -> Conflict:
+    """Take a settlement back, with the revisions that it made."""
+    conflict = _decidable(actor, conflict_id)
+    own = Revision.objects.filter(
+        pk__in=revision_ids, memory__in=[conflict.first, conflict.second], actor=actor.user
+    )
+    for revision in own.order_by("-pk"):
+        undo_as_decider(actor, revision.memory, revision.pk)
+    settle(conflict, "")
+    return visibility.get_conflict(actor, conflict_id)

@@ -1,0 +1,99 @@
+"""The words by which the rules read a claim, folded, in English and Portuguese."""
+
+from memories.upkeep.prose import FUNCTION_WORDS, stem, stems, vocabulary
+
+COPULAS = vocabulary("is are be stays remains equals defaults sao ser esta estao fica ficam")
+# Verbs that only tie a subject to its value, so that "runs on 16" and "uses 16" say the same.
+LINKING = COPULAS | vocabulary("""
+    has have get gets use uses used using run runs running need needs require requires hold holds set sets
+    configured pinned pin pins lives live located hosted sits stored store stores go goes happen happens start
+    starts begins scheduled served reachable available deployed point points targets fixed locked
+    tem usa usam use usar usamos roda rodam rode rodar exige requer precisa precisam faca fazer hospedado comeca
+""")
+# Other verbs whose object is the one place or choice there is.
+DIRECTING = vocabulary("""
+    send sends sent write writes written connect connects deploy deploys publish publishes published push pushed
+    listen listens indent indented format formatted built build builds install installed managed owned prefer
+    envie envia escuta
+""")
+# "Was raised to 60" tells how things stand, unlike other talk of the past.
+CHANGED = vocabulary("""
+    raised lowered increased decreased reduced changed bumped upgraded downgraded moved migrated switched updated
+    extended shortened aumentado aumentada reduzido reduzida alterado alterada migrado migrada mudou passou
+""")
+VERBS = (
+    LINKING
+    | DIRECTING
+    | CHANGED
+    | vocabulary("""
+    must should do does last lasts expire expires keep keeps kept allow allows take takes wait waits retry retries
+    timeout_after accepts expira expiram dura duram deve devem leva
+""")
+)
+
+DENYING = vocabulary("""
+    not never no avoid forbidden prohibited banned disallowed disabled disable false optional unsafe skip forget
+    nao nunca jamais evite proibido proibida desativado desativada desabilitado desabilitada opcional
+""")
+AFFIRMING = vocabulary("""
+    always must should allowed permitted fine ok okay enabled enable true required mandatory prefer safe
+    sempre deve devem permitido permitida ativado ativada habilitado habilitada obrigatorio obrigatoria
+""")
+RULING = (DENYING | AFFIRMING) - vocabulary("not no nao true false skip forget fine ok okay enable disable")
+
+# With one of these a sentence is a story, a guess, or one of several things that hold side by side.
+NO_CLAIM = vocabulary("""
+    was were had did took ran went said got previously formerly originally yesterday ago will would could might
+    may maybe perhaps probably plan plans planning consider considering propose proposed want todo try tried
+    also can support supports include includes affect affects see example e.g i.e between either some sometimes
+    i my me foi foram era eram ontem levou vai vamos talvez tambem pode podem suporta inclui veja exemplo entre
+""")
+PRONOUNS = vocabulary("it they this that these those he she its their ele ela eles elas isso")
+# A number after one of these tells which one is meant.
+LABELS = stems("""
+    issue ticket pr bug note fact item step phase stage sprint line row page runbook incident error status code
+    shard worker tier case customer tenant user team room floor rule memory entry chapter section option number
+    job task batch build run round attempt group zone rack partition slot server host service project
+    chamado passo etapa linha erro cliente nota regra
+""")
+# What follows one of these narrows the claim: "for uploads", "when the queue is full".
+NARROWING = vocabulary("for in on per during at to within inside para em na nas durante por")
+CONDITIONS = vocabulary("if when whenever while unless only except until without quando exceto apenas sem")
+# What follows one of these after the value is an aside.
+ASIDES = vocabulary(
+    "before after with behind via by as according following through from antes depois apos com"
+)
+ORDER = {"before": "before", "after": "after", "antes": "before", "depois": "after", "apos": "after"}
+# They single out one of a kind, so a subject with one is not the subject without it.
+QUALIFIERS = stems("""
+    test testing ci old legacy internal external public private admin primary secondary replica read write
+    connect idle soft hard total free paid mobile web backup first second minimum limit timeout port lifetime
+    every teste antigo interno externo
+""")
+# Properties that anything may have: with only these, the subject is in the note's title.
+PROPERTIES = stems("timeout port lifetime limit minimum retry every interval delay memory owner name replica")
+# Properties whose value is a name: "the default branch is trunk".
+NAMED = stems("""
+    branch owner level region name format timezone zone language provider channel bucket namespace command
+    strategy algorithm license encoding prefix user maintainer lead contact host server cluster queue image
+    responsavel dono regiao nome formato canal comando servidor
+""")
+SILENT = (FUNCTION_WORDS | LINKING | CHANGED | DENYING | AFFIRMING | NARROWING) | vocabulary("""
+    now currently today still again all each any exactly about around roughly approximately typically usually
+    longer anymore value setting size count number amount version versions level host hostname server servers
+    machine address url service services instance instances environment default rate times time utc note remember
+    important rule fyi update correction actually make sure ever new current pipeline job process system team
+    agora atualmente ainda todo toda todos todas cada valor tamanho numero versao servidor servico ambiente padrao vezes
+""")
+_SAME = {
+    "lifetime": "last lasts expire expiry expiration valid validity ttl keep retain retention "
+    "expira dura validade mantido guardado retencao",
+    "port": "listen porta escuta",
+    "limit": "maximum cap capped allow limite",
+    "minimum": "min minimo",
+    "timeout": "timeout_after",
+    "owner": "owned own",
+    "retry": "attempt tentativa",
+    "memory": "ram memoria",
+}
+SYNONYMS = {stem(word): stem(meaning) for meaning, words in _SAME.items() for word in words.split()}
