@@ -82,6 +82,7 @@ def _masked(lines: list[str]) -> list[str]:
 class WorkingTree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        self._renames: dict[str, dict[str, str]] = {}
 
     def _git(self, *arguments: str) -> bytes | None:
         try:
@@ -118,25 +119,40 @@ class WorkingTree:
         raw = self._git("cat-file", "blob", f"{commit}:{path}") if _is_hash(commit) else None
         return None if raw is None else _lines(raw)
 
+    def _renamed(self, commit: str, path: str) -> str:
+        """The file's present name, as far as git can follow it."""
+        if commit not in self._renames:
+            listed = (
+                self._git("diff", "-z", "-M", "--name-status", "--diff-filter=R", commit, "--")
+                if _is_hash(commit)
+                else None
+            )
+            fields = [os.fsdecode(field) for field in (listed or b"").split(b"\0")]
+            self._renames[commit] = dict(zip(fields[1::3], fields[2::3], strict=False))
+        return self._renames[commit].get(path, path)
+
     def find(self, citation: Mapping[str, Any]) -> Finding:
-        path, line = citation["path"], citation["line"]
-        cited = citation["text"].splitlines()
-        before = self._read_at(citation.get("commit", ""), path)
+        path, line, commit = citation["path"], citation["line"], citation.get("commit", "")
+        cited = citation["text"].split("\n")
+        before = self._read_at(commit, path)
         if not citation["text"].strip() and before:
             cited = before[line - 1 : citation["end_line"]]
-        lines = self._read(path)
+        if (lines := self._read(path)) is None:
+            path = self._renamed(commit, path)
+            lines = self._read(path)
         if not "".join(cited).strip():
             return Finding(Fate.DELETED if lines is None else Fate.UNKNOWN, path, line)
         start = line + next(at for at, text in enumerate(cited) if text.strip())
         if before and start not in _places(cited, before):
             before = None  # It was cited before it was committed.
         if lines is not None and (place := _surviving_place(cited, start, before, lines)):
-            return Finding(Fate.UNCHANGED if place == start else Fate.MOVED, path, line + place - start)
+            is_there = (path, place) == (citation["path"], start)
+            return Finding(Fate.UNCHANGED if is_there else Fate.MOVED, path, max(line + place - start, 1))
         nearest = _most_alike(cited, lines or [], path, line)
         # A line edited where it stood has changed, even if its old text also exists in some other file.
         if not nearest.text and (moved := self._elsewhere(cited, citation, is_gone=lines is None)):
             return moved
-        if self._is_ahead(citation.get("commit", "")):
+        if self._is_ahead(commit):
             return Finding(Fate.UNKNOWN, path, line)
         return Finding(Fate.DELETED, path, line) if lines is None else nearest
 
@@ -229,7 +245,9 @@ def _most_alike(cited: list[str], lines: list[str], path: str, line: int) -> Fin
     likeness = 0.7
     for at in sorted(range(len(lines)), key=lambda at: abs(at + 1 - line))[:2_000]:
         window = lines[at : at + len(cited)]
-        matcher.set_seq1(" ".join(map(str.strip, window))[:500])
+        text = " ".join(map(str.strip, window))[:500]
+        # An equal passage is another copy, or the caller would have found it.
+        matcher.set_seq1("" if text == wanted else text)
         if (
             matcher.real_quick_ratio() > likeness
             and matcher.quick_ratio() > likeness

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from connectors.llm import LLM, LLMError
+from hippocampus.settings.environment import env
 from memories.models.upkeep import Run
 from memories.upkeep import nightly
 from memories.upkeep.suggestions import Ask
@@ -29,7 +30,7 @@ def with_llm(start: Callable[[Ask | None], Run]) -> Run:
             failures.append("The LLM gave no answer. The server's log has the cause.")
             return None
 
-    run = start(ask if settings.UPKEEP_LLM else None)
+    run = start(ask if env.bool("UPKEEP_LLM", False) else None)
     if failures:
         run.problems += failures
         run.save()

@@ -458,6 +458,158 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Doubt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("recheck", "due for a check"),
+                            ("unused", "long unused"),
+                            ("code", "cited code changed"),
+                            ("migration", "migrated away"),
+                            ("invalidated", "invalidated"),
+                            ("wrong", "reported wrong"),
+                            ("proof", "looks done"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("key", models.CharField(editable=False, max_length=32)),
+                ("digest", models.CharField(editable=False, max_length=32)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("settled_at", models.DateTimeField(blank=True, null=True)),
+                ("settlement", models.CharField(blank=True, max_length=20)),
+                ("reason", models.TextField()),
+                ("quote", models.TextField(blank=True)),
+                ("details", models.JSONField(blank=True, default=dict)),
+                (
+                    "settled_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="doubts",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        blank=True,
+                        help_text="What is quoted.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Conflict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("settled_at", models.DateTimeField(blank=True, null=True)),
+                ("settlement", models.CharField(blank=True, max_length=20)),
+                (
+                    "settled_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "first",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conflicts_as_first",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="conflicts_as_second",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Outcome",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("good", models.BooleanField()),
+                (
+                    "named",
+                    models.BooleanField(
+                        default=True, help_text="Of this memory alone, not of a recall of several."
+                    ),
+                ),
+                (
+                    "decisive",
+                    models.BooleanField(default=False, help_text="From a reviewer or the memory's author."),
+                ),
+                ("overruled", models.BooleanField(default=False)),
+                (
+                    "uses",
+                    models.PositiveIntegerField(
+                        default=1, help_text="The agent sessions in which it helped."
+                    ),
+                ),
+                ("session", models.CharField(blank=True, max_length=200)),
+                ("digest", models.CharField(editable=False, max_length=32)),
+                ("updated", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outcomes",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="outcomes",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 (
@@ -618,6 +770,36 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="events",
+                        to="memories.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Commit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sha", models.CharField(max_length=64)),
+                ("date", models.DateTimeField()),
+                ("message", models.TextField()),
+                (
+                    "sent_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="commits",
                         to="memories.project",
                     ),
                 ),
@@ -915,6 +1097,130 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("nightly", "Nightly run"),
+                            ("sleep", "Sleep"),
+                            ("check", "Citation check"),
+                            ("commits", "Migration commits"),
+                            ("invalidate", "Invalidation"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("started", models.DateTimeField(default=django.utils.timezone.now)),
+                ("finished", models.DateTimeField(blank=True, null=True)),
+                ("problems", models.JSONField(blank=True, default=list, help_text="The steps that failed.")),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Change",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("closed", "closed with proof"),
+                            ("unclear", "sent to review"),
+                            ("stale", "marked stale"),
+                            ("conflict", "found in conflict"),
+                            ("merge", "proposed for merging"),
+                            ("promotion", "proposed as a lasting fact"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("undone_at", models.DateTimeField(blank=True, null=True)),
+                ("text", models.TextField()),
+                (
+                    "conflict",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memories.conflict",
+                    ),
+                ),
+                (
+                    "doubt",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memories.doubt",
+                    ),
+                ),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="memories.memory"
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="memories.memory",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memories.proposal",
+                    ),
+                ),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="memories.revision",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="changes", to="memories.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ScratchItem",
             fields=[
                 (
@@ -1036,6 +1342,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Subject",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.BigIntegerField()),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="subjects",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Tag",
             fields=[
                 (
@@ -1088,7 +1414,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Conflict",
+            name="Judgement",
             fields=[
                 (
                     "id",
@@ -1096,42 +1422,81 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("reason", models.TextField(blank=True)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                ("settled_at", models.DateTimeField(blank=True, null=True)),
-                ("settlement", models.CharField(blank=True, max_length=20)),
+                ("verdict", models.CharField(max_length=10)),
                 (
-                    "settled_by",
+                    "digest",
+                    models.CharField(
+                        editable=False, help_text="Of the item and its evidence.", max_length=32
+                    ),
+                ),
+                ("updated", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "user",
                     models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
+                        on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
-                    "first",
+                    "memory",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conflicts_as_first",
-                        to="memories.memory",
-                    ),
-                ),
-                (
-                    "second",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="conflicts_as_second",
+                        related_name="judgements",
                         to="memories.memory",
                     ),
                 ),
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(fields=("first", "second"), name="one_conflict_per_pair")
+                    models.UniqueConstraint(fields=("memory", "user"), name="one_judgement_each")
                 ],
             },
+        ),
+        migrations.CreateModel(
+            name="Examined",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("step", models.CharField(max_length=12)),
+                ("digest", models.CharField(editable=False, max_length=32)),
+                (
+                    "memory",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="examinations",
+                        to="memories.memory",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "examined memories",
+                "constraints": [
+                    models.UniqueConstraint(fields=("memory", "step"), name="one_examination_per_step")
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="doubt",
+            index=models.Index(condition=models.Q(("settled_at", None)), fields=["kind"], name="doubt_open"),
+        ),
+        migrations.AddConstraint(
+            model_name="doubt",
+            constraint=models.UniqueConstraint(fields=("memory", "kind", "key"), name="one_doubt_per_cause"),
+        ),
+        migrations.AddConstraint(
+            model_name="conflict",
+            constraint=models.UniqueConstraint(fields=("first", "second"), name="one_conflict_per_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="outcome",
+            constraint=models.UniqueConstraint(fields=("memory", "user"), name="one_outcome_each"),
         ),
         migrations.AddIndex(
             model_name="memory",
@@ -1194,6 +1559,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("user", "project"), name="one_role_per_project"),
         ),
         migrations.AddConstraint(
+            model_name="commit",
+            constraint=models.UniqueConstraint(fields=("project", "sha"), name="one_commit_per_hash"),
+        ),
+        migrations.AddConstraint(
             model_name="proposal",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("state", "open")),
@@ -1226,6 +1595,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="spentkey",
             index=models.Index(fields=["project", "key"], name="spent_key"),
+        ),
+        migrations.AddIndex(
+            model_name="subject",
+            index=models.Index(fields=["key", "memory"], name="subject_key"),
         ),
         migrations.AddIndex(
             model_name="trailevent",

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from memories.actions.reports import Report
+from memories.actions.shelving import shelve_unused
 from memories.actor import Actor
 from memories.models import Memory
 from memories.models.upkeep import Run
@@ -22,7 +23,7 @@ from memories.upkeep.suggestions import Adviser, Ask
 
 logger = logging.getLogger(__name__)
 
-Step = Callable[[Report], None]
+Step = Callable[[Report], object]
 
 
 def nightly(ask: Ask | None = None) -> Run:
@@ -33,6 +34,7 @@ def nightly(ask: Ask | None = None) -> Run:
         "proof": partial(review_pending, adviser=adviser),
         "conflicts": _find_conflicts,
         "sleep": partial(consolidate, adviser=adviser),
+        "shelving": lambda _: shelve_unused(),
     }
     return _run(Run.Kind.NIGHTLY, {name: step for name, step in steps.items() if is_on(name)})
 

@@ -1,7 +1,5 @@
 """What follows a write: its conflicts are found, and what was held against the old text is dropped."""
 
-from typing import Any
-
 from django.db.models import Exists, OuterRef
 from django_q.tasks import async_task
 
@@ -17,7 +15,7 @@ from memories.upkeep.conflicts.finding import examine
 _WHILE_WAITING = 20
 
 
-def after_write(sender: Any, memory_ids: list[int], **signal: Any) -> None:
+def after_write(memory_ids: list[int]) -> None:
     if len(memory_ids) > _WHILE_WAITING:
         async_task("memories.upkeep.on_write.follow_up", memory_ids, save=False)
     else:

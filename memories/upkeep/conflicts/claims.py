@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from memories import names
 from memories.upkeep import prose
@@ -204,7 +204,7 @@ class _Reading:
         head, rest = self.words[: self.verb], self.words[self.verb + 1 :]
         if rest[:2] == ["owned", "by"]:
             head, rest = [*head, "owner"], rest[2:]
-        ends = [word for word, after in zip(head, [*head[1:], "of"], strict=True) if after in lexicon.SILENT]
+        ends = [word for word, after in pairwise([*head, "of"]) if after in lexicon.SILENT]
         name = [word for word in rest if word not in lexicon.SILENT]
         is_plain = (lexicon.DENYING | lexicon.AFFIRMING).isdisjoint(rest) and len(name) == 1
         if is_plain and any(stem(word) in lexicon.NAMED for word in ends) and not _is_description(name[0]):
