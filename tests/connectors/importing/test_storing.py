@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from connectors.formats.sources import open_tree
+from connectors.importing import storing
 from connectors.importing.reading import Reading, in_chunks
 from connectors.importing.report import Report
 from connectors.importing.storing import Importer
@@ -122,16 +123,19 @@ def test_a_writers_edit_of_an_approved_note_is_one_proposal_until_the_source_tak
     assert not Proposal.objects.filter(state="open").exists()
 
 
-def test_a_batch_is_approved_or_undone_whole_and_can_be_imported_again(run, writer, reviewer, teammate):
-    files = {f"shop/{number}.md": f"Note {number}" for number in range(105)}
+def test_a_batch_is_approved_or_undone_whole_and_can_be_imported_again(
+    run, writer, reviewer, teammate, monkeypatch
+):
+    monkeypatch.setattr(storing, "_CHUNK", 3)
+    files = {f"shop/{number}.md": f"Note {number}" for number in range(7)}
     batch = run(writer, files).batch
 
     assert not access.served(teammate.actor).exists()
-    assert reviewer.api.post(f"batches/{batch}/approve/").json() == {"done": 105, "skipped": []}
-    assert access.served(teammate.actor).count() == 105
+    assert reviewer.api.post(f"batches/{batch}/approve/").json() == {"done": 7, "skipped": []}
+    assert access.served(teammate.actor).count() == 7
     assert reviewer.api.post(f"batches/{batch}/undo/").json()["skipped"] == []
     assert not access.served(writer.actor).exists()
-    assert run(writer, files).counts == {"new": 105}
+    assert run(writer, files).counts == {"new": 7}
 
 
 def test_fields_that_are_a_reviewers_or_malformed_are_dropped_and_named(run, writer):
