@@ -27,7 +27,7 @@ from tests.laptop import Laptop, eventually
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 # The words in capitals are in no prompt or tool call, so only we can have put them in a request.
-_MEMORIES = [
+_MEMORIES: list[dict[str, object]] = [
     {"body": "Every change needs a CHANGELOG-FRAGMENT.", "pinned": True},
     {"body": "The staging deploy hangs on node-07 unless the BASTION-TUNNEL is open."},
     {

@@ -14,7 +14,7 @@ from hippocampus.client.commands.control import pause_end
 from hippocampus.client.config import Config, config_path, last_daily_run_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
 from hippocampus.client.http import Client, ClientError
-from hippocampus.client.install import executable, hook_files, schedules
+from hippocampus.client.install import hook_files, schedules
 from hippocampus.client.install.agents import CODEX_TRUST, Agent, found_agents
 from hippocampus.client.install.edits import EditError
 from hippocampus.client.install.report import short
@@ -133,11 +133,7 @@ def _hooks(agent: Agent, is_reachable: bool) -> Iterator[Finding]:
     if not agent.hooks.is_present():
         yield Finding("warn", subject, "not installed", _INIT)
         return
-    text = agent.hooks.read()
-    if agent.name == "opencode":
-        commands = {"plugin": executable.command_line("hook", "opencode")}
-    else:
-        commands = hook_files.installed_commands(text)
+    commands = hook_files.installed_commands(agent.hooks.read())
     outcomes = {event: _run_hook(event, command, is_reachable) for event, command in commands.items()}
     if broken := {event: why for event, why in outcomes.items() if why}:
         yield Finding("fail", subject, f"{', '.join(broken)}: {next(iter(broken.values()))}", _INIT)

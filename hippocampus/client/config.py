@@ -178,7 +178,8 @@ def _checked(saved: Any) -> dict[str, Any]:
         raise ValueError("it does not hold a JSON object")
     for key, kind in _SAVED_TYPES.items():
         value = saved.get(key, kind())
-        if not isinstance(value, kind) or (kind is list and not all(isinstance(name, str) for name in value)):
+        names = value if isinstance(value, list) else []
+        if not isinstance(value, kind) or not all(isinstance(name, str) for name in names):
             raise ValueError(f"{key!r} holds something unexpected")
     return saved
 

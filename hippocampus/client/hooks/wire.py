@@ -134,7 +134,8 @@ def _read_answer(connection: _socket.socket, deadline: float) -> tuple[int, byte
 
 
 def _join_chunks(body: bytes) -> bytes:
-    chunks, position = [], 0
+    chunks: list[bytes] = []
+    position = 0
     while True:
         start = body.index(b"\r\n", position) + 2
         size = int(body[position:start].partition(b";")[0], 16)

@@ -18,11 +18,15 @@ def arguments(*subcommand: str) -> list[str]:
 
 
 def command_line(*subcommand: str) -> str:
+    return for_shell(arguments(*subcommand))
+
+
+def for_shell(words: list[str]) -> str:
     if os.name == "nt":
-        program, *rest = arguments(*subcommand)
+        program, *rest = words
         # Forward slashes work in cmd and in the Git Bash that Claude Code uses.
         return " ".join([f'"{Path(program).as_posix()}"', *rest])
-    return shlex.join(arguments(*subcommand))
+    return shlex.join(words)
 
 
 def is_our_hook(command: object) -> bool:

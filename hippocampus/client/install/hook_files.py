@@ -1,6 +1,7 @@
 """Our entries in the hook files of Claude Code, Codex and Cursor, and our plugin for OpenCode."""
 
 import json
+import re
 from collections.abc import Iterator
 from importlib import resources
 from pathlib import Path
@@ -49,6 +50,9 @@ def opencode_plugin(path: Path) -> Edit:
 
 def installed_commands(text: str) -> dict[str, str]:
     """Event -> the command of ours that the file runs for it."""
+    if text.startswith(_PLUGIN_MARK):
+        listed = re.findall(r"^const COMMAND = (\[.*\]);", text, re.MULTILINE)
+        return {"the plugin's hook": executable.for_shell(json.loads(words)) for words in listed}
     return {str(keys[1]): command for keys, command in _our_hooks(text)}
 
 

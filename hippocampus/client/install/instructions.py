@@ -8,7 +8,8 @@ from hippocampus.client.install.edits import Edit
 START, END = "<!-- hippocampus:start -->", "<!-- hippocampus:end -->"
 _FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
 _BLOCK = re.compile(rf"{START}(?:(?!{START}).)*?{END}", re.DOTALL)
-_BLOCK_WITH_MARGINS = re.compile(rf"(?:(?<=\n)\r?\n)?{_BLOCK.pattern}(?:\r?\n)?", re.DOTALL)
+_NEWLINE = r"(?:\r\n|\r|\n)"
+_BLOCK_WITH_MARGINS = re.compile(rf"(?:(?<=\n){_NEWLINE}|(?<=\r)\r)?{_BLOCK.pattern}{_NEWLINE}?", re.DOTALL)
 
 _TEXT = """\
 ## Team memory
@@ -34,11 +35,11 @@ def instruction_edits(root: Path, project: str) -> list[Edit]:
 
 
 def _add(text: str, block: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = first[0] if (first := re.search(_NEWLINE, text)) else "\n"
     block = block.replace("\n", newline)
     if _BLOCK.search(text):
         return _BLOCK.sub(lambda _: block, text)
-    gap = "" if not text else newline if text.endswith("\n") else 2 * newline
+    gap = "" if not text else newline if text.endswith(("\n", "\r")) else 2 * newline
     return text + gap + block + newline
 
 

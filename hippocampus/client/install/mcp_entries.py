@@ -1,5 +1,6 @@
 """The `hippocampus` server in each agent's list of MCP servers."""
 
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ def codex_entry(path: Path, config: Config) -> Edit:
         for key, value in wanted.items():
             if entry.get(key) != value:
                 entry[key] = _inline(value) if isinstance(value, dict) else value
-        return tomlkit.dumps(document)
+        edited = tomlkit.dumps(document)
+        tomllib.loads(edited)  # Codex does not start at all on a file that is invalid.
+        return edited
 
     def remove(text: str) -> str:
         document = _parse_toml(text)

@@ -151,6 +151,7 @@ def findings(command, exit_code):
 
 def test_doctor_runs_the_hooks_and_says_how_to_mend_what_is_broken(laptop, shop, command):
     settings = laptop.write(".claude/settings.json", "{}")
+    plugin = laptop.write(".config/opencode/plugins/hippocampus.js", "")
     command("init", "--no-learn", cwd=shop)
     assert "hippocampus serve" in findings(command, 1)["worker", "fail"]["mend"]
 
@@ -168,8 +169,11 @@ def test_doctor_runs_the_hooks_and_says_how_to_mend_what_is_broken(laptop, shop,
     ):
         assert (subject, "ok") in healthy
 
-    settings.write_text(settings.read_text().replace("/hippocampus", "/gone/hippocampus"))
-    assert "hippocampus init" in findings(command, 1)["Claude Code hooks", "fail"]["mend"]
+    for file in (settings, plugin):
+        file.write_text(file.read_text().replace("/hippocampus", "/gone/hippocampus"))
+    broken = findings(command, 1)
+    assert "hippocampus init" in broken["Claude Code hooks", "fail"]["mend"]
+    assert "/gone/" in broken["OpenCode hooks", "fail"]["detail"]
 
 
 def test_doctor_names_a_refused_token_and_a_missing_login(laptop, live_server, command):

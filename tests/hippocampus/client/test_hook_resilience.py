@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -109,6 +110,18 @@ def test_a_chunked_answer_is_read(laptop, shop, scripted):
     )
 
     assert laptop.context("SessionStart", shop) == "hi"
+
+
+def test_https_is_used_only_with_a_trusted_certificate(laptop, shop, scripted, tmp_path):
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=localhost"
+    subprocess.run(["openssl", *request.split()], cwd=tmp_path, check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    scripted.get_request = lambda: (tls.wrap_socket(scripted.socket.accept()[0], server_side=True), ("", 0))
+    laptop.connect(f"https://localhost:{scripted.server_port}", "dummy", shop)
+
+    assert "CERTIFICATE_VERIFY_FAILED" in laptop.hook("SessionStart", shop)["systemMessage"]
+    assert "A note" in laptop.context("SessionStart", shop, env={"SSL_CERT_FILE": str(tmp_path / "cert")})
 
 
 def test_a_proxy_is_used_for_a_server_that_is_not_local(laptop, shop, scripted):

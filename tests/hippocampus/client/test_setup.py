@@ -80,7 +80,8 @@ def test_twice_equals_once_and_a_dry_run_changes_nothing(laptop, init):
 
 
 @pytest.mark.parametrize(
-    "text", [b"# Shop\n", b"# Shop", b"", b"# Shop\r\n\r\n", "# Lojão\n".encode("utf-16"), b"caf\xe9\n"]
+    "text",
+    [b"# Shop\n", b"# Shop", b"", b"# Shop\r\n\r\n", b"# Shop\r", "# Lojão\n".encode("utf-16"), b"caf\xe9\n"],
 )
 def test_uninstall_gives_every_byte_back(laptop, shop, init, command, text):
     laptop.write("shop/CLAUDE.md", text)
@@ -90,6 +91,7 @@ def test_uninstall_gives_every_byte_back(laptop, shop, init, command, text):
     assert (shop / "CLAUDE.md").read_bytes().startswith(text)
     assert (shop / "CLAUDE.md").read_bytes() != text
     assert not (shop / "AGENTS.md").exists()
+    assert init() == "Nothing to change.\n"
 
     command("uninstall")
 
