@@ -5,8 +5,11 @@ import random
 import shutil
 import statistics
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.harness import Server
@@ -54,13 +57,20 @@ def fill(server: Server, size: int) -> None:
             ).raise_for_status()
 
 
-def report(page: Page, phase: str) -> None:
-    frames = page.evaluate("frameLog.splice(0)")
+def _browser_cpu_seconds() -> float:
+    browser = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
+    return sum(sum(process.cpu_times()[:2]) for process in browser)
+
+
+@contextmanager
+def measured(page: Page, phase: str) -> Iterator[None]:
+    page.evaluate("frameLog.length = 0")
+    before = _browser_cpu_seconds()
+    yield
+    spent, frames = _browser_cpu_seconds() - before, page.evaluate("frameLog")
     rate = 1000 * (len(frames) - 1) / (frames[-1][0] - frames[0][0])
-    script = [spent for _, spent in frames]
-    print(
-        f"| {phase} | {rate:.0f} | {statistics.median(script):.1f} | {statistics.quantiles(script, n=20)[-1]:.1f} |"
-    )
+    script = statistics.median(milliseconds for _, milliseconds in frames)
+    print(f"| {phase} | {rate:.0f} | {script:.1f} | {1000 * spent / len(frames):.1f} |")
 
 
 def main() -> None:
@@ -82,17 +92,18 @@ def main() -> None:
         page.click("button.primary")
         page.add_init_script(_WATCH)
         page.goto("/graph/")
-        page.locator("#graph[aria-busy=false]").wait_for(timeout=120_000)
+        page.locator("#graph[aria-busy]").wait_for()
         print(page.inner_text("#summary"))
         print(
-            "\n| While it | Frames a second | Script ms a frame, median | 95th percentile |\n|---|---|---|---|"
+            "\n| While it | Frames a second | Script ms a frame | Browser CPU ms a frame |\n|---|---|---|---|"
         )
-        report(page, "settles")
+        with measured(page, "settles"):
+            page.locator("#graph[aria-busy=false]").wait_for(timeout=120_000)
         if options.screenshot:
             page.screenshot(path=options.screenshot)
         for phase, keys in (("pans", ["ArrowLeft", "ArrowRight"]), ("zooms", ["+", "-"])):
-            page.evaluate(_PRESS, keys)
-            report(page, phase)
+            with measured(page, phase):
+                page.evaluate(_PRESS, keys)
 
 
 if __name__ == "__main__":

@@ -106,8 +106,8 @@ class GraphPage {
     const by = byId("colour").value;
     const groups = [...Map.groupBy(this.nodes, (node) => node[by])].sort((a, b) => b[1].length - a[1].length);
     const buttons = groups.map(([name, members], at) => {
-      // Golden-angle hues keep neighbours in the list apart, however many projects there are.
-      const colour = by === "status" ? STATUS_COLOURS[name] : `oklch(0.67 0.14 ${(180 + at * 137.5) % 360})`;
+      // Golden-angle hues nearly repeat after eight, so each next eight differ in lightness.
+      const colour = by === "status" ? STATUS_COLOURS[name] : `oklch(${[0.67, 0.53, 0.78][(at >> 3) % 3]} 0.14 ${180 + at * 137.5})`;
       for (const node of members) Object.assign(node, { colour, hidden: false });
       const button = element("button", { className: "small", textContent: name, ariaPressed: true });
       button.append(element("span", { className: "muted", textContent: members.length }));

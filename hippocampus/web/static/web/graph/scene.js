@@ -12,7 +12,8 @@ export class Scene {
   focus = null;
 
   constructor(canvas, nodes, links, suggested) {
-    Object.assign(this, { canvas, nodes, links, suggested });
+    Object.assign(this, { canvas, links, suggested });
+    this.nodes = nodes.toSorted((a, b) => a.project.localeCompare(b.project));
     this.context = canvas.getContext("2d");
     this.byImportance = nodes.toSorted((a, b) => b.near.size - a.near.size);
     this.measure();
@@ -99,10 +100,12 @@ export class Scene {
   drawNodes() {
     const { context } = this;
     context.lineWidth = 1.25;
+    let colour;
     for (const node of this.nodes) {
       if (!node.onScreen) continue;
       context.globalAlpha = this.lit && !this.lit.has(node) ? 0.15 : CLOSED.has(node.status) ? 0.5 : 1;
-      context.fillStyle = node.colour;
+      // Setting a colour parses it, so the nodes come grouped by project.
+      if (node.colour !== colour) context.fillStyle = colour = node.colour;
       this.circle(node, 0);
       context.fill();
       if (node.status === "pending" || node === this.focus) {
