@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from api import tokens
+from api import rate_limit, tokens
 from memories.actor import Actor
 
 
@@ -12,10 +12,13 @@ def bearer_secret(request: HttpRequest) -> str:
 
 
 def authenticate(request: HttpRequest, source: str, secret: str = "") -> Actor | None:
-    """`secret` is for a token that came in the URL instead of a header."""
+    """`secret` is for a token that came in the URL instead of a header. Raises TooMany past the rate limit."""
     secret = secret or bearer_secret(request)
     token = tokens.find_token(secret) if secret else None
-    return tokens.actor_for(token, source) if token else None
+    if token is None:
+        return None
+    rate_limit.spend(f"token {token.pk}")
+    return tokens.actor_for(token, source)
 
 
 def challenge(request: HttpRequest) -> str:

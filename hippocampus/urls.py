@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from hippocampus.operations.metrics import metrics
 from hippocampus.web import admin_site
 
 admin_site.configure(admin.site)
@@ -9,5 +10,6 @@ urlpatterns = [
     path("", include("api.urls")),
     path("", include("connectors.urls")),
     path("", include("hippocampus.web.urls")),
+    path("metrics", metrics),
     path("admin/", admin.site.urls),
 ]

@@ -49,3 +49,8 @@ class Clash(Refusal):
 class TooLarge(Refusal):
     status = 413
     code = "too_large"
+
+
+class TooMany(Refusal):
+    status = 429
+    code = "too_many_requests"

@@ -89,7 +89,7 @@ def world(admin, reviewer, writer, vault):
     old = reviewer.save(f"Once {QUERY}.", name="old")
     actions.supersede_memory(reviewer.actor, old.pk, hidden["restricted"].pk)
     actions.update_memory(writer.actor, hidden["restricted"].pk, {"body": f"{MARK} again"})
-    recall.recall(writer.actor, f"{MARK} {QUERY}", session=MARK)
+    recall.recall(writer.actor, f"{MARK} {QUERY}", session="one")
     return hidden, [public, old]
 
 

@@ -4,6 +4,7 @@ import re
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Coalesce
+from memories.actions.judgements import looks_done
 
 from memories import access, drafts, names
 from memories.actor import Actor
@@ -38,11 +39,12 @@ def _brief(memory: Memory) -> str:
     return " ".join((memory.description or memory.body[:400]).split())[:160]
 
 
-def _pending_line(memory: Memory) -> str:
+def _pending_line(memory: Memory, proof: str) -> str:
     dates = f"open since {memory.status_at or memory.modified:%Y-%m-%d}"
     if noted := last_note(memory):
         dates += f", last note {noted}"
-    return f"- [{memory.project.name}] {memory.name} ({dates}): {_brief(memory)}"
+    line = f"- [{memory.project.name}] {memory.name} ({dates}): {_brief(memory)}"
+    return f'{line}\n  looks done: "{" ".join(proof.split())}"' if proof else line
 
 
 def pending(actor: Actor, project: str, limit: int, offset: int) -> str:
@@ -52,7 +54,11 @@ def pending(actor: Actor, project: str, limit: int, offset: int) -> str:
         return "(no pending memories)"
     offset = min(max(offset, 0), total)
     shown = drafts.as_seen_by(actor, found[offset : offset + min(max(limit, 1), 200)])
-    lines = [f"{total} pending, oldest first.", *map(_pending_line, shown)]
+    proofs = looks_done(actor, shown)
+    lines = [
+        f"{total} pending, oldest first.",
+        *(_pending_line(one, proofs.get(one.pk, "")) for one in shown),
+    ]
     if offset + len(shown) < total:
         lines.append(f"More: list_pending(offset={offset + len(shown)}).")
     return "\n".join(lines)

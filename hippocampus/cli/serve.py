@@ -2,13 +2,12 @@ import ctypes
 import os
 import socket
 import sys
-import time
+import tempfile
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import click
 
-from hippocampus.cli.store import on_server
+from hippocampus.cli.store import server_errors, sole_use
 
 _M_ARENA_MAX = -8
 
@@ -21,6 +20,13 @@ def _keep_memory_low() -> None:
         # glibc read its environment before this process could set it.
         with suppress(AttributeError, OSError):
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+
+
+def _share_metrics(stack: ExitStack) -> None:
+    """Several web processes count into files, which prometheus_client must know of before it is imported."""
+    if os.environ.get("HIPPOCAMPUS_WEB_WORKERS", "1") != "1":
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="hippocampus-metrics-"))
+        os.environ.setdefault("PROMETHEUS_MULTIPROC_DIR", folder)
 
 
 def _host_and_port(ctx: click.Context, param: click.Parameter, value: str) -> tuple[str, int]:
@@ -45,32 +51,18 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _claim(folder: Path, stack: ExitStack) -> None:
-    import fcntl
-
-    lock = stack.enter_context((folder / "serve.lock").open("a"))
-    # The processes of a server that was just killed take a moment to let go.
-    for _ in range(30):
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return
-        time.sleep(0.1)
-    raise click.ClickException(f"Another server is already running on {folder}.")
-
-
-@on_server
 def _serve(host: str, port: int) -> None:
-    from django.conf import settings
+    with (
+        server_errors(),
+        sole_use("Stop it, or give this one another HIPPOCAMPUS_DATA."),
+        _bind(host, port) as listener,
+    ):
+        from hippocampus.server.startup import serve
 
-    from hippocampus.server.startup import serve
-
-    with ExitStack() as stack:
-        _claim(settings.DATA_DIR, stack)
-        serve(stack.enter_context(_bind(host, port)), host)
+        serve(listener, host)
 
 
-@click.command("serve")
-@click.option(
+bind_option = click.option(
     "--bind",
     default="127.0.0.1:8765",
     show_default=True,
@@ -78,6 +70,10 @@ def _serve(host: str, port: int) -> None:
     callback=_host_and_port,
     help="Where to listen.",
 )
+
+
+@click.command("serve")
+@bind_option
 def serve_command(bind: tuple[str, int]) -> None:
     """Run the server: the web app, REST, MCP and the background worker.
 
@@ -86,4 +82,6 @@ def serve_command(bind: tuple[str, int]) -> None:
     Example: hippocampus serve --bind 0.0.0.0:8765
     """
     _keep_memory_low()
-    _serve(*bind)
+    with ExitStack() as stack:
+        _share_metrics(stack)
+        _serve(*bind)

@@ -3,7 +3,9 @@
 import functools
 import importlib.util
 import os
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -30,26 +32,55 @@ def start_django() -> None:
         raise click.ClickException(str(error)) from None
 
 
+@contextmanager
+def server_errors() -> Iterator[None]:
+    """Start Django, and report what goes wrong in one line."""
+    start_django()
+    from django.db import DatabaseError
+
+    from memories.errors import Refusal
+
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.ClickException(refusal.message) from None
+    except DatabaseError as error:
+        raise click.ClickException(f"The database cannot be used: {error}") from None
+    except OSError as error:
+        raise click.ClickException(str(error)) from None
+
+
 def on_server(command: Callable[..., None]) -> Callable[..., None]:
-    """Run a command against the migrated store, and report a refusal in one line."""
+    """Run a command against the migrated store."""
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
-        start_django()
-        from django.db import DatabaseError
+        with server_errors():
+            from hippocampus.server.schema import migrate
 
-        from hippocampus.server.schema import migrate
-        from memories.errors import Refusal
-
-        try:
             migrate()
             command(*args, **kwargs)
-        except Refusal as refusal:
-            raise click.ClickException(refusal.message) from None
-        except DatabaseError as error:
-            raise click.ClickException(f"The database cannot be used: {error}") from None
 
     return run
+
+
+@contextmanager
+def sole_use(advice: str) -> Iterator[None]:
+    """Hold the data folder against `serve` and `restore`. Forks share the hold."""
+    import fcntl
+
+    from django.conf import settings
+
+    with (settings.DATA_DIR / "serve.lock").open("a") as lock:
+        # The processes of a server that was just killed take a moment to let go.
+        for _ in range(30):
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.1)
+        else:
+            raise click.ClickException(f"A server is running on {settings.DATA_DIR}. {advice}")
+        yield
 
 
 def operator() -> "Actor":

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import click
 from django.conf import settings
-from django.db import connections
+from django.db import OperationalError, connections
 from django.urls import get_resolver
 
 from hippocampus import addresses
-from hippocampus.server import model, worker
+from hippocampus.server import model, schema, worker
 from hippocampus.server.supervisor import Supervisor
 from hippocampus.server.web import WebServer
 from memories import embedding
@@ -37,6 +37,13 @@ def _repair_mirror() -> None:
         )
 
 
+def _install_schedule() -> None:
+    try:
+        worker.install_schedule()
+    except OperationalError as error:  # On a full disk, a server that only reads is better than none.
+        logger.error("The schedule could not be installed: %s", error)
+
+
 def _announce(listener: socket.socket, host: str) -> None:
     if host in _EVERY_ADDRESS:
         # Nobody has said by which name it is reached, and every route but /health asks who is calling.
@@ -52,8 +59,9 @@ def _announce(listener: socket.socket, host: str) -> None:
 
 
 def serve(listener: socket.socket, host: str) -> None:
+    schema.migrate()
     _repair_mirror()
-    worker.install_schedule()
+    _install_schedule()
     _announce(listener, host)
     embedding.use_service(settings.MODEL_SOCKET, expect=True)
     # Import every view now and freeze it all, so that the forks share these pages instead of copying them.

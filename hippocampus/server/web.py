@@ -1,12 +1,21 @@
 """gunicorn, on a socket that the supervisor holds open across restarts."""
 
+import logging
 import socket
 from typing import Any
 
 from django.conf import settings
 from gunicorn.app.base import BaseApplication
+from gunicorn.glogging import Logger
 
 from hippocampus.wsgi import application
+
+
+class _Logger(Logger):
+    def setup(self, cfg: Any) -> None:
+        """Log through our own handler: gunicorn's messages can quote a path that holds a token."""
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
 
 
 class WebServer(BaseApplication):
@@ -25,6 +34,7 @@ class WebServer(BaseApplication):
             "graceful_timeout": 5,
             "keepalive": 30,
             "loglevel": "warning",
+            "logger_class": _Logger,
             "control_socket_disable": True,
         }
         for name in options.keys() & self.cfg.settings.keys():

@@ -17,6 +17,11 @@ from memories import heartbeat
 # A job's function -> the hour (UTC) at which it runs daily, or None for hourly.
 SCHEDULE: dict[str, int | None] = {
     "memories.mirror.writer.repair": None,
+    "connectors.sources.jobs.tidy": None,
+    "hippocampus.operations.backups.nightly": 2,
+    "hippocampus.server.upkeep.run_nightly": 3,
+    "hippocampus.operations.retention.apply": 4,
+    "hippocampus.digest.send_digests": 7,
 }
 
 

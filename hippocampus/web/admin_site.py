@@ -11,13 +11,13 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
+from hippocampus.operations.releases import OUR_APPS
 from memories import access, embedding, heartbeat
 from memories.actor import Actor
 from memories.admin.base import ReadOnlyAdmin
 from memories.models import Memory, Project, User
 from memories.search import index
 
-OUR_APPS = ("memories", "connectors", "api")
 _OWNER_FIELDS = ("user", "author")
 _SECRET_FIELD = re.compile("secret|token|digest|password|webhook|code|payload|key$")
 

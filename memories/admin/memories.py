@@ -6,11 +6,13 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin import helpers
+from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
 from django.template.response import TemplateResponse
 
 from memories import access, actions
+from memories.actions.erase import erase_memories, wipe_leftovers
 from memories.actor import Actor
 from memories.admin.base import ActionAdmin, ActionForm, actor_of
 from memories.mirror import files
@@ -97,6 +99,7 @@ class MemoryAdmin(ActionAdmin):
         "archive",
         "restore",
         "export",
+        "erase",
     )
 
     def rows(self, actor: Actor) -> QuerySet[Memory]:
@@ -180,6 +183,20 @@ class MemoryAdmin(ActionAdmin):
     @admin.action(description="Restore from the archive", permissions=["change"])
     def restore(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
         self.run_on_each(request, memories, lambda actor, memory: actions.restore_memory(actor, memory.pk))
+
+    @admin.action(description="Erase for good, with the history", permissions=["change"])
+    def erase(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
+        field = forms.RegexField("^erase$", label="There is no undo. Type erase to go on")
+        reason = "Its source was purged"
+        reply = self._with_value(
+            request,
+            memories,
+            field,
+            lambda actor, m, _: erase_memories(actor, [m.pk], reason=reason, wipe=False),
+        )
+        if reply is None:
+            transaction.on_commit(wipe_leftovers)
+        return reply
 
     @admin.action(description="Export as Markdown", permissions=["view"])
     def export(self, request: HttpRequest, memories: QuerySet[Memory]) -> FileResponse:

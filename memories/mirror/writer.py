@@ -72,6 +72,13 @@ def _drop_empty_folder(folder: Path) -> None:
             folder.rmdir()
 
 
+def drop_empty_folders() -> None:
+    """An author's folder is named after them, so it must not outlast their files."""
+    with locked():
+        for folder in sorted(paths.absolute(paths.AUTHORS).rglob("*/"), reverse=True):
+            _drop_empty_folder(folder)
+
+
 def _set_aside(path: Path) -> None:
     target = move_to(paths.SET_ASIDE, path)
     logger.warning("%s was edited by hand. The edit is kept in %s, and becomes a proposal.", path, target)

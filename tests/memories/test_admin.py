@@ -72,6 +72,15 @@ def test_archiving_takes_a_memory_out_of_search(admin):
     assert search.search(admin.actor, "node-07") == []
 
 
+def test_erasing_asks_first(admin):
+    memory = admin.save()
+
+    run(admin, "erase", memory, value="yes")
+    assert Memory.objects.exists()
+    run(admin, "erase", memory, value="erase")
+    assert not Memory.objects.exists()
+
+
 def test_a_refused_row_is_named_and_the_others_go_through(admin, writer, teammate):
     page = run(admin, "approve", writer.save("A.", name="db"), teammate.save("B.", name="db"))
 

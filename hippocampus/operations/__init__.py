@@ -1,0 +1,1 @@
+"""Running a server for a team: backups, logs, metrics and retention."""

@@ -1,0 +1,1 @@
+"""Copying a whole database out and in: one module for each vendor."""

@@ -1,0 +1,172 @@
+"""Removing a leaked secret, or a person's data, from everywhere that the store keeps text."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from django.apps import apps
+from django.db import models, transaction
+
+from memories import access, names, snapshots
+from memories.actions import store
+from memories.actions.audit import log_event
+from memories.actions.erase import erase_memories, wipe_leftovers
+from memories.actions.users import disable_user
+from memories.actor import Actor
+from memories.errors import Invalid
+from memories.mirror import files, paths, writer
+from memories.models import Event, Memory, Project, Proposal, Revision, User
+from memories.models.memory import SHARED
+from memories.search import index
+
+PURGED = "[purged]"
+SHORTEST_SECRET = 6
+_REASON = "An admin purged a secret"
+# Names that other rows and files are found by, and the index, which follows its memories.
+_LEFT_ALONE = (
+    "project",
+    "projectalias",
+    "user",
+    "memory",
+    "tag",
+    "link",
+    "document",
+    "section",
+    "calibration",
+)
+
+Scrub = Callable[[Any], Any]
+
+
+def _scrubber(secret: str) -> Scrub:
+    exact = re.compile(re.escape(secret), re.IGNORECASE)
+    # A memory that came without a name is named after its opening words, slugged and perhaps cut short.
+    slugged = names.slug(secret)[:12]
+
+    def scrub(value: Any) -> Any:
+        if isinstance(value, list):
+            return [scrub(item) for item in value]
+        if isinstance(value, dict):
+            clean = {key: scrub(item) for key, item in value.items()}
+            name = clean.get("name")
+            if isinstance(name, str) and len(slugged) >= SHORTEST_SECRET and slugged in name:
+                clean["name"] = name.partition(slugged)[0] + "purged"
+            return clean
+        return exact.sub(PURGED, value) if isinstance(value, str) else value
+
+    return scrub
+
+
+def _other_rows(scrub: Scrub) -> Iterator[tuple[type[models.Model], Any, list[str]]]:
+    """Each row, of any app, with the columns that `scrub` would change."""
+    for model in apps.get_models():
+        texts = (models.CharField, models.TextField, models.JSONField)
+        columns = [
+            one.name for one in model._meta.concrete_fields if isinstance(one, texts) and not one.primary_key
+        ]
+        if columns and model._meta.model_name not in _LEFT_ALONE:
+            for pk, *values in model._default_manager.values_list("pk", *columns).iterator(500):
+                if changed := [
+                    name for name, value in zip(columns, values, strict=True) if scrub(value) != value
+                ]:
+                    yield model, pk, changed
+
+
+def _purge_memory(actor: Actor, memory: Memory, scrub: Scrub) -> None:
+    state = snapshots.snapshot(memory)
+    snapshots.assign(memory, snapshots.differences(state, scrub(state)))
+    if store.name_holder(memory):
+        memory.name = f"purged-{memory.pk}"
+    store.commit(actor, memory, action="purged", reason=_REASON)
+
+
+def _purge_edited_files(scrub: Scrub) -> None:
+    for path in paths.files_under(paths.TEAM, paths.AUTHORS, paths.SET_ASIDE, paths.TAKEN):
+        try:
+            text = files.read_text(path)
+        except ValueError:
+            continue
+        if scrub(text) != text:
+            path.write_bytes(scrub(text).encode())
+
+
+def purge_secret(actor: Actor, secret: str) -> int:
+    """Replace a text with a marker in every memory, revision, proposal and note. Returns how many rows held it."""
+    access.require_admin(actor)
+    if len(secret := secret.strip()) < SHORTEST_SECRET:
+        raise Invalid(
+            f"A secret has at least {SHORTEST_SECRET} characters: a shorter text would match ordinary words."
+        )
+    if any(secret.lower() in value for field in Memory._meta.fields for value, _ in field.flatchoices):
+        raise Invalid(
+            "That is a word which the store itself uses, such as a status. Purge the memories instead."
+        )
+    scrub = _scrubber(secret)
+    # Found outside the transaction, so that writers wait only for the rows that change.
+    everything = Memory.objects.select_related("project").iterator(500)
+    holders = [memory.pk for memory in everything if scrub(state := snapshots.snapshot(memory)) != state]
+    rows = list(_other_rows(scrub))
+    with store.writing():
+        for model, pk, columns in rows:
+            row = model._default_manager.filter(pk=pk)
+            for values in row.values(*columns):
+                row.update(**{name: scrub(value) for name, value in values.items()})
+        for proposal in Proposal.objects.filter(pk__in=[pk for model, pk, _ in rows if model is Proposal]):
+            index.index_proposal(proposal)
+        for memory in Memory.objects.filter(pk__in=holders):
+            _purge_memory(actor, memory, scrub)
+        log_event(actor, "purged a secret")
+    _purge_edited_files(scrub)
+    transaction.on_commit(wipe_leftovers)
+    return len(holders) + len(rows)
+
+
+def _forget_name(username: str, replacement: str) -> None:
+    named = re.compile(rf"(?<![\w.@+-]){re.escape(username)}(?![\w@+-])")
+    for model, column in ((Event, "text"), (Revision, "reason")):
+        mentions = model.objects.filter(**{f"{column}__contains": username})
+        for pk, text in list(mentions.values_list("pk", column)):
+            model.objects.filter(pk=pk).update(**{column: named.sub(replacement, text)})
+
+
+def purge_user(actor: Actor, user: User, *, keep_approved: bool = False) -> int:
+    """Erase a person's memories and all that is theirs alone, and take their name off the rest.
+
+    Returns how many memories were erased.
+    """
+    erased = _purge_user(actor, user, keep_approved)
+    writer.drop_empty_folders()
+    transaction.on_commit(wipe_leftovers)
+    return erased
+
+
+@store.writing()
+def _purge_user(actor: Actor, user: User, keep_approved: bool) -> int:
+    access.require_admin(actor)
+    if user.is_active:
+        disable_user(actor, user)
+    theirs = user.memories.exclude(SHARED) if keep_approved else user.memories.all()
+    erased = erase_memories(
+        actor, theirs.values_list("pk", flat=True), reason="Its source was purged", wipe=False
+    )
+    for proposal in user.proposals.all():
+        proposal.state = Proposal.State.WITHDRAWN
+        index.index_proposal(proposal)
+        proposal.delete()
+    for project in Project.objects.filter(memberships__user=user):
+        store.touch_project(project)
+    for relation in User._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ForeignObjectRel) and relation.on_delete is models.CASCADE:
+            relation.related_model._default_manager.filter(**{relation.field.name: user}).delete()
+    user.batches.update(label=PURGED)
+    user.revisions.update(agent="", reason="")
+    anonymous = f"former-member-{user.pk}"
+    _forget_name(user.username, anonymous)
+    User.objects.filter(pk=user.pk).update(
+        username=anonymous, email="", first_name="", last_name="", password="!"
+    )
+    for memory in Memory.objects.filter(author=user.pk):
+        memory.agent = memory.session = ""
+        store.commit(actor, memory, action="purged", reason="Its author's data was purged")
+    log_event(actor, f"purged the data of {anonymous}")
+    return erased.memories
