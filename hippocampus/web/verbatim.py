@@ -10,7 +10,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060-\u2069\ufe00-\ufe0d\ufeff\U000e0000-\U000e01ef]+"
 )
 _CODE = re.compile(r"(?<!`)`([^`\n]{1,400})`(?!`)")
-_FENCE = re.compile(r"^```(?:\r?\n)?", re.MULTILINE)
+_FENCE = re.compile(r"^```([^`\n]*)$\n?", re.MULTILINE)
 
 
 def revealed(text: str) -> SafeString:
@@ -24,9 +24,9 @@ def revealed(text: str) -> SafeString:
 
 
 def verbatim(text: str) -> SafeString:
-    stretches = _FENCE.split(revealed(text.strip()))
-    html = "".join(
-        f"<pre>{stretch.rstrip()}</pre>" if at % 2 else _CODE.sub(r"<code>\1</code>", stretch)
-        for at, stretch in enumerate(stretches)
-    )
-    return mark_safe(f'<div class="plain-text" dir="auto">{html}</div>')
+    prose, *rest = _FENCE.split(revealed(text.strip()))
+    html = [_CODE.sub(r"<code>\1</code>", prose)]
+    for at, (label, stretch) in enumerate(zip(rest[::2], rest[1::2], strict=True)):
+        shown = f'<span class="badge">{label}</span>\n{stretch}' if label.strip() else stretch
+        html.append(_CODE.sub(r"<code>\1</code>", shown) if at % 2 else f"<pre>{shown.rstrip()}</pre>")
+    return mark_safe(f'<div class="plain-text" dir="auto">{"".join(html)}</div>')

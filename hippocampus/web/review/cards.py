@@ -68,6 +68,9 @@ class Card:
         if not self.proposal:
             return []
         wanted = self.proposal.changes if self.pending is None else self.pending
+        if self.successor:
+            # The two texts side by side say as much.
+            wanted = {name: value for name, value in wanted.items() if name != "status"}
         return changes.between(snapshots.snapshot(self.memory), wanted)
 
 

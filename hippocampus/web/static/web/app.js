@@ -71,3 +71,8 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   toast(explained ? xhr.responseText : `The server answered ${xhr.status}. Reload the page and try again.`);
 });
 document.addEventListener("htmx:sendError", () => toast("The server cannot be reached."));
+
+// On a phone, the current section or tab may lie past the edge of its row.
+for (const link of document.querySelectorAll(":is(.sections, .tabs) [aria-current=page]")) {
+  link.parentElement.scrollLeft = link.offsetLeft - innerWidth / 2;
+}

@@ -139,7 +139,10 @@ function openNextNeighbour() {
 
 function leave(event) {
   if (!isTyping(event)) selectAll(false);
-  current?.querySelector("[data-cancel]")?.click();
+  const cancel = current?.querySelector("[data-cancel]");
+  const isEdited = cancel && all("input, textarea", cancel.closest("form")).some((field) => field.value !== field.defaultValue);
+  if (isEdited && !confirm("Discard your edit?")) return;
+  cancel?.click();
   current?.querySelector(".rejecting")?.removeAttribute("open");
   goTo(current);
 }
