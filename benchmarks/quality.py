@@ -19,7 +19,8 @@ import httpx
 from benchmarks.harness import Server, wait_for
 from benchmarks.retrieval import ablation, baselines, sets
 from benchmarks.retrieval.sets import Row
-from memories.embedding.local.models import LocalEmbedder, prepared_folder
+from memories.embedding.local.launch import prepared_folder
+from memories.embedding.local.models import LocalEmbedder
 
 
 def store_sets(client: httpx.Client, data: Path, names: Sequence[str] = tuple(sets.CORPUS_OF)) -> None:
