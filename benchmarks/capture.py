@@ -1,10 +1,9 @@
 """Precision and recall of capture without an LLM, on model-labelled conversations.
 
-Half of the conversations, picked by a hash of their names, are held out: their mistakes are never listed.
+The rules were tuned on all the sets but one. That one is held out: its mistakes are never listed.
 """
 
 import argparse
-import hashlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,13 +19,10 @@ DATA = Path(__file__).parent / "data"
 class Case:
     name: str
     language: str
+    held_out: bool
     turns: list[Turn] = field(default_factory=list)
     expected: list[tuple[str, list[str]]] = field(default_factory=list)
     given_up: list[str] = field(default_factory=list)
-
-    @property
-    def held_out(self) -> bool:
-        return hashlib.sha256(self.name.encode()).digest()[0] % 2 == 1
 
     def add(self, label: str, text: str) -> None:
         if label in ("U", "A"):
@@ -46,7 +42,7 @@ def cases() -> Iterator[Case]:
     for path in sorted(DATA.glob("conversations-*.txt")):
         for block in path.read_text(encoding="utf-8").split("\n## ")[1:]:
             name, *lines = block.strip().split("\n")
-            case = Case(name, "pt" if name.startswith("pt-") else "en")
+            case = Case(name, "pt" if name.startswith("pt-") else "en", "held-out" in path.name)
             for line in lines:
                 label, _, text = line.partition(": ")
                 case.add(label, text.replace("\\n", "\n"))
@@ -103,9 +99,7 @@ def report(title: str, tally: Counter[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--tuning", action="store_true", help="leave the held-out half out, and list mistakes"
-    )
+    parser.add_argument("--tuning", action="store_true", help="leave the held-out set out, and list mistakes")
     tuning_only = parser.parse_args().tuning
     tallies: dict[str, Counter[str]] = {}
     for case in cases():

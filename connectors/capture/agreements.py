@@ -8,7 +8,7 @@ from connectors.formats.transcripts import Turn
 from .cues import commitment, exchange, reactions, speech
 from .findings import Finding
 from .moves import faulted_clauses, is_committal, is_question, is_request
-from .options import picked_option
+from .options import narrowed, picked_option
 from .own_words import own_words, without_code
 from .proposals import PROPOSAL_CHARS, is_chore, proposal_in
 from .words import (
@@ -60,12 +60,13 @@ def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding |
     if is_request(said) and not assents:
         return None
     acted_on = bool(following.files or reactions.GETS_TO_WORK.match(fold(following.text[:80])))
-    # Whatever its words, a short reply that raises nothing and sets the agent to work was a yes.
-    is_a_nod = acted_on and said == reply and _raises_nothing(said)
+    may_accept = assents or len(said.split()) <= _WORDS_IN_AN_ECHO or (acted_on and _raises_nothing(said))
     for offer in _open_offers(reply, earlier):
         settled = picked_option(said, offer.text)
-        if not settled and (assents or is_a_nod or len(said.split()) <= _WORDS_IN_AN_ECHO):
-            settled = _accepted_proposal(said, reply, offer, is_a_nod=is_a_nod)
+        if not settled and may_accept:
+            settled = _accepted_proposal(said, reply, offer, acted_on=acted_on)
+        if not settled and acted_on and said == reply and not is_request(said):
+            settled = _carried_out(said, offer.text, following.text)
         if settled:
             return (
                 _finding(settled, said, offer) if is_about_work(f"{settled} {offer.last('user')}") else None
@@ -75,6 +76,32 @@ def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding |
         if offer.is_latest and _asks_for_an_errand(offer.text) and not is_informative(said):
             break  # The "yes" was to running the tests.
     return None
+
+
+def _carried_out(said: str, text: str, report: str) -> str:
+    """The proposal that the agent went on to carry out, which shows how it understood the reply."""
+    folded = fold(said)
+    objects = (
+        exchange.FAULT.search(folded) or exchange.REFUSAL.match(folded) or reactions.OBJECTION.search(folded)
+    )
+    if (
+        (objects and not exchange.PERMISSION.search(folded))
+        or speech.HEDGE.search(folded)
+        or len(subject(said)) > 4
+    ):
+        return ""
+    done = clip(report, 200)
+    proposal = proposal_in(text, f"{said} {done}")
+    if not proposal or names(said) - names(text) or numbers(said) - numbers(text):
+        return ""
+    is_it = (
+        (names(done) & names(proposal))
+        or numbers(done) & numbers(proposal)
+        or len((subject(done) | names(said)) & subject(proposal)) >= 2
+    )
+    if not (is_it or (not subject(done) and subject(said) <= subject(text))):
+        return ""
+    return narrowed(proposal, done)
 
 
 def _raises_nothing(said: str) -> bool:
@@ -124,7 +151,7 @@ def _ends_the_discussion(text: str) -> bool:
     return bool(is_settled) and all(map(is_committal, sentences(text)))
 
 
-def _accepted_proposal(said: str, reply: str, offer: _Offer, *, is_a_nod: bool) -> str:
+def _accepted_proposal(said: str, reply: str, offer: _Offer, *, acted_on: bool) -> str:
     folded, last = fold(said), sentences(reply)[-1]
     proposal = "" if exchange.REFUSAL.match(folded) else proposal_in(offer.text, said)
     if not proposal or _names_something_else(said, proposal):
@@ -135,10 +162,19 @@ def _accepted_proposal(said: str, reply: str, offer: _Offer, *, is_a_nod: bool) 
         return ""
     if exchange.ENDORSEMENT.search(folded) or exchange.GO_AHEAD.search(folded):
         return proposal
+    if (
+        exchange.FAULT.search(folded)
+        and not acted_on
+        and not exchange.RESERVATION.search(folded)
+        and not restates
+    ):
+        return ""  # "Yes, I know. We have no time for that."
     if is_question(last) and (subject(last) & subject(proposal) or exchange.RESERVATION.search(fold(last))):
         return ""  # "OK, but what would that cost?"
     chooses = commitment.DECIDED.search(folded) or commitment.CHOICE.search(folded)
     is_an_echo = len(said.split()) <= _WORDS_IN_AN_ECHO and not exchange.FAULT.search(folded)
+    # Whatever its words, a short reply that raises nothing and sets the agent to work was a yes.
+    is_a_nod = acted_on and said == reply and _raises_nothing(said)
     if exchange.YES.match(folded) or is_a_nod or (restates and (chooses or is_an_echo)):
         return proposal
     # A bare "ok" may only mean "I heard you": it counts when the agent was waiting for it.
@@ -165,6 +201,8 @@ def _names_something_else(said: str, proposal: str) -> bool:
 def _answered_question(said: str, text: str, *, acted_on: bool) -> str:
     """The question, if it asked for a choice that lasts and the reply makes one."""
     question = " ".join(sentence for sentence in sentences(text[-600:])[-3:] if sentence.endswith("?"))
+    if question and len(subject(question)) <= 1:  # "Which do you prefer?"
+        question = " ".join(sentences(text[-600:])[-2:])
     asked, folded = fold(question), fold(said)
     if not exchange.ASKS_FOR_A_CHOICE.search(asked) or is_request(said) or not is_informative(said):
         return ""

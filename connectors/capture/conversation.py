@@ -221,7 +221,7 @@ def _closest_sentences(text: str, about: frozenset[str]) -> str:
 
 def _replacing(new: Finding, old: Finding) -> Finding:
     """A change of mind rarely repeats its subject, so the earlier words stay, marked as given up."""
-    given_up = f"This overrules what was said earlier: “{clip(old.statement.removeprefix('Agreed: '), 400)}”"
+    given_up = f"This changes what was said earlier: “{clip(old.statement.removeprefix('Agreed: '), 400)}”"
     context = [part for part in (*new.context, *old.context) if not part.startswith("In reply to")]
     context = [part for part in dict.fromkeys(context) if clip(old.quote, 60).rstrip("…") not in part]
     return replace(

@@ -23,6 +23,7 @@ _WEIGHTS = {
     commitment.UNIVERSAL: 2.0,
     commitment.MANNER: 2.0,
     commitment.PROHIBITION: 1.5,
+    commitment.WHOLE_PROJECT: 1.5,
     commitment.OBLIGATION: 1.0,
     commitment.DIRECTION: 1.0,
     commitment.CONTRAST: 1.0,
@@ -115,9 +116,7 @@ def moves(sentence: str) -> tuple[float, ...]:
     weights = [weight for move, weight in _WEIGHTS.items() if move.search(folded)]
     if is_request(sentence) and DECLARATION not in weights:
         # "Add the column, we keep money in cents": a request may carry a rule along.
-        carries_a_rule = any(
-            cue.search(folded) for cue in (commitment.HABIT, commitment.MANNER, commitment.SCOPE)
-        )
+        carries_a_rule = any(cue.search(folded) for cue in (commitment.HABIT, commitment.MANNER))
         carries_a_rule = carries_a_rule and not speech.ASKS_TO_BE_TOLD.search(folded)
         return (max(weights) if carries_a_rule else 0.5,) if weights else ()
     if max(weights, default=0) < _ASSERTION and is_assertion(sentence):

@@ -5,7 +5,7 @@ import re
 from .cues import exchange
 from .moves import is_question, is_request
 from .proposals import is_chore
-from .words import clip, fold, sentences, subject
+from .words import clip, fold, numbers, sentences, subject
 
 _OPTION = re.compile(
     r"^\s*(?:\*\*|#+ )?\(?(?:[1-4]|[A-Da-d])[.)]\s|(?:\*\*)?\b(?:Option|Approach|Opção|"
@@ -31,6 +31,16 @@ def picked_option(said: str, text: str) -> str:
         place = _place(next(advice, ""))
     picked = _named(said, text) if place is None else (_listed(text) or _spoken(text))[place : place + 1]
     return picked[0] if len(picked) == 1 and not is_chore(f"i {picked[0]}") else ""
+
+
+def narrowed(proposal: str, done: str) -> str:
+    """Of a proposal to do this or that, the half that was done."""
+    halves = _spoken(proposal)
+    shared = [len(subject(half) & subject(done)) + len(numbers(half) & numbers(done)) for half in halves]
+    if len(set(shared)) < 2:
+        return proposal
+    chosen = halves[shared.index(max(shared))]
+    return f"{proposal.partition(halves[0])[0]}{chosen}" if halves[0] in proposal else chosen
 
 
 def _place(folded: str) -> int | None:

@@ -56,6 +56,8 @@ def without_code(text: str) -> str:
 
 @lru_cache(maxsize=128)
 def own_words(text: str) -> str:
+    if speech.RELAYS_ANOTHER.match(fold(text[:200])):
+        return ""
     paragraphs = text.split("\n\n")
     if len(paragraphs) > 2 and len(paragraphs[0]) < 120 and speech.PASTE_HEADING.search(fold(paragraphs[0])):
         text = paragraphs[-1]

@@ -33,7 +33,7 @@ def proposal_in(text: str, reply: str = "", enough: float = _ENOUGH) -> str:
 
 def _continues(sentence: str) -> bool:
     is_aside = is_question(sentence) or sentence.startswith("#") or exchange.ALTERNATIVE.match(fold(sentence))
-    return is_informative(sentence) and not is_aside and not is_chore(sentence)
+    return len(subject(sentence)) + is_specific(sentence) > 1 and not is_aside and not is_chore(sentence)
 
 
 def _how_plainly_it_proposes(parts: list[str], index: int, reply: str) -> float:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from .cues import commitment, exchange, speech
 from .findings import Finding
-from .moves import faulted_clauses, is_committal
-from .words import fold, names, numbers, sentences, subject, values
+from .moves import faulted_clauses, is_committal, moves
+from .words import fold, names, numbers, rivals, sentences, subject, values
 
 _CHOICES = (
     commitment.DECIDED,
@@ -71,6 +71,8 @@ def overruled(
             return previous
     if previous and _draws_another_conclusion(text, previous, agent_before):
         return previous
+    if displaced := [old for old in candidates if _gives_its_job_to_a_rival(text, old)]:
+        return _closest(text, displaced)
     is_at_odds = is_finding and _restates_differently(text, closest)
     return closest if is_at_odds or _abandons(text, closest) or _trades_its_value(text, closest) else None
 
@@ -102,6 +104,25 @@ def _draws_another_conclusion(text: str, old: Standing, agent_before: str) -> bo
     return bool(
         concludes and chosen and names(text) - chosen and not (names(agent_before) - chosen) & names(text)
     )
+
+
+def _gives_its_job_to_a_rival(text: str, old: Standing) -> bool:
+    """As in "the uploads have to go to S3", after "put the uploads in GCS"."""
+    for sentence in sentences(text):
+        if rivals(sentence, old.finding.statement) and max(moves(sentence), default=0) >= 1:
+            job = (
+                subject(sentence)
+                - names(sentence)
+                - subject(" ".join(rivals(sentence, old.finding.statement)))
+            )
+            shared = job & subject(old.finding.statement) - names(old.finding.statement)
+            if (
+                shared
+                and len(job - shared) <= len(shared)
+                and not any(rivals(part, old.finding.statement) for part in faulted_clauses(sentence))
+            ):
+                return True
+    return False
 
 
 def _trades_its_value(text: str, old: Standing) -> bool:
@@ -146,6 +167,7 @@ def _closeness(text: str, old: Standing) -> int:
         + len(names(text) & names(old.text))
         + bool(measures - {""})
         + quoted
+        + bool(rivals(text, old.finding.statement))
     )
 
 

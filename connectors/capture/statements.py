@@ -10,7 +10,7 @@ from functools import cached_property
 
 from .cues import commitment, exchange, reactions, speech
 from .findings import Kind
-from .moves import DECLARATION, is_assertion, is_committal, is_request, main_clause, moves
+from .moves import DECLARATION, is_committal, is_request, main_clause, moves
 from .proposals import proposal_in
 from .words import BULLET, fold, is_about_work, is_informative, is_specific, sentences, subject
 
@@ -106,8 +106,10 @@ def _weigh_wording(kept: list[str]) -> float:
     reason = commitment.REASON.search(folded) or commitment.EXPLANATION.search(folded)
     if reason and (len(subject(folded[reason.start() :])) >= 2 or commitment.REASON.search(folded)):
         score += 1.0
-    elif any(map(is_assertion, kept)) and len(kept) > 1:
-        score += 0.5
+    elif len(kept) > 1 and any(
+        len(subject(sentence)) >= 3 and not is_request(sentence) for sentence in kept[1:]
+    ):
+        score += 1.0 if max(moves(kept[0]), default=0) >= 2 else 0.5
     score += 0.5 * is_specific(" ".join(kept)) + 0.5 * bool(exchange.RETRACTION.search(folded))
     return score + 0.5 * (not speech.PARTICULAR.search(claim))
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from .cues.rivals import RIVALS
 from .cues.vocabulary import STOP_WORDS, TECHNOLOGIES, WORK_WORDS
 
 # Cues are written against this spelling, so that `don't`, `dont` and `do not` are one.
@@ -118,3 +119,9 @@ def is_informative(text: str) -> bool:
 
 def numbers(text: str) -> set[str]:
     return {number for number, _ in _VALUE.findall(text)}
+
+
+def rivals(text: str, other: str) -> set[str]:
+    """The tools that `text` names, and `other` does not, which do the job of one that `other` names."""
+    new, old = set(_WORD.findall(fold(text))), set(_WORD.findall(fold(other)))
+    return {tool for family in RIVALS if family & old for tool in family & (new - old)}

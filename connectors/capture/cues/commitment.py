@@ -41,9 +41,9 @@ STANDING = cue(
     r"policy|standard|style|practice)s? (?:is|are|here)|(?:is|against) (?:our|the|company|"
     r"team) (?:\w+ )?(?:convention|policy|standard|rule)|by convention|"
     r"^\W*(?:rule|convention|policy|regra|convencao)\s*:|only ever|not ever|, ever|"
-    r"(?:not|no)\b.{1,50}\b(?:ever|again)[.!]|under (?:no|any) circumstances|no exceptions|non.negotiable|"
-    r"off.limits|(?:is|are) (?:banned|forbidden|mandatory)|at all times|how we do (?:it|things)|"
-    r"how many times|(?:i|have|already) told you|i keep telling",
+    r"(?:not|no)\b.{1,50}\b(?:ever|(?<!over )again)[.!]|under (?:no|any) circumstances|no exceptions|"
+    r"non.negotiable|off.limits|(?:is|are) (?:banned|forbidden|mandatory)|at all times|"
+    r"how we do (?:it|things)|how many times|(?:i|have|already) told you|i keep telling",
     rf"(?:{CLAUSE}|\b(?:we|you|should|must|lets|to|will|can) )(?:always|never) {_NOT_AN_ORDER}\w+",
     r"i (?:always|never) want|, (?:always|never)[.!]?$",
     CLAUSE
@@ -142,6 +142,7 @@ GENERIC = cue(
     r"anyone) \w+\b.{3,80}, (?!can you|could you)\w+",
     rf"{CLAUSE}one \w+ (?:per|at a time)|{CLAUSE}uma? \w+ (?:por|de cada vez)|"
     rf"{CLAUSE}(?:quando|se|antes de|depois que) (?:uma?|voce|alguem|for) .{{3,80}}, \w+",
+    r"(?:want|would like|need|expect) (?:all|every|any)|(?:quero|queria) que (?:tod[oa]s?|tudo|qualquer)",
 )
 SCOPE = cue(
     r"(?:in|on|for|across) (?:this|our|the whole|the entire) (?:repo|repository|project|codebase|code base|"
@@ -162,6 +163,7 @@ OBLIGATION = cue(
     r"te[mn]h?a? (?:que|de)|devem?|precisam? (?:ser|ter|passar|estar|ficar|rodar|de)|"
     r"nao (?:podem?|podemos|da para|suporta|aceita|permite)|exig\w+|somente|apenas|no (?:maximo|minimo)|"
     r"obrigatori\w+",
+    r"ter (?:que|de)",
 )
 PROHIBITION = cue(
     rf"{CLAUSE}(?:you |lets )?(?:do not|not) (?!forget|sure|really|bad|quite|that|yet|now|what|a |the )\w+|"
@@ -260,5 +262,9 @@ BAN = cue(
 )
 NECESSITY = cue(
     r"must(?! (?:have been|be (?:a|an|the|something)))|not (?:allowed|permitted)",
-    r"(?:nao )?devem? \w+r|te[mn]h?a? que \w+r|nao podem? \w+r",
+    r"nao devem? \w+r|te[mn]h?a? que \w+r|nao podem? \w+r",
+)
+WHOLE_PROJECT = cue(
+    r"(?:in|on|for|across) (?:this|our) (?:repo|repository|project|codebase|team)|everywhere",
+    r"n?es[st]e (?:projeto|repo|repositorio)",
 )

@@ -16,6 +16,7 @@ RECOMMENDATION = cue(
     r"para confirmar",
     r"(?:be|is) worth|my plan|would make sense|it makes sense to",
     r"val(?:e|ha|eria) a pena|meu plano|faria sentido",
+    r"(?:guidance|practice|docs) (?:favou?rs|recommends?)|o recomendado",
 )
 POSSIBILITY = cue(
     r"to be (?:clear|sure)|so (?:the rule|from now)|confirmando",
@@ -27,6 +28,7 @@ POSSIBILITY = cue(
     r"podemos|poderiamos|posso|a gente (?:pode|podia|poderia)|da para|que tal|e se|"
     r"(?:uma|outra) (?:opcao|alternativa|ideia|saida)|alternativamente|quer que|vamos|devo|"
     r"a (?:ideia|solucao|saida) (?:eh|seria)",
+    r"i am planning to|ways to|pretendo|(?:duas|tres) (?:saidas|formas|opcoes|maneiras)",
 )
 # What makes a proposal a matter of design, and not the next step of the work.
 DESIGN = cue(
@@ -43,9 +45,9 @@ DESIGN = cue(
     r"sempre|nunca|cada|defin\w+|deixar|ficar|aument\w+|reduz\w+|retorn\w+|bloque\w+",
 )
 CHORE = cue(
-    r"(?:to|i|we|can|could|will|lets|also|and|then|would|suggest|recommend) (?:also |now |first |just |"
-    r"go ahead and )*(?:(?:re-?)?run(?:ning)? (?:the|it|them|a|that|those|all)|commit|push|"
-    r"open(?:ing)? (?:a|the)|look|take a look|read|check|investigate|dig|continue|proceed|"
+    r"(?:(?<!way )(?<!ways )to|i|we|can|could|will|lets|also|and|then|would|suggest|recommend) (?:also |"
+    r"now |first |just |go ahead and )*(?:(?:re-?)?run(?:ning)? (?:the|it|them|a|that|those|all)|commit|"
+    r"push|open(?:ing)? (?:a|the)|look|take a look|read|check|investigate|dig|continue|proceed|"
     r"start(?:ing)? (?:with|by|on)|show|explain|walk|summari[sz]e|reproduce|clean up|tidy|rename|"
     r"call (?:it|the)|(?:add|write|update)(?:ing)? (?:a |an |the |some |more )?(?:\w+ )?(?:tests?|docs?|"
     r"docstrings?|comments?|readme|changelog|logging)|fix (?:it|that|this|those|them|the)|move on|"
@@ -60,6 +62,7 @@ CHOSEN_BY_AGENT = cue(
     r"i (?:have )?(?:went with|gone with|chose|chosen|opted|picked|used|decided|set|made|kept|put|moved|"
     r"switched)|i will (?:use|go with|keep|store|set)",
     r"optei|escolhi|usei|decidi|deixei|coloquei|defini|fui de|vou (?:usar|manter|guardar)",
+    r"i will \w+|i am planning to|vou \w+",
 )
 ASKS_FOR_A_CHOICE = cue(
     r"or|which|how (?:long|many|much|often|should)|what (?:\w+ ){0,3}(?:should|do you want|would you)|"
@@ -97,6 +100,7 @@ GO_AHEAD = cue(
     r"avanca|forca|fechado",
     r"go on then|good enough|(?:have|has) convinced me|we can live with\w*|do it(?=[.!]?$)",
     r"(?:eh )?ess[ea] mesm[oa]|segue(?=[.!]?$)",
+    r"make the (?:switch|change|move)|pode \w+r(?=[.!]?$)",
 )
 ENDORSEMENT = cue(
     r"(?:good|right) (?:call|choice)|keep (?:it (?:that|this) way|doing (?:that|it|this)|it like that)|"
@@ -105,6 +109,7 @@ ENDORSEMENT = cue(
     r"always do (?:that|it|this)|exactly what i want",
     r"boa (?:escolha|decisao)|(?:mantem|mantenha|deixa|continua|sempre) assim|eh assim (?:mesmo|que)|"
     r"vira (?:regra|padrao)",
+    r"^exactly|^exato|^exatamente",
 )
 PUTTING_OFF = cue(
     r"not (?:now|yet|sure|today|right now|convinced)|let me (?:think|check|ask|talk|sleep|get back|"
@@ -218,6 +223,8 @@ CHANGES_THE_LAST = cue(
     r"down )?(?:to )?\d\S*|instead(?! of)|(?:actually|wait),? (?:no|lets (?:use|go)|use|go with)",
     r"(?:muda|troca|deixa|coloca|bota|aumenta|baixa|sobe|reduz) (?:para|em) \S+|"
     r"(?:na verdade|alias|pera),? (?:nao|melhor|usa|vamos de)",
+    r"make (?:it|that) (?:one|two|three|four|five|six|seven|eight|nine|ten|half)",
+    r"(?:deixa|coloca|bota) (?:dois|duas|tres|quatro|cinco|seis|sete|dez)",
 )
 FAULT = cue(
     r"not|cannot|no|too \w+|drop\w*|ditch\w*|kill\w*|breaks?|blocks?|blocked|veto\w*|reject\w*|overkill|"
@@ -250,6 +257,7 @@ ASKS_FOR_A_FACT = cue(
     r"(?:are|were|did|have) you|do you (?:see|get|have|mean|know|run)|what (?:happen|error|does|did)\w*|"
     r"which (?:file|one did|test|error)|is it|does it",
     r"voce (?:esta|ta|viu|rodou|quis|tem)|qual (?:arquivo|erro|teste)|o que (?:acontece|aparece)\w*",
+    r"first|next|start with|primeiro",
 )
 CONCLUDES = cue(
     r"\S+,? (?:then|instead|it is)[.!]?$|(?:so|then) (?:lets |we will )?(?:use|go|switch)",

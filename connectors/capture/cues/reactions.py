@@ -3,7 +3,8 @@
 from . import cue, opening
 
 AGENT_ACTS = cue(
-    r"i (?:will|have|am|\w+ed|put|wrote|set|made|went|ran|built|kept|took)|let me|(?:^|[.!] )\w+(?:ing|ed)",
+    r"i (?:also |just )?(?:will|have|am|\w+ed|put|wrote|set|made|went|ran|built|kept|took)|let me|"
+    r"(?:^|[.!] )\w+(?:ing|ed)",
     r"vou|\w{3,}ei|fiz|abri|subi|escrevi|defini|inclui|removi|(?:^|[.!] )\w+ndo",
 )
 REPROACH = opening(

@@ -46,6 +46,7 @@ HEDGE = cue(
     r"talvez|quem sabe|sera que|nao sei se|nao tenho certeza|um dia|algum dia|e se|hipoteticamente|"
     r"em teoria|pensando (?:em|alto)|seria (?:bom|legal)|poderiamos|(?:a gente|gente) (?:podia|poderia)|"
     r"imagina|nao decidi\w*|em duvida|se calhar",
+    r"not certain|i think (?:it|so|that is)|no idea|acho que (?:sim|nao)",
 )
 HEARSAY = cue(
     r"(?<!\bi )(?<!\bwe )(?:thinks|believes|claims|argues|reckons|suggested|recommends|keeps saying|swears|"
@@ -83,6 +84,7 @@ ONE_OFF = cue(
     r"de[s]?[st]a vez|somente (?:agora|hoje|para (?:testar|ver))|hoje|ainda nao|nao\b.{0,30}\bainda|"
     r"provisori\w+|enquanto eu|ness[ea] (?:pr|tarefa|commit|teste)|rapidinho",
     r"put it back|(?:on )?my local|undo it (?:after|later)|depois (?:a gente )?volta",
+    r"(?:on|in) this branch|ness?[ea] branch",
 )
 FOR_NOW = cue(r"for now|for the time being", r"por enquanto|por ora|por agora|para ja")
 BUG_REPORT = cue(
@@ -103,6 +105,7 @@ SMALL_DETAIL = cue(
     r"variavel)|linha \d+|arquivo errado|o outro|almoc\w+|cafe",
     r"call it|a bit|the (?:function|variable|method|helper) name|chama de|um pouco|o nome ficou",
     r"you (?:missed|left out|skipped) the|still (?:mentions|says|shows|has)|faltou|ainda (?:cita|mostra|diz)",
+    r"mock.?up|figma|illustration|ilustracao",
 )
 SYMPTOM = cue(
     r"empty|blank|wrong|slow|stuck|fail\w*|broken|missing|crash\w*|hangs?|times? out|"
@@ -195,3 +198,7 @@ SMALL_TALK = cue(
     r"dormir|futebol",
 )
 FEELING = cue(r"hate|dislike|like|cannot stand|nuts|crazy", r"odeio|detesto|gosto|curto")
+RELAYS_ANOTHER = opening(
+    r"(?:here|this) is what (?!i |we )[^.]{1,40} (?:said|says|wrote|recommend\w*|suggest\w*|sent|wants)",
+    r"(?:isto|isso|aqui) (?:eh|esta) o que [^.]{1,40} (?:disse|escreveu|recomendou|sugeriu|mandou)",
+)

@@ -16,7 +16,7 @@ essa esse esta estao este eu falei favor faz fazer fica foi gente isso isto ja l
 minha muito na nada nao nas nem nessa nesse nos nossa nosso num numa nunca obrigado onde os ou para pela
 pelo pensando pode podemos por porque posso precisa qual quando que quer se sem sempre ser seu sim somente
 sua sugiro ta tambem tem ter toda todas todo todos tudo um uma usa usamos usar vai valeu vamos verdade vez
-voce vou
+voce vou vao ir
 """
 _TECHNOLOGIES = """
 aiohttp airflow alembic alpine angular ansible apollo argocd argon2 asyncio auth0 avro aws axios azure babel
