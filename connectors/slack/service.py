@@ -1,10 +1,13 @@
 import datetime as dt
+import hmac
 import json
+import re
+import time
 from dataclasses import replace
 from typing import Any
 
 from django.http.request import HttpHeaders
-from slack_sdk.signature import SignatureVerifier
+from django.utils.crypto import constant_time_compare
 
 from connectors.models.sources import Connection, Mapping
 from connectors.slack import api, events, history, markup, messages
@@ -12,6 +15,9 @@ from connectors.slack.manifest import manifest
 from connectors.sources.changes import Change, Post, Remember, masked
 from connectors.sources.payload import Payload
 from connectors.sources.service import Event, Page, Place, Service
+
+_EPOCH_SECONDS = re.compile("[0-9]{1,12}")
+_OLDEST_SECONDS = 300
 
 
 class Slack(Service):
@@ -26,11 +32,12 @@ class Slack(Service):
     request_bytes = 2 * 2**20
 
     def is_signed(self, secret: str, headers: HttpHeaders, body: bytes) -> bool:
-        try:
-            return SignatureVerifier(secret).is_valid_request(body, headers)
-        except (ValueError, TypeError, OverflowError):
-            # What the verifier makes of a header that is no number, or no ASCII.
+        # slack-sdk has a verifier, but importing it costs each process 15 MB and the first deliveries 150 ms.
+        sent = headers.get("X-Slack-Request-Timestamp", "")
+        if not _EPOCH_SECONDS.fullmatch(sent) or abs(time.time() - int(sent)) > _OLDEST_SECONDS:
             return False
+        expected = "v0=" + hmac.new(secret.encode(), f"v0:{sent}:".encode() + body, "sha256").hexdigest()
+        return constant_time_compare(headers.get("X-Slack-Signature", ""), expected)
 
     def read(self, connection: Connection, headers: HttpHeaders, body: bytes) -> Event:
         return events.read(connection, Payload.parse(body))

@@ -5,6 +5,7 @@ import logging
 import time
 import traceback
 
+from django.db import IntegrityError
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 State = WebhookDelivery.State
 _JOB_SECONDS = 300
-# SQLite has one writer, and storing a memory takes ten times as long as accepting a delivery. So the job
+# SQLite has one writer, and storing a memory takes several times as long as accepting a delivery. So the job
 # stands back while deliveries pour in, though not for ever.
 _QUIET = dt.timedelta(milliseconds=200)
 _LONGEST_DELAY = dt.timedelta(seconds=30)
@@ -32,22 +33,28 @@ def _waiting() -> QuerySet[WebhookDelivery]:
 
 
 def accept(connection: Connection, event: Event) -> str:
-    """Call it inside `writing()`. Returns what the service is told."""
+    """Returns what the service is told. Only the insert takes the write lock."""
     if event.place is None:
         return "ignored"
     mapping = places.mapping_of(connection, event.place)
     if mapping is None:
         return "unmapped"
-    if mapping.deliveries.filter(external_id=event.id).exists():
-        return "repeated"
-    places.follow(mapping, event.place)
     wanted = storing.wanted(mapping, event.changes)
     if not wanted:
+        places.follow(mapping, event.place)
         return "ignored"
-    # A job runs for as long as any delivery waits.
-    if not _waiting().exists():
-        async_task(f"{__name__}.process_waiting")
-    mapping.deliveries.create(external_id=event.id, event=event.name, changes=changes.dump(wanted))
+    stored = changes.dump(wanted)
+    try:
+        with actions.writing():
+            # A job runs for as long as any delivery waits.
+            if not _waiting().exists():
+                async_task(f"{__name__}.process_waiting")
+            WebhookDelivery.objects.create(
+                mapping=mapping, external_id=event.id, event=event.name, changes=stored
+            )
+            places.follow(mapping, event.place)
+    except IntegrityError:
+        return "repeated"
     return "accepted"
 
 

@@ -52,8 +52,8 @@ def delete_post(actor: Actor, mapping: Mapping, key: str) -> None:
 
 
 def _erase(actor: Actor, memory_ids: list[int], reason: str) -> None:
-    # A proposal that no reviewer has adopted is only a copy, and goes too. An approved one is flagged.
-    copies = Memory.objects.filter(derived_from__in=memory_ids, author=actor.user, source=actor.source)
+    # What the server proposed from it is only a copy, and goes too. Once approved, it is flagged instead.
+    copies = Memory.objects.filter(derived_from__in=memory_ids, author=actor.user)
     unadopted = copies.exclude(review=Review.APPROVED).values_list("pk", flat=True)
     erase_memories(actor, [*memory_ids, *unadopted], reason=reason, wipe=False)
 

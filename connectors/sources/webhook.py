@@ -41,11 +41,11 @@ def _answer(request: HttpRequest, name: str, key: uuid.UUID) -> dict[str, str]:
     if not secret or not service.is_signed(secret, request.headers, body):
         raise Unsigned("The signature is missing, wrong or too old. Check the secret at both ends.")
     event = service.read(connection, request.headers, body)
-    with actions.writing():
-        now = timezone.now()
-        if not connection.heard_at or now - connection.heard_at > _HEARD_EVERY:
+    now = timezone.now()
+    if not connection.heard_at or now - connection.heard_at > _HEARD_EVERY:
+        with actions.writing():
             Connection.objects.filter(pk=connection.pk).update(heard_at=now)
-        return event.reply or {"result": deliveries.accept(connection, event)}
+    return event.reply or {"result": deliveries.accept(connection, event)}
 
 
 def _body(request: HttpRequest, limit: int) -> bytes:

@@ -124,7 +124,8 @@ class Slack(StandIn):
         return self.post(envelope | {"event": event}, **options)
 
     def say(self, message, *, channel="C0000DEPLOYS", **options):
-        return self.send({"channel": channel, "channel_type": "channel", **message}, **options)
+        kind = "group" if channel == "C0000SECURITY" else "channel"
+        return self.send({"channel": channel, "channel_type": kind, **message}, **options)
 
     def edit(self, message):
         return self.say({"type": "message", "subtype": "message_changed", "ts": ts(999), "message": message})
