@@ -51,8 +51,8 @@ def opencode_plugin(path: Path) -> Edit:
 def installed_commands(text: str) -> dict[str, str]:
     """Event -> the command of ours that the file runs for it."""
     if text.startswith(_PLUGIN_MARK):
-        listed = re.findall(r"^const COMMAND = (\[.*\]);", text, re.MULTILINE)
-        return {"the plugin's hook": executable.for_shell(json.loads(words)) for words in listed}
+        listed = re.search(r"^const COMMAND = (\[.*\]);", text, re.MULTILINE)
+        return {"the plugin's hook": executable.for_shell(json.loads(listed[1]))} if listed else {}
     return {str(keys[1]): command for keys, command in _our_hooks(text)}
 
 
