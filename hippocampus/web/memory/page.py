@@ -12,6 +12,7 @@ from hippocampus.web import changes, params
 from hippocampus.web.memory import linking
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.params import Slice
+from hippocampus.web.upkeep.cards import memory_panel
 from memories import access, drafts, links, snapshots
 from memories.actor import Actor
 from memories.models import Memory, Proposal, Status, Trust
@@ -90,6 +91,7 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
         "proposals": _open_proposals(actor, memory),
         "history": _history(memory, QueryDict(), 5),
         "deliveries": _deliveries(memory, QueryDict(), 8),
+        "upkeep_panel": memory_panel(request, memory),
         **_relatives(actor, memory),
     }
     return render(request, "memory/page.html", context)

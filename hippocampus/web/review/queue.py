@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from django.db.models import Count, Min, QuerySet
 
+from hippocampus.web.upkeep import cards as upkeep
 from memories import access
 from memories.actor import Actor
 from memories.errors import Invalid
@@ -62,7 +63,8 @@ class Filters:
 
 
 def count(actor: Actor) -> int:
-    return access.awaiting_review(actor).count() + access.proposals_awaiting_review(actor).count()
+    """Proposals, and what upkeep could not settle."""
+    return sum(waiting.count() for waiting in _waiting(actor, Filters())) + upkeep.count(actor)
 
 
 def _waiting(actor: Actor, filters: Filters) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:

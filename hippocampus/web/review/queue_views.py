@@ -15,12 +15,15 @@ from hippocampus.web import params
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.review import cards, decisions, queue
 from hippocampus.web.review.queue import Filters, Key, Summary
+from hippocampus.web.upkeep import cards as upkeep
 from memories import access, actions
 from memories.actions import BatchReport
 from memories.errors import Clash, Invalid
 from memories.models import Batch
 
 CARDS = 20
+# Even behind a full page of proposals, this many of upkeep's cards show.
+_UPKEEP_CARDS = 5
 _NAMED_SKIPS = 10
 
 
@@ -57,12 +60,22 @@ def _batch_mark(batch: Batch) -> str:
     )
 
 
+def _upkeep(request: PageRequest, filters: Filters, proposals: int) -> dict[str, Any]:
+    """Conflicts and stale notes, which have no author, source or batch to filter by."""
+    if filters.kind not in ("", "upkeep") or filters.author or filters.source or filters.batch:
+        return {}
+    total = upkeep.count(request.actor, filters.project)
+    shown = upkeep.cards(request, filters.project, max(CARDS - proposals, _UPKEEP_CARDS)) if total else []
+    return {"upkeep_total": total, "upkeep_cards": shown}
+
+
 def _page(request: PageRequest, **context: Any) -> HttpResponse:
     actor, filters, order = request.actor, _filters(request), params.text(request.GET, "order")
     whole = Summary(actor, Filters())
     summary = whole if filters == Filters() else Summary(actor, filters)
     skip = params.number(request.GET, "skip", 0)
     keys = queue.keys(actor, filters, order)[skip:]
+    found = _upkeep(request, filters, len(keys))
     context |= {
         "filters": filters,
         "is_filtered": summary is not whole,
@@ -72,6 +85,9 @@ def _page(request: PageRequest, **context: Any) -> HttpResponse:
         "summary": summary,
         "cards": cards.load(actor, keys[:CARDS]),
         "rest": [str(key) for key in keys[CARDS:]],
+        **found,
+        "has_more": summary.total > len(keys)
+        or found.get("upkeep_total", 0) > len(found.get("upkeep_cards", ())),
         "cards_at_once": CARDS,
         "next_skip": skip + CARDS,
         "batch_mark": _batch_mark(filters.batch) if filters.batch else "",

@@ -101,7 +101,7 @@ function showSelection() {
   const [count, whole] = [selectedCount(), boxes().length + unloaded().length];
   Object.assign(byId("select-all"), { checked: count > 0 && count === whole, indeterminate: count > 0 && count < whole });
   byId("selected").textContent = count ? `${count} selected` : `Select all ${whole}`;
-  if (byId("waiting") && decisions.some((slot) => slot.id !== "outcome")) byId("waiting").textContent = `${whole} left here`;
+  if (byId("waiting") && decisions.some((slot) => slot.id !== "outcome")) byId("waiting").textContent = `${whole} proposal${whole === 1 ? "" : "s"} left.`;
 }
 
 // Deciding
