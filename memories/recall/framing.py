@@ -37,6 +37,8 @@ class Note:
     hit: Hit | None = None
     verdict: Verdict | None = None
     disputed_with: Sequence[Memory] = field(default_factory=tuple)
+    # Without its description, where the budget is too short for both.
+    brief: bool = False
 
     @property
     def why(self) -> dict[str, Any]:
@@ -97,6 +99,8 @@ def _shortened(note: Note, tokens: int) -> Note:
     if _cost(note) <= tokens:
         return note
     room = int((tokens - _cost(replace(note, text="… …")) - 1) * _BYTES_PER_TOKEN)
+    if room < 2 * _SHORTEST_TEXT and note.text and not note.brief:
+        return _shortened(replace(note, brief=True), tokens)
     if room < _SHORTEST_TEXT:
         return note
     start = _best_start(note, room)
@@ -125,7 +129,7 @@ def _render(note: Note) -> str:
     header = f"[memory {memory.pk}] {_line(memory.name)} ({_line(', '.join(_facts(note)))})"
     description = memory.description.strip()
     said_already = " ".join(description.split()) in " ".join(note.text.split())
-    text = "\n".join(filter(None, ["" if said_already else description[:300], note.text]))
+    text = "\n".join(filter(None, ["" if said_already or note.brief else description[:300], note.text]))
     if memory.status_note:
         text += f"\nNote on its status: {memory.status_note[:300]}"
     return f"{header}\n{inert(text)}".rstrip()

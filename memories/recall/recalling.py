@@ -27,8 +27,6 @@ class Recalled:
     corrections: list[Correction] = field(default_factory=list)
     # Set when nothing was given for the prompt and something came near.
     nearest_miss: Miss | None = None
-    # The id of its record, if one was made.
-    id: int | None = None
 
 
 class _Block:
@@ -64,8 +62,9 @@ class _Block:
         context = frame(
             self.notes, corrections=[one.text for one in self.corrections], lead=lead, extra=extra
         )
-        recall_id = self.session.record(kind, self.notes, self.corrections) if record else None
-        return Recalled(self.notes, context, self.corrections, id=recall_id)
+        if record:
+            self.session.record(kind, self.notes, self.corrections)
+        return Recalled(self.notes, context, self.corrections)
 
 
 def recall(

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
-from django.db import DatabaseError, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -18,6 +20,9 @@ from memories.search.ranking import succeeds
 from memories.search.sql import fetch
 
 logger = logging.getLogger(__name__)
+
+RECORD_SECONDS = 0.5
+_recorder = ThreadPoolExecutor(1, "recall recorder")
 
 
 class Correction(NamedTuple):
@@ -100,16 +105,24 @@ class Session:
             return "held an edit that was rejected in review"
         return ""
 
-    def record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> int | None:
-        """Store one recall and its deliveries, and return its id. A full disk does not silence recall."""
-        try:
-            return self._record(kind, notes, corrections)
-        except DatabaseError:
-            logger.exception("A recall could not be recorded")
-            return None
+    def record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> None:
+        """Store one recall and its deliveries. Neither a full disk nor a busy writer holds the answer up."""
+
+        def attempt() -> None:
+            try:
+                self._record(kind, notes, corrections)
+            except DatabaseError:
+                logger.exception("A recall could not be recorded")
+
+        # SQLite has one writer at a time, and an import can be it for longer than a hook waits.
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            with suppress(TimeoutError):
+                _recorder.submit(attempt).result(RECORD_SECONDS)
+        else:
+            attempt()
 
     @transaction.atomic
-    def _record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> int:
+    def _record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> None:
         now = timezone.now()
         agent = self._actor.agent[: limits.LABEL_CHARS]
         receiver = {"user": self._actor.user, "agent": agent, "session": self.name}
@@ -132,7 +145,6 @@ class Session:
             )
             served = Memory.objects.filter(pk__in=[note.memory.pk for note in notes])
             served.update(served_count=F("served_count") + 1, last_served_at=now)
-        return recall.pk
 
 
 def _digest(memory: Memory) -> str:

@@ -1,16 +1,20 @@
 import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 import time_machine
+from django.db import connection
 from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.harness import wait_for
 from memories import actions
 from memories.actor import Actor
 from memories.models import Conflict, Memory
 from memories.models.deliveries import Delivery, Recall
-from memories.recall import CLOSING_TAG, Note, frame, recall, session_start, triggered
+from memories.recall import CLOSING_TAG, Note, frame, recall, session_start, sessions, triggered
 from memories.recall.framing import count_tokens
 
 PROMPT = "which port does the staging pgbouncer listen on?"
@@ -178,6 +182,20 @@ class TestSession:
         ]
         assert Memory.objects.get(pk=port.pk).served_count == 1
 
+    def test_another_writer_delays_the_record_and_not_the_answer(
+        self, transactional_db, port, teammate, monkeypatch
+    ):
+        monkeypatch.setattr(sessions, "RECORD_SECONDS", 0.01)
+
+        def ask():
+            with closing(connection):
+                return given_for(teammate)
+
+        with ThreadPoolExecutor(1) as agent, actions.writing():
+            assert agent.submit(ask).result(20) == ["staging-port"]
+
+        assert wait_for(Delivery.objects.exists)
+
     def test_a_superseded_memory_is_taken_back_once(self, port, reviewer, teammate):
         recall(teammate.actor, PROMPT, session="s")
         actions.supersede_memory(reviewer.actor, port.pk, reviewer.save("It moved.", name="moved").pk)
@@ -256,7 +274,7 @@ class TestBlock:
         for number in range(3):
             fact = f"The staging pgbouncer listens on port {number}. 数据库"
             body = f"## Intro\n\nHello.\n\n## Ports\n\n{FILLER[:500]}\n{fact}"
-            reviewer.save(body, name=f"staging-pgbouncer-{number}")
+            reviewer.save(body, name=f"staging-pgbouncer-{number}", description=FILLER[600:850])
 
         @given(st.integers(0, 700))
         def check(budget):
