@@ -54,3 +54,5 @@ def scripted():
 def logged_in(laptop, shop, live_server, writer):
     """The laptop is the writer's, with `shop` enrolled, against the real server."""
     laptop.connect(live_server.url, writer.api.secret, shop)
+    # The first request imports every view, which on a busy machine takes longer than a hook waits.
+    writer.api.post("machines/check/")
