@@ -1,4 +1,4 @@
-"""The daily message that tells a reviewer what waits, by email or Slack incoming webhook."""
+"""The daily message that tells someone what waits for them, by email or Slack incoming webhook."""
 
 import logging
 from collections import Counter
@@ -16,6 +16,7 @@ from memories import access, actions
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models.users import Digest
+from memories.upkeep import visibility
 
 logger = logging.getLogger(__name__)
 
@@ -66,11 +67,8 @@ def compose(actor: Actor) -> tuple[str, str] | None:
     for waiting, project, label in (
         (access.awaiting_review(actor), "project__name", "New memories"),
         (access.proposals_awaiting_review(actor), "memory__project__name", "Proposed changes"),
-        (
-            access.conflicts(actor).filter(first__project__in=access.reviewed_projects(actor)),
-            "first__project__name",
-            "Conflicts",
-        ),
+        (visibility.conflicts_waiting_for(actor), "first__project__name", "Conflicts"),
+        (visibility.doubts_waiting_for(actor), "memory__project__name", "Notes to check again"),
     ):
         rows = list(waiting.order_by().values_list(project).annotate(Count("pk"), Min("created")))
         if rows:
@@ -83,7 +81,9 @@ def compose(actor: Actor) -> tuple[str, str] | None:
     if len(by_project) > len(listed):
         listed.append(f"- and {len(by_project) - len(listed)} more")
     age = timesince(min(dates), depth=1).replace("\xa0", " ")
-    lines = [*kinds, f"The oldest has waited {age}.", "", *listed, "", f"Review them: {base_url()}/review/"]
+    # A writer has no queue, and is asked only about their own notes.
+    page = "review" if access.reviewed_projects(actor).exists() else "upkeep"
+    lines = [*kinds, f"The oldest has waited {age}.", "", *listed, "", f"Review them: {base_url()}/{page}/"]
     return f"{total:,} item{pluralize(total, ' waits,s wait')} for your review", "\n".join(lines)
 
 

@@ -13,11 +13,13 @@ def _fill() -> None:
     from django.conf import settings
 
     from hippocampus.demo.story import PEOPLE, tell
+    from memories.upkeep.nightly import nightly
 
     # Cookies ignore ports, and signing in here must not sign anyone out of a real server on this machine.
     settings.SESSION_COOKIE_NAME = "demo_sessionid"
     password = secrets.token_hex(5)
     token = tell(password)
+    nightly()
     click.echo("This is a demo with invented data. Ctrl+C stops it and deletes everything.")
     click.echo(f"Sign in as {', '.join(PEOPLE[:-1])} or {PEOPLE[-1]}, with the password {password}")
     click.echo(f"An agent can act as the writer with the token {token}")

@@ -61,17 +61,28 @@ def _gather_team(password: str) -> Cast:
     return cast
 
 
+def _record_recall(user: User, agent: str, when: dt.datetime, given: list[Memory]) -> None:
+    receiver = {"user": user, "agent": agent, "created": when}
+    recall = Recall.objects.create(**receiver, silent=not given)
+    Delivery.objects.bulk_create(Delivery(**receiver, recall=recall, memory=memory) for memory in given)
+
+
 def _write_notes(cast: Cast) -> dict[str, Memory]:
     tables: dict[str, dict[str, Any]] = tomllib.loads((files(__package__) / "notes.toml").read_text("utf-8"))
     written = {}
     for project, notes in tables.items():
         for name, note in notes.items():
             given = note | {"project": project, "name": name}
+            if "recheck_days" in note:
+                given["recheck_on"] = timezone.now() - dt.timedelta(days=note["recheck_days"])
             with _days_ago(note["days"]):
                 written[name] = actions.create_memory(cast[note.get("by", "writer")], given).memory
             if not (written[name].review == "approved" or note.get("waits")):
                 with _days_ago(note["days"] - 1):
                     actions.approve_memory(cast["reviewer"], written[name].pk)
+            for hours in range(note.get("served", 0)):
+                when = timezone.now() - dt.timedelta(hours=3 + 17 * hours)
+                _record_recall(written[name].author, written[name].agent, when, [written[name]])
     return written
 
 
@@ -101,16 +112,16 @@ def _revise(cast: Cast, notes: dict[str, Memory]) -> None:
 def _recall_for_a_month(cast: Cast) -> None:
     chance, now = random.Random(7), timezone.now()
     for name, agent in (_AGENTS | {"admin": "cursor", "reviewer": "opencode"}).items():
-        served = list(access.served(cast[name]).exclude(status="superseded").order_by("pk"))
+        served = list(
+            access.served(cast[name]).filter(review="approved").exclude(status="superseded").order_by("pk")
+        )
         for _ in range(120):
             when = now - dt.timedelta(days=chance.triangular(0, _DAYS, 0))
             if when.weekday() >= 5 and chance.random() < 0.8:
                 continue
             known = [memory for memory in served if memory.created < when]
             given = chance.sample(known, min(len(known), chance.choice((0, 0, 0, 1, 2))))
-            receiver = {"user": cast[name].user, "agent": agent, "created": when}
-            recall = Recall.objects.create(**receiver, silent=not given)
-            Delivery.objects.bulk_create(Delivery(**receiver, recall=recall, memory=one) for one in given)
+            _record_recall(cast[name].user, agent, when, given)
     for memory in Memory.objects.prefetch_related("deliveries"):
         times = [delivery.created for delivery in memory.deliveries.all()]
         counted = {"served_count": len(times), "last_served_at": max(times, default=None)}

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from memories import access
 from memories.actor import Actor
@@ -59,11 +59,6 @@ class _Stream(NamedTuple):
     entry: Callable[[Any], Entry]
 
 
-def of_visible_memories(actor: Actor) -> Exists:
-    # Asked row by row. `memory__in` would first list every visible memory, to show fifty entries.
-    return Exists(access.visible(actor).filter(pk=OuterRef("memory")))
-
-
 def _revised(row: Revision) -> Entry:
     verb = _VERBS.get(row.action, row.action.replace("_", " "))
     return Entry(row.actor, verb, row.memory.project, row.memory, row.reason, row.source, row.agent)
@@ -86,7 +81,7 @@ def _happened(row: Event) -> Entry:
 
 
 def _streams(actor: Actor) -> list[_Stream]:
-    revisions = Revision.objects.filter(of_visible_memories(actor)).select_related("actor", "memory__project")
+    revisions = access.revisions(actor).select_related("actor", "memory__project")
     revisions = revisions.only("action", "created", "reason", "source", "agent", "actor", *_OF_THE_MEMORY)
     proposals = access.proposals(actor).select_related("author", "decided_by", "memory__project")
     proposals = proposals.defer("changes", "base", "memory__body")

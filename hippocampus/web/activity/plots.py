@@ -4,14 +4,14 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import CharField, Count, Q, QuerySet
+from django.db.models import CharField, Count, F, Q, QuerySet
 from django.db.models.functions import Cast, Left
+from django.db.models.lookups import In
 from django.utils import timezone
 
-from hippocampus.web.activity.log import of_visible_memories
 from memories import access
 from memories.actor import Actor
-from memories.models import Project, Revision
+from memories.models import Project
 from memories.models.deliveries import Delivery, Recall
 
 DAYS = 30
@@ -108,17 +108,13 @@ def _queue_age(actor: Actor, project: Project | None) -> Plot:
 
 
 def plots(actor: Actor, project: Project | None) -> list[Plot]:
-    saved = access.visible(actor).filter(raw=False)
-    approved = Revision.objects.filter(of_visible_memories(actor), action="approved")
-    recalled = Delivery.objects.filter(of_visible_memories(actor))
+    seen, approved = access.visible(actor), access.revisions(actor).filter(action="approved")
     if project:
-        saved = saved.filter(project=project)
-        approved, recalled = (
-            approved.filter(memory__project=project),
-            recalled.filter(memory__project=project),
-        )
+        seen, approved = seen.filter(project=project), approved.filter(memory__project=project)
+    # Adding 0 makes the database go by the dates, instead of looking up each memory's deliveries.
+    recalled = Delivery.objects.filter(In(F("memory__pk") + 0, seen.values("pk").query))
     return [
-        _counted("Saved", "new memories", saved, "accent"),
+        _counted("Saved", "new memories", seen.filter(raw=False), "accent"),
         _counted("Approved", "proposals, by reviewers", approved, "good"),
         _counted("Recalled", "memories given to agents", recalled, "info"),
         _silence(actor),

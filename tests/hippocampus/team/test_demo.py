@@ -14,6 +14,8 @@ PAGES = {
     "/activity/": "proposed an edit of",
     "/handoffs/": "invoice PDFs",
     "/machines/": "admin-laptop",
+    "/upkeep/": "node-version",
+    "/review/?kind=upkeep": "session-expiry",
     "/tokens/": "github-actions",
     "/people/": "Open invitations",
     "/projects/": "shop-frontend",

@@ -9,6 +9,7 @@ from hippocampus import digest
 from memories import actions
 from memories.actions import users
 from memories.errors import Invalid
+from memories.upkeep.nightly import nightly
 from tests.hippocampus.team.stand_ins import Mailbox, Webhook, running
 
 
@@ -128,3 +129,14 @@ def test_the_digest_goes_by_smtp_to_those_who_asked(settings, admin, reviewer, w
         "Hippocampus: 1 item waits for your review",
     )
     assert "- shop: 1" in message.get_content()
+
+
+def test_a_writer_hears_of_their_own_stale_note(slack, writer):
+    writer.save(recheck_on="2020-01-01", private=True)
+    digest.subscribe(writer.actor, by_email=False, webhook=f"{slack.url}/writer")
+    nightly()
+
+    digest.send_digests()
+
+    [message] = slack.received
+    assert "Notes to check again: 1" in message["text"] and message["text"].endswith("/upkeep/")
