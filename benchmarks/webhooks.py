@@ -103,6 +103,10 @@ def burst(server: Server, paths: dict[str, str], options: argparse.Namespace) ->
         return list(pool.map(send, range(len(requests))))
 
 
+def cpu_seconds(server: Server) -> float:
+    return sum(sum(process.cpu_times()[:2]) for process in server.processes())
+
+
 def stored_bodies(server: Server) -> list[str]:
     bodies, page = [], f"memories/?project={PROJECT}"
     with server.client() as client:
@@ -123,9 +127,9 @@ def main() -> int:
         server.token()
         env = server.env | {"DJANGO_SETTINGS_MODULE": "hippocampus.settings"}
         paths = json.loads(subprocess.check_output([sys.executable, "-c", SET_UP], env=env))
-        start = time.perf_counter()
+        start, cpu = time.perf_counter(), cpu_seconds(server)
         results = burst(server, paths, options)
-        answered = time.perf_counter() - start
+        answered, cpu = time.perf_counter() - start, cpu_seconds(server) - cpu
         wait_for(
             lambda: len(list(server.data.rglob("*.md"))) >= len(results) or time.sleep(1), 600, "the worker"
         )
@@ -142,6 +146,7 @@ def main() -> int:
     print(
         f"acknowledged: {accepted:,}; p50 {cuts[49]:.0f} ms, p99 {cuts[98]:.0f} ms, max {max(times):.0f} ms"
     )
+    print(f"the server's CPU meanwhile: {cpu * 1000 / len(results):.1f} ms a delivery")
     print(f"stored after {processed:.1f} s: {len(bodies):,}; lost: {lost}")
     is_met = cuts[98] < TARGET_P99_MS and not lost and accepted == len(bodies) == len(results)
     print(f"target (p99 under {TARGET_P99_MS} ms, none lost): {'met' if is_met else 'MISSED'}")
