@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from api import rate_limit, tokens
+from api import grants, rate_limit, tokens
 from memories.actor import Actor
 
 
@@ -14,13 +14,17 @@ def bearer_secret(request: HttpRequest) -> str:
 def authenticate(request: HttpRequest, source: str, secret: str = "") -> Actor | None:
     """`secret` is for a token that came in the URL instead of a header. Raises TooMany past the rate limit."""
     secret = secret or bearer_secret(request)
-    token = tokens.find_token(secret) if secret else None
-    if token is None:
+    if not secret:
         return None
-    rate_limit.spend(f"token {token.pk}")
-    return tokens.actor_for(token, source)
+    if token := tokens.find_token(secret):
+        rate_limit.spend(f"token {token.pk}")
+        return tokens.actor_for(token, source)
+    if granted := grants.find_access_token(secret, request):
+        rate_limit.spend(f"app {granted.application_id} of {granted.user_id}")
+        return grants.actor_for(granted, source)
+    return None
 
 
 def challenge(request: HttpRequest) -> str:
-    """The WWW-Authenticate header of a 401."""
-    return "Bearer"
+    """The WWW-Authenticate header of a 401. It leads an MCP client to OAuth."""
+    return f'Bearer resource_metadata="{request.build_absolute_uri("/.well-known/oauth-protected-resource")}"'

@@ -8,6 +8,7 @@ admin_site.configure(admin.site)
 
 urlpatterns = [
     path("", include("api.urls")),
+    path("", include("hippocampus.web.oauth")),
     path("", include("connectors.urls")),
     path("", include("hippocampus.web.urls")),
     path("metrics", metrics),

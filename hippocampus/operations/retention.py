@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import Task
 
+from api import grants
 from memories import actions
 from memories.models.continuity import TRAIL_DAYS, TrailEvent
 from memories.models.deliveries import Recall
@@ -30,3 +31,4 @@ def apply() -> None:
     _delete(TrailEvent.objects.filter(created__lt=ago(TRAIL_DAYS)))
     _delete(Task.objects.filter(stopped__lt=ago(TASK_DAYS)))
     call_command("clearsessions")
+    grants.drop_expired()

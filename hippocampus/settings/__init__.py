@@ -4,3 +4,4 @@ from hippocampus.settings.accounts import *  # noqa: F403
 from hippocampus.settings.core import *  # noqa: F403
 from hippocampus.settings.database import *  # noqa: F403
 from hippocampus.settings.deployment import *  # noqa: F403
+from hippocampus.settings.oauth import *  # noqa: F403

@@ -28,8 +28,13 @@ if PUBLIC_URL.startswith("https://"):
     # A health check, a scraper or an agent on the same machine comes straight here, and follows no redirect.
     SECURE_REDIRECT_EXEMPT = [r"^(health|metrics|mcp|api/)"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    # Whether subdomains too must use HTTPS, and whether browsers ship that, is for the domain's owner to say.
-    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+    SILENCED_SYSTEM_CHECKS = [
+        # Whether subdomains too must use HTTPS, and whether browsers ship that, is for the domain's owner to say.
+        "security.W005",
+        "security.W021",
+        # OAuth redirects over http, which registration allows only to loopback.
+        "oauth2_provider.W008",
+    ]
 
 _rate = re.fullmatch(r"(\d+)(?:/([1-9]\d*)s?)?", env.str("RATE_LIMIT", "30000/300").strip())
 if not _rate:

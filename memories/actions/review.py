@@ -127,6 +127,9 @@ def merge_memory(
         name: getattr(target, name) + getattr(memory, name) for name in ("tags", "triggers", "citations")
     }
     changes = snapshots.differences(snapshots.snapshot(target), fields.clean({"body": body, **joined}).values)
+    # So that deleting a source flags the memory that now holds its text.
+    target.derived_from.add(*memory.derived_from.exclude(pk=target.pk))
+    store.touch_memory(target)
     gone = {"archived_at": timezone.now()}
     revisions = [store.apply(actor, memory, gone, action="merged", reason="Merged into an approved memory")]
     if changes:

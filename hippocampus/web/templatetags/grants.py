@@ -1,0 +1,6 @@
+from django import template
+
+from api import grants
+
+register = template.Library()
+register.simple_tag(grants.connected_apps)
