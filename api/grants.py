@@ -23,7 +23,9 @@ _UNUSED_CLIENT_LIFE = dt.timedelta(days=7)
 
 def find_access_token(secret: str, request: HttpRequest) -> AccessToken | None:
     checksum = hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-    usable = AccessToken.objects.filter(token_checksum=checksum, expires__gt=timezone.now(), user__is_active=True)
+    usable = AccessToken.objects.filter(
+        token_checksum=checksum, expires__gt=timezone.now(), user__is_active=True
+    )
     token = usable.select_related("user", "application").first()
     if token is None or not {READ, WRITE} & set(token.scope.split()):
         return None
@@ -65,4 +67,6 @@ def end_grants(user: User, **others: Any) -> None:
 def drop_expired() -> None:
     """A client that is dropped gets `invalid_client`, and registers again."""
     clear_expired()
-    Application.objects.filter(created__lt=timezone.now() - _UNUSED_CLIENT_LIFE, refreshtoken=None, grant=None).delete()
+    Application.objects.filter(
+        created__lt=timezone.now() - _UNUSED_CLIENT_LIFE, refreshtoken=None, grant=None
+    ).delete()

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from hippocampus.operations.metrics import metrics
 from hippocampus.web import admin_site
@@ -11,6 +12,7 @@ urlpatterns = [
     path("", include("hippocampus.web.oauth")),
     path("", include("connectors.urls")),
     path("", include("hippocampus.web.urls")),
+    path("favicon.ico", RedirectView.as_view(url="/static/web/logo.svg")),
     path("metrics", metrics),
     path("admin/", admin.site.urls),
 ]

@@ -8,7 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.lookups import In
 
 from memories import names
 from memories.actor import READ, REVIEW, WRITE, Actor
@@ -160,16 +161,30 @@ def require_reviewer(actor: Actor, project: Project) -> None:
 # Memories
 
 
+def _among(found: QuerySet[Project], field: str = "project") -> In:
+    """`project__in`, but never answered from the project's index.
+
+    SQLite takes a subquery for a handful of rows, and would walk nearly the whole table through that index
+    rather than use the query's other conditions: 75 ms instead of 2 at 30,000 memories.
+    """
+    return In(F(f"{field}__pk") + 0, found.values("pk").query)
+
+
+def _points_into(memories: QuerySet[Memory], field: str = "memory") -> Exists:
+    # Asked row by row: `memory__in` would first list every memory.
+    return Exists(memories.filter(pk=OuterRef(field)))
+
+
 def _memories(actor: Actor, reviewing: QuerySet[Project] | None = None) -> QuerySet[Memory]:
     if actor.is_job:
         return Memory.objects.all()
     allowed = SHARED | Q(author=actor.user.pk)
     if reviewing is not None:
-        allowed |= Q(private=False, project__in=reviewing.values("pk"))
+        allowed |= Q(_among(reviewing), private=False)
     found = Memory.objects.filter(allowed)
     if is_admin(actor) and actor.projects is None:
         return found
-    return found.filter(project__in=projects(actor).values("pk"))
+    return found.filter(_among(projects(actor)))
 
 
 def _live(memories: QuerySet[Memory]) -> QuerySet[Memory]:
@@ -246,7 +261,7 @@ def owns(actor: Actor, memory: Memory) -> bool:
 def awaiting_review(actor: Actor) -> QuerySet[Memory]:
     """The new memories in the actor's review queue."""
     return Memory.objects.filter(
-        review=Review.PROPOSED, archived_at=None, shelved_at=None, project__in=reviewed_projects(actor)
+        _among(reviewed_projects(actor)), review=Review.PROPOSED, archived_at=None, shelved_at=None
     )
 
 
@@ -256,29 +271,27 @@ def awaiting_review(actor: Actor) -> QuerySet[Memory]:
 def proposals(actor: Actor) -> QuerySet[Proposal]:
     """Proposed revisions in any state: the actor's own, and all those of the projects they review."""
     return Proposal.objects.filter(
-        Q(author=actor.user.pk) | Q(memory__project__in=reviewed_projects(actor)),
-        memory__in=_memories(actor, reviewed_projects(actor)),
+        Q(author=actor.user.pk) | Q(_among(reviewed_projects(actor), "memory__project")),
+        _points_into(_memories(actor, reviewed_projects(actor))),
     )
 
 
 def proposals_awaiting_review(actor: Actor) -> QuerySet[Proposal]:
     return Proposal.objects.filter(
+        _points_into(Memory.objects.filter(SHARED, _among(reviewed_projects(actor)))),
         state=Proposal.State.OPEN,
         shelved_at=None,
-        memory__review=Review.APPROVED,
-        memory__private=False,
-        memory__project__in=reviewed_projects(actor),
     )
 
 
 def revisions(actor: Actor) -> QuerySet[Revision]:
-    return Revision.objects.filter(memory__in=visible(actor))
+    return Revision.objects.filter(_points_into(visible(actor)))
 
 
 def conflicts(actor: Actor) -> QuerySet[Conflict]:
     """Open conflicts whose two sides the actor can both see."""
     live = _live(visible(actor))
-    return Conflict.objects.filter(settled_at=None, first__in=live, second__in=live)
+    return Conflict.objects.filter(_points_into(live, "first"), _points_into(live, "second"), settled_at=None)
 
 
 def batches(actor: Actor) -> QuerySet[Batch]:

@@ -3,7 +3,10 @@
 _DAY = 24 * 3600
 
 OAUTH2_PROVIDER = {
-    "SCOPES": {"read": "Search and read the memories that you can see", "write": "Propose memories and changes as you"},
+    "SCOPES": {
+        "read": "Search and read the memories that you can see",
+        "write": "Propose memories and changes as you",
+    },
     "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
     "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * _DAY,
     "REFRESH_TOKEN_REUSE_PROTECTION": True,

@@ -72,9 +72,13 @@ def _check_registration(request: HttpRequest) -> None:
     client = bodies.parse_json(request.body)
     if not isinstance(client, dict):
         raise Invalid("The request body must be a JSON object.")
+    if client.get("client_name", "") is None:
+        raise Invalid("'client_name' must be text.")
     fields.clean_text("client_name", client.get("client_name", ""), limit=limits.LABEL_CHARS, one_line=True)
     grant_types, redirects = client.get("grant_types", []), client.get("redirect_uris")
-    if not isinstance(grant_types, list) or any(one not in ("authorization_code", "refresh_token") for one in grant_types):
+    if not isinstance(grant_types, list) or any(
+        one not in ("authorization_code", "refresh_token") for one in grant_types
+    ):
         raise Invalid("'grant_types' may hold only authorization_code and refresh_token.")
     for uri in redirects if isinstance(redirects, list) else ():
         uri = fields.clean_text("redirect_uris", uri, limit=limits.ORIGIN_CHARS, one_line=True)
@@ -92,7 +96,9 @@ def register(request: HttpRequest) -> HttpResponse:
     try:
         _check_registration(request)
     except Refusal as refusal:
-        return JsonResponse({"error": "invalid_client_metadata", "error_description": refusal.message}, status=400)
+        return JsonResponse(
+            {"error": "invalid_client_metadata", "error_description": refusal.message}, status=400
+        )
     address = get_adapter(request).get_client_ip(request)
     if throttle.attempt({f"register an app from {address}": _REGISTRATIONS_PER_ADDRESS}) is None:
         refused = {"error": "temporarily_unavailable", "error_description": "Too many registrations."}
@@ -105,13 +111,17 @@ def _plain_form(view: View) -> View:
 
     @wraps(view)
     def checked(request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        sent = "".join(value for form in (request.GET, request.POST) for _, values in form.lists() for value in values)
+        sent = "".join(
+            value for form in (request.GET, request.POST) for _, values in form.lists() for value in values
+        )
         try:
             if "\x00" not in sent:
                 return view(request, **kwargs)
         except ValueError:
             pass
-        return JsonResponse({"error": "invalid_request", "error_description": "A parameter is malformed."}, status=400)
+        return JsonResponse(
+            {"error": "invalid_request", "error_description": "A parameter is malformed."}, status=400
+        )
 
     return checked
 
@@ -127,11 +137,21 @@ def disconnect(request: PageRequest, id: int) -> HttpResponse:
 # The library finds its own views by these names.
 app_name = "oauth2_provider"
 urlpatterns = [
-    path(".well-known/oauth-authorization-server", views.OAuthServerMetadataView.as_view(), name="oauth-server-metadata"),
-    path(".well-known/oauth-protected-resource", ResourceMetadataView.as_view(), name="oauth-resource-metadata"),
+    path(
+        ".well-known/oauth-authorization-server",
+        views.OAuthServerMetadataView.as_view(),
+        name="oauth-server-metadata",
+    ),
+    path(
+        ".well-known/oauth-protected-resource", ResourceMetadataView.as_view(), name="oauth-resource-metadata"
+    ),
     path(".well-known/oauth-protected-resource/mcp", ResourceMetadataView.as_view()),
     path("oauth/register/", register, name="dcr-register"),
-    path("oauth/register/<slug:client_id>/", views.DynamicClientRegistrationManagementView.as_view(http_method_names=["get", "delete"]), name="dcr-register-management"),
+    path(
+        "oauth/register/<slug:client_id>/",
+        views.DynamicClientRegistrationManagementView.as_view(http_method_names=["get", "delete"]),
+        name="dcr-register-management",
+    ),
     path("oauth/authorize/", _plain_form(ConsentView.as_view()), name="authorize"),
     path("oauth/token/", _plain_form(views.TokenView.as_view()), name="token"),
     path("oauth/revoke/", _plain_form(views.RevokeTokenView.as_view()), name="revoke-token"),

@@ -1513,6 +1513,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="memory",
             index=models.Index(
+                fields=["project", "created", "review", "private", "author", "archived_at", "raw"],
+                name="memory_counted",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="memory",
+            index=models.Index(
                 condition=models.Q(("review", "proposed")), fields=["created"], name="memory_waiting"
             ),
         ),
@@ -1579,6 +1586,16 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="delivery",
             index=models.Index(fields=["user", "session"], name="delivery_session"),
+        ),
+        migrations.AddIndex(
+            model_name="revision",
+            index=models.Index(fields=["actor", "created"], name="revision_by_person"),
+        ),
+        migrations.AddIndex(
+            model_name="revision",
+            index=models.Index(
+                condition=models.Q(("action", "approved")), fields=["created"], name="revision_approvals"
+            ),
         ),
         migrations.AddConstraint(
             model_name="revision",

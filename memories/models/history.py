@@ -88,6 +88,10 @@ class Revision(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["memory", "version"], name="one_revision_per_version")]
+        indexes = [
+            models.Index(fields=["actor", "created"], name="revision_by_person"),
+            models.Index(fields=["created"], condition=Q(action="approved"), name="revision_approvals"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.memory} v{self.version}"

@@ -140,6 +140,11 @@ class Memory(models.Model):
             models.Index(fields=["slug", "project"], name="memory_by_name"),
             models.Index(fields=["digest", "project"], name="memory_by_text"),
             models.Index(fields=["origin_key", "project"], name="memory_by_origin"),
+            # All that the access rule reads, so that counting by project or by day skips the wide rows.
+            models.Index(
+                fields=["project", "created", "review", "private", "author", "archived_at", "raw"],
+                name="memory_counted",
+            ),
             models.Index(fields=["created"], condition=Q(review=Review.PROPOSED), name="memory_waiting"),
             models.Index(fields=["project"], condition=Q(status=Status.PENDING), name="memory_pending"),
             models.Index(fields=["project"], condition=Q(pinned=True), name="memory_pinned"),

@@ -14,18 +14,33 @@ CHALLENGE = base64.urlsafe_b64encode(hashlib.sha256(VERIFIER.encode()).digest())
 
 
 def register(**metadata):
-    metadata = {"client_name": "Claude", "redirect_uris": [CALLBACK], "token_endpoint_auth_method": "none", **metadata}
+    metadata = {
+        "client_name": "Claude",
+        "redirect_uris": [CALLBACK],
+        "token_endpoint_auth_method": "none",
+        **metadata,
+    }
     return Client().post("/oauth/register/", metadata, "application/json")
 
 
 def ask(person, client_id, **changes):
     asked = {"response_type": "code", "client_id": client_id, "redirect_uri": CALLBACK, "state": "s"}
-    asked |= {"code_challenge": CHALLENGE, "code_challenge_method": "S256", "resource": "http://testserver/mcp"}
-    return person.web.get("/oauth/authorize/", {name: value for name, value in (asked | changes).items() if value})
+    asked |= {
+        "code_challenge": CHALLENGE,
+        "code_challenge_method": "S256",
+        "resource": "http://testserver/mcp",
+    }
+    return person.web.get(
+        "/oauth/authorize/", {name: value for name, value in (asked | changes).items() if value}
+    )
 
 
 def consent(person, client_id, allow="Authorize", **changes):
-    shown = {name: value for name, value in ask(person, client_id, **changes).context["form"].initial.items() if value}
+    shown = {
+        name: value
+        for name, value in ask(person, client_id, **changes).context["form"].initial.items()
+        if value
+    }
     reply = person.web.post("/oauth/authorize/", shown | {"allow": allow})
     assert (reply.status_code, reply.url.startswith(CALLBACK)) == (302, True)
     return dict(parse_qsl(urlsplit(reply.url).query))
@@ -37,7 +52,9 @@ def exchange(client_id, **form):
 
 def connect(person, client_id, verifier=VERIFIER, **changes):
     code = consent(person, client_id, **changes)["code"]
-    return exchange(client_id, grant_type="authorization_code", code=code, redirect_uri=CALLBACK, code_verifier=verifier)
+    return exchange(
+        client_id, grant_type="authorization_code", code=code, redirect_uri=CALLBACK, code_verifier=verifier
+    )
 
 
 @pytest.fixture
@@ -52,8 +69,14 @@ def test_a_401_leads_to_the_discovery_documents(client, db):
     server = client.get("/.well-known/oauth-authorization-server").json()
 
     assert resource == client.get(f"{address}/mcp").json()
-    assert (resource["resource"], resource["authorization_servers"]) == ("http://testserver/mcp", [server["issuer"]])
-    assert (server["code_challenge_methods_supported"], server["response_types_supported"]) == (["S256"], ["code"])
+    assert (resource["resource"], resource["authorization_servers"]) == (
+        "http://testserver/mcp",
+        [server["issuer"]],
+    )
+    assert (server["code_challenge_methods_supported"], server["response_types_supported"]) == (
+        ["S256"],
+        ["code"],
+    )
 
 
 def test_a_grant_reads_and_writes_but_never_reviews(admin, writer, client_id):
@@ -87,11 +110,16 @@ def test_disabling_a_person_ends_their_grants(admin, writer, client_id):
     disable_user(admin.actor, writer.user)
 
     assert Api(granted["access_token"]).post("/mcp").status_code == 401
-    assert exchange(client_id, grant_type="refresh_token", refresh_token=granted["refresh_token"])["error"] == "invalid_grant"
+    assert (
+        exchange(client_id, grant_type="refresh_token", refresh_token=granted["refresh_token"])["error"]
+        == "invalid_grant"
+    )
 
 
 def test_an_unknown_client_is_told_to_register_again(db):
-    reply = Client().post("/oauth/token/", {"client_id": "gone", "grant_type": "refresh_token", "refresh_token": "x"})
+    reply = Client().post(
+        "/oauth/token/", {"client_id": "gone", "grant_type": "refresh_token", "refresh_token": "x"}
+    )
 
     assert (reply.status_code, reply.json()["error"]) == (401, "invalid_client")
 

@@ -12,7 +12,6 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import AuthorizationCodeResult, OAuthClientMetadata
 
 from memories.models import Memory
-from tests.cast import Api
 
 
 class Storage:
@@ -34,6 +33,10 @@ class Storage:
 def test_an_app_connects_refreshes_and_is_disconnected(visit, live_server, admin):
     storage, to_open, answers = Storage(), queue.Queue(), queue.Queue()
 
+    def status_with(token):
+        headers = {"Authorization": f"Bearer {token}"}
+        return httpx2.get(f"{live_server.url}/api/v1/memories/", headers=headers, trust_env=False).status_code
+
     async def open_page(url):
         to_open.put(url)
 
@@ -42,7 +45,9 @@ def test_an_app_connects_refreshes_and_is_disconnected(visit, live_server, admin
 
     async def agent():
         metadata = OAuthClientMetadata(
-            client_name="Phone app", redirect_uris=[f"{live_server.url}/health"], token_endpoint_auth_method="none"
+            client_name="Phone app",
+            redirect_uris=[f"{live_server.url}/static/web/logo.svg"],
+            token_endpoint_auth_method="none",
         )
         auth = OAuthClientProvider(f"{live_server.url}/mcp", metadata, storage, open_page, answer)
         async with (
@@ -62,15 +67,20 @@ def test_an_app_connects_refreshes_and_is_disconnected(visit, live_server, admin
         page.fill("[name=password]", "admin-password")
         page.press("[name=password]", "Enter")
         page.get_by_role("button", name="Allow").click()
-        page.wait_for_url("**/health?*")
+        page.wait_for_url("**/logo.svg?*")
         answers.put(dict(parse_qsl(urlsplit(page.url).query)))
         first_token, found = running.result()
 
     memory = Memory.objects.get()
-    assert (memory.author, memory.agent, memory.review, "## db" in found) == (admin.user, "Phone app", "proposed", True)
-    assert [Api(token).get("memories/").status_code for token in (first_token, storage.tokens.access_token)] == [401, 200]
+    assert (memory.author, memory.agent, memory.review, "## db" in found) == (
+        admin.user,
+        "Phone app",
+        "proposed",
+        True,
+    )
+    assert [status_with(token) for token in (first_token, storage.tokens.access_token)] == [401, 200]
 
     page.goto(f"{live_server.url}/tokens/")
     page.get_by_role("button", name="Disconnect").click()
     page.get_by_text("Disconnected Phone app.").wait_for()
-    assert Api(storage.tokens.access_token).post("/mcp").status_code == 401
+    assert status_with(storage.tokens.access_token) == 401
