@@ -8,7 +8,7 @@ from connectors.formats.transcripts import Turn
 from .cues import commitment, exchange, reactions, speech
 from .findings import Finding
 from .moves import faulted_clauses, is_committal, is_question, is_request
-from .options import narrowed, picked_option
+from .options import answered_question, narrowed, picked_option
 from .own_words import own_words, without_code
 from .proposals import PROPOSAL_CHARS, is_chore, proposal_in
 from .words import (
@@ -71,7 +71,7 @@ def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding |
             return (
                 _finding(settled, said, offer) if is_about_work(f"{settled} {offer.last('user')}") else None
             )
-        if offer.is_latest and (question := _answered_question(said, offer.text, acted_on=acted_on)):
+        if offer.is_latest and (question := answered_question(said, offer.text, acted_on=acted_on)):
             return Finding("decision", f"{said} (Asked: “{question}”)", said, _background(offer, said))
         if offer.is_latest and _asks_for_an_errand(offer.text) and not is_informative(said):
             break  # The "yes" was to running the tests.
@@ -196,26 +196,6 @@ def _names_something_else(said: str, proposal: str) -> bool:
     ):
         return not exchange.YES.match(folded) and not exchange.GO_AHEAD.search(folded)
     return bool(chooses and names(said) and not names(said) & names(proposal) and not values(said))
-
-
-def _answered_question(said: str, text: str, *, acted_on: bool) -> str:
-    """The question, if it asked for a choice that lasts and the reply makes one."""
-    question = " ".join(sentence for sentence in sentences(text[-600:])[-3:] if sentence.endswith("?"))
-    if question and len(subject(question)) <= 1:  # "Which do you prefer?"
-        question = " ".join(sentences(text[-600:])[-2:])
-    asked, folded = fold(question), fold(said)
-    if not exchange.ASKS_FOR_A_CHOICE.search(asked) or is_request(said) or not is_informative(said):
-        return ""
-    if is_chore(question) or speech.SMALL_DETAIL.search(asked) or speech.BUG_REPORT.search(folded):
-        return ""
-    if exchange.ASKS_FOR_A_FACT.search(asked) or not is_about_work(f"{question} {said}"):
-        return ""
-    has_reason = commitment.REASON.search(folded) or commitment.EXPLANATION.search(folded)
-    answers = subject(said) & subject(text) or is_specific(said)
-    is_weighty = (answers and (has_reason or is_specific(f"{said} {question}"))) or (
-        acted_on and len(subject(question)) >= 3
-    )
-    return clip(question, 300) if is_weighty else ""
 
 
 def _finding(settled: str, said: str, offer: _Offer) -> Finding:

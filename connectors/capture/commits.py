@@ -13,7 +13,7 @@ from . import errors
 from .cues import history, trouble
 from .words import clip, fold, is_specific, subject
 
-_ENOUGH = 2.0
+_TELLING = 2.0
 _BODY_CHARS = 1_500
 _FILES_IN_A_LOCAL_CHANGE = 3
 _TRAILER = re.compile(r"(?im)^(?:[\w-]+-(?:by|id|on|to)|refs?|closes|cc|link): .*$|^\(cherry picked from .*$")
@@ -60,6 +60,7 @@ class Commit:
 
 
 def weigh(commit: Commit) -> float:
+    """How much it teaches; 0 for nothing."""
     title, account = fold(commit.title), fold(commit.account[:_BODY_CHARS])
     only_prose = commit.files and all(map(_NOT_CODE.search, commit.files))
     if only_prose or history.BOT.search(commit.author) or history.NOT_A_LESSON.search(title):
@@ -77,7 +78,9 @@ def weigh(commit: Commit) -> float:
     score = 2.0 * commit.is_revert + 1.5 * explains + 0.5 * is_specific(commit.title)
     score += bool(history.CONDITION.search(told)) + bool(history.HARM.search(told))
     score += 1.0 * bool(explains and trouble.CAUSE.search(account)) + min(len(subject(told)), 40) / 40
-    return score if len(subject(told)) >= 4 else 0
+    # "Fix login bug" teaches nothing. A longer title does, and so does a short one that names the harm and when.
+    words = len(subject(told))
+    return score if words >= 4 or (words == 3 and score >= _TELLING) else 0
 
 
 def lessons(commits: Iterable[Commit]) -> list[Commit]:
@@ -88,7 +91,7 @@ def lessons(commits: Iterable[Commit]) -> list[Commit]:
         if any(commit.sha.startswith(sha) for sha in undone):
             continue
         undone.update(commit.reverts)
-        if (score := weigh(commit)) >= _ENOUGH:
+        if score := weigh(commit):
             scored.append((score, commit))
     return [commit for _, commit in sorted(scored, key=lambda pair: -pair[0])]
 

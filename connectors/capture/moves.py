@@ -105,7 +105,9 @@ def is_assertion(sentence: str) -> bool:
     if is_request(sentence) or speech.NO_ASSERTION.match(folded) or commitment.DIRECTION.match(folded):
         return False
     # "The page should list them" asks for a feature.
-    return "should" not in folded and len(subject(sentence)) >= 3 and is_about_work(sentence)
+    return (
+        "should" not in folded.partition(",")[0] and len(subject(sentence)) >= 3 and is_about_work(sentence)
+    )
 
 
 @lru_cache(maxsize=64)

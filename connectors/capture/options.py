@@ -1,11 +1,11 @@
-"""Which of the alternatives that an agent laid out a person picks: by number, by place, or by name."""
+"""A person's choice when an agent asks for one: among listed options, or in answer to an open question."""
 
 import re
 
-from .cues import exchange
+from .cues import commitment, exchange, speech
 from .moves import is_question, is_request
 from .proposals import is_chore
-from .words import clip, fold, numbers, sentences, subject
+from .words import clip, fold, is_about_work, is_informative, is_specific, numbers, sentences, subject
 
 _OPTION = re.compile(
     r"^\s*(?:\*\*|#+ )?\(?(?:[1-4]|[A-Da-d])[.)]\s|(?:\*\*)?\b(?:Option|Approach|Opção|"
@@ -82,3 +82,23 @@ def _spoken(text: str) -> list[str]:
         if len(halves) == 2 and exchange.DESIGN.search(fold(parts[index])):
             return halves
     return []
+
+
+def answered_question(said: str, text: str, *, acted_on: bool) -> str:
+    """The question, if it asked for a choice that lasts and the reply makes one."""
+    question = " ".join(sentence for sentence in sentences(text[-600:])[-3:] if sentence.endswith("?"))
+    if question and len(subject(question)) <= 1:  # "Which do you prefer?"
+        question = " ".join(sentences(text[-600:])[-2:])
+    asked, folded = fold(question), fold(said)
+    if not exchange.ASKS_FOR_A_CHOICE.search(asked) or is_request(said) or not is_informative(said):
+        return ""
+    if is_chore(question) or speech.SMALL_DETAIL.search(asked) or speech.BUG_REPORT.search(folded):
+        return ""
+    if exchange.ASKS_FOR_A_FACT.search(asked) or not is_about_work(f"{question} {said}"):
+        return ""
+    has_reason = commitment.REASON.search(folded) or commitment.EXPLANATION.search(folded)
+    answers = subject(said) & subject(text) or is_specific(said)
+    is_weighty = (answers and (has_reason or is_specific(f"{said} {question}"))) or (
+        acted_on and len(subject(question)) >= 3
+    )
+    return clip(question, 300) if is_weighty else ""

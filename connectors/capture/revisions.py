@@ -59,6 +59,8 @@ def overruled(
         previous = None
     if any(exchange.RETRACTION.search(fold(part)) and not part.endswith("?") for part in sentences(text)):
         return _taken_back(text, _closest(text, candidates), previous)
+    if previous and is_finding and exchange.CATCHES_ONESELF.match(fold(text)):
+        return previous
     text = " ".join(filter(is_committal, sentences(text)))
     folded = fold(text)
     if not text or exchange.ADDITION.search(folded) or (speech.TASK.match(folded) and not is_finding):

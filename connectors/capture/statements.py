@@ -121,16 +121,19 @@ def _weigh_setting(passage: list[str], setting: Setting, *, follows_request: boo
         fold(setting.agent_after[:300]),
     )
     score = -1.0 * bool(speech.ONE_PLACE.search(passage[0]))
+    reported_a_choice = len(subject(before)) >= 2  # More than "Done."
     if before and not follows_request:
         if reactions.CORRECTION.match(opening) or any(map(reactions.REPROACH.match, map(fold, passage))):
             score += 1.0
-        elif reactions.AGENT_ACTS.search(before) and not exchange.OKAY.match(opening):
+        elif reported_a_choice and reactions.AGENT_ACTS.search(before) and not exchange.OKAY.match(opening):
             score += 0.5  # It answers what the agent did with something other than approval.
     if reactions.TAKEN_AS_STANDING.search(reply):
         score += 1.5
     elif reactions.TAKEN_AS_A_PROBLEM.search(reply[:80]):
         score -= 1.0
-    elif before and reactions.UNDOES_ITS_WORK.search(reply[:80]):
+    elif reported_a_choice and (
+        reactions.UNDOES_ITS_WORK.search(reply[:80]) or reactions.CHANGES_COURSE.match(reply)
+    ):
         score += 1.0
     elif reactions.TAKEN_ON_BOARD.match(reply) or reactions.CHANGES_COURSE.match(reply):
         score += 0.5

@@ -164,6 +164,7 @@ OBLIGATION = cue(
     r"nao (?:podem?|podemos|da para|suporta|aceita|permite)|exig\w+|somente|apenas|no (?:maximo|minimo)|"
     r"obrigatori\w+",
     r"ter (?:que|de)",
+    r"needs? \d+",
 )
 PROHIBITION = cue(
     rf"{CLAUSE}(?:you |lets )?(?:do not|not) (?!forget|sure|really|bad|quite|that|yet|now|what|a |the )\w+|"
@@ -248,6 +249,7 @@ MANNER = cue(
     r"recap|narrat|tell me|restat)\w*",
     r"nao precisa (?:me )?(?:explicar|resumir|pedir|perguntar|repetir|se desculpar)|textao|"
     r"(?:no )?que eu pedi(?=[.,])",
+    r"before you \w+|wait for my|antes de \w+r\b.{0,40}, me|espera eu",
 )
 LIST_OF_RULES = cue(
     r"(?:rules|conventions|guidelines|decisions|standards|preferences|regras|convencoes|decisoes|"

@@ -29,6 +29,7 @@ POSSIBILITY = cue(
     r"(?:uma|outra) (?:opcao|alternativa|ideia|saida)|alternativamente|quer que|vamos|devo|"
     r"a (?:ideia|solucao|saida) (?:eh|seria)",
     r"i am planning to|ways to|pretendo|(?:duas|tres) (?:saidas|formas|opcoes|maneiras)",
+    r"should (?:be enough|work|do it|fix|help|solve)|deve (?:bastar|resolver)",
 )
 # What makes a proposal a matter of design, and not the next step of the work.
 DESIGN = cue(
@@ -185,6 +186,7 @@ RETRACTION = cue(
     r"(?:we are|are|so) back (?:to|on)",
     r"mixing (?:it|them|that) up|mixed (?:it|them|that) up|got (?:it|that) wrong|(?:sorry|oops),? i meant|"
     r"wait,? no|confundi|errei",
+    rf"{CLAUSE}(?:forget|scrap|ditch) (?!to\b)\w+",
 )
 SECOND_THOUGHT = cue(
     r"actually|wait|hm+|instead|make (?:it|that)|(?:change|switch|bump|drop|lower|raise|cut|increase|"
@@ -192,6 +194,8 @@ SECOND_THOUGHT = cue(
     r"replac\w+|ditch|will not (?:work|do|cut it)|rather than",
     r"na verdade|alias|pera\w*|espera|hum+|em vez|ao inves|melhor|troc\w+|mud[ae]r?|aument\w+|reduz\w*|"
     r"baix[ae]r?|sobe|demais|eh (?:muito|pouco)|nao (?:vai|da) (?:dar|rolar|servir)|quer saber|substitu\w+",
+    r"hang on|hold on|(?:up|down|go|raise|lower|bump) to \d+|(?:subi|baixa|aumenta|reduzi|muda|"
+    r"passa)r? para \d+",
 )
 ADDITION = cue(
     r"also|too[.!]?$|as well|one more|another|in addition|on top", r"tambem|alem disso|outra coisa|mais uma"
@@ -262,4 +266,8 @@ ASKS_FOR_A_FACT = cue(
 CONCLUDES = cue(
     r"\S+,? (?:then|instead|it is)[.!]?$|(?:so|then) (?:lets |we will )?(?:use|go|switch)",
     r"\S+,? (?:entao|mesmo)[.!]?$|entao (?:vamos|vai|usa|troca)",
+)
+CATCHES_ONESELF = opening(
+    r"(?:hang on|hold on|wait|actually|oops|no wait),? that (?:is|was)",
+    r"(?:pera|espera|opa|na verdade),? isso (?:eh|era)",
 )

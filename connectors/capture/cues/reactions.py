@@ -38,6 +38,7 @@ CHANGES_COURSE = opening(
     r"(?:(?:ok|okay|sure|done|certo|ok)\W+)?(?:i will |i have |i am |vou )?(?:switch|revert|replac|mov|"
     r"us(?:e|ing)|chang|remov|rewr|redo|renam|convert|amend|swap|drop|undo|re\w+(?:ed|ing)|troc|revert|"
     r"substitu|mud|ajust|usa|refa|desfa)\w*",
+    r"(?:rais|lower|increas|reduc|aument|reduz|alter)\w+",
 )
 TAKEN_AS_A_PROBLEM = cue(
     r"let me (?:look|check|see|investigate|take|dig|reproduce)|i will (?:look|check|investigate|take a look|"
@@ -51,6 +52,7 @@ OBJECTION = cue(
     r"rather not",
     r"ja (?:tentamos|tentei|testamos)|nao (?:rola|da certo|vale|compensa|serve)|exagero|^somente|demais|"
     r"descartamos",
+    r"nobody|pass[.!]?$|no thanks|ninguem",
 )
 GETS_TO_WORK = opening(
     r"(?:(?:ok|okay|great|sure|alright|perfect|good|understood|got it|certo|otimo|perfeito|beleza|combinado|"

@@ -47,6 +47,7 @@ HEDGE = cue(
     r"em teoria|pensando (?:em|alto)|seria (?:bom|legal)|poderiamos|(?:a gente|gente) (?:podia|poderia)|"
     r"imagina|nao decidi\w*|em duvida|se calhar",
     r"not certain|i think (?:it|so|that is)|no idea|acho que (?:sim|nao)",
+    r"somehow|de algum jeito",
 )
 HEARSAY = cue(
     r"(?<!\bi )(?<!\bwe )(?:thinks|believes|claims|argues|reckons|suggested|recommends|keeps saying|swears|"
@@ -95,6 +96,7 @@ BUG_REPORT = cue(
     r"when i (?:click|press|run|open|try)",
     r"nao (?:funciona|funcionou|carrega|abre|aparece|compila|sobe)|(?:ta|esta|continua) (?:dando|quebrad\w|"
     r"falhando|errad\w|travando)|deu erro|quando (?:eu )?(?:clico|rodo|abro)",
+    r"is complaining|(?:ta|esta) reclamando",
 )
 SMALL_DETAIL = cue(
     r"\d+ ?(?:px|rem)|button|padding|margin|font|icon|tooltip|left|darker|lighter|bigger|smaller|blue|green|"
@@ -106,6 +108,7 @@ SMALL_DETAIL = cue(
     r"call it|a bit|the (?:function|variable|method|helper) name|chama de|um pouco|o nome ficou",
     r"you (?:missed|left out|skipped) the|still (?:mentions|says|shows|has)|faltou|ainda (?:cita|mostra|diz)",
     r"mock.?up|figma|illustration|ilustracao",
+    r"in the wrong|fora de ordem",
 )
 SYMPTOM = cue(
     r"empty|blank|wrong|slow|stuck|fail\w*|broken|missing|crash\w*|hangs?|times? out|"

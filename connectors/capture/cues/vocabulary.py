@@ -40,30 +40,30 @@ _WORK_WORDS = """
 abstraction access account admin agent alert ambiente answer api app approval architecture argument
 armazenamento arquivo array artifact assert async attribute audit autenticacao auth backend backfill backup
 banco batch benchmark biblioteca billing binary boolean bot branch browser bucket bug build bullet bundle
-cabecalho cache cadastro callback campo cd centavos cents certificate chamada changelog chave checkout ci
-class classe cli client cliente cluster code codebase codigo column coluna comando comentario command
-comment commit compile component componente concise conexao config configuracao connection console constant
-consulta container controller convention cookie copy coverage cpu credencial credential css currency cursor
-customer dados dashboard data database dataclass date db debug default delete dependencia dependency deploy
-deployment desenvolvimento dev diff dinheiro directory diretorio disk doc docs docstring documentacao domain
-driver edit email emoji encrypt endpoint english enum env environment erro error esquema event excecao
-exception explain explanation explicacao export fatura feature fetch ficheiro field fila file filename
-fixture flag float folder font format formatter framework frontend funcao function fuso gateway generated
-git github handler hardcode hash header helper homologacao hook host hotfix html http id image import indent
-index indice infra ingles input install integer integration inteiro interface invoice issue job key label
-latency layer legacy lib library limit lint linter locale lock lockfile log logger logging login main master
-memory mensagem merge message method metodo metric middleware migracao migracoes migration mock model modelo
-module modulo money monitor name naming network node nome null object order output package pacote pagamento
-pagination parameter parser password pasta patch path payload payment pedido permissao permission pipeline
-plugin pod policy pool port porta portugues pr preco price print prod producao production project projeto
-prompt props protocol proxy pull push query queue quota quote rebase refactor refund regex region registry
-relatorio release replica reply repo report repository request requisicao requisicoes response resposta
-resumo retry review revisao rollback rota route row runtime sandbox schema script sdk secret segredo
-semicolon senha server service servico servidor sessao session setting shell sistema snapshot socket spec
-squash ssh stack staging storage string suite summarise summary sync syntax tab tabela table tag tela
-template tenant tentativa terse test teste thread ticket timeout timestamp timezone tipo token tool trace
-transacao transaction type ui upgrade upload url user usuario validacao validation valor variable variaveis
-variavel vendor verbose versao version view webhook worker workflow
+cabecalho cache cadastro callback campo cd centavos cents exportacao importacao certificate chamada
+changelog chave checkout ci class classe cli client cliente cluster code codebase codigo column coluna
+comando comentario command comment commit compile component componente concise conexao config configuracao
+connection console constant consulta container controller convention cookie copy coverage cpu credencial
+credential css currency cursor customer dados dashboard data database dataclass date db debug default delete
+dependencia dependency deploy deployment desenvolvimento dev diff dinheiro directory diretorio disk doc docs
+docstring documentacao domain driver edit email emoji encrypt endpoint english enum env environment erro
+error esquema event excecao exception explain explanation explicacao export fatura feature fetch ficheiro
+field fila file filename fixture flag float folder font format formatter framework frontend funcao function
+fuso gateway generated git github handler hardcode hash header helper homologacao hook host hotfix html http
+id image import indent index indice infra ingles input install integer integration inteiro interface invoice
+issue job key label latency layer legacy lib library limit lint linter locale lock lockfile log logger
+logging login main master memory mensagem merge message method metodo metric middleware migracao migracoes
+migration mock model modelo module modulo money monitor name naming network node nome null object order
+output package pacote pagamento pagination parameter parser password pasta patch path payload payment pedido
+permissao permission pipeline plugin pod policy pool port porta portugues pr preco price print prod producao
+production project projeto prompt props protocol proxy pull push query queue quota quote rebase refactor
+refund regex region registry relatorio release replica reply repo report repository request requisicao
+requisicoes response resposta resumo retry review revisao rollback rota route row runtime sandbox schema
+script sdk secret segredo semicolon senha server service servico servidor sessao session setting shell
+sistema snapshot socket spec squash ssh stack staging storage string suite summarise summary sync syntax tab
+tabela table tag tela template tenant tentativa terse test teste thread ticket timeout timestamp timezone
+tipo token tool trace transacao transaction type ui upgrade upload url user usuario validacao validation
+valor variable variaveis variavel vendor verbose versao version view webhook worker workflow
 """
 
 WORK_WORDS = frozenset(_WORK_WORDS.split())
