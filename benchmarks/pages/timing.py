@@ -1,5 +1,6 @@
 """Each page through Django's whole stack, in this process, so that its queries can be counted."""
 
+import logging
 import statistics
 import time
 from typing import NamedTuple
@@ -45,9 +46,20 @@ def _pages(store: Store) -> dict[str, tuple[Actor, str]]:
         "link completion": "/memories/names/?project=project-3&q=note-299",
         "/mine/": "/mine/?show=approved",
         "/graph/": "/graph/",
+        "the graph's data": "/graph/data/",
+        "the graph's data, one project": "/graph/data/?project=project-3",
+        "the graph's data, searching": f"/graph/data/?q={WORDS[3]}",
         "/activity/": "/activity/",
+        "/activity/ of a project": "/activity/?project=project-3",
+        "/activity/ of a person": "/activity/?person=writer1",
+        "/upkeep/": "/upkeep/",
+        "/projects/": "/projects/",
+        "/tokens/": "/tokens/",
     }
     admin = {f"admin: {model}": (store.admin, f"/admin/memories/{model}/") for model in ADMIN_LISTS}
+    admin |= {
+        f"{path} as an admin": (store.admin, path) for path in ("/", "/review/", "/activity/", "/people/")
+    }
     return {label: (store.reviewer, path) for label, path in paths.items()} | admin
 
 
@@ -77,6 +89,8 @@ def _at_size(store: Store, size: int, repeats: int, with_model: bool) -> dict[st
 
 def run(size: int, repeats: int, *, with_model: bool) -> bool:
     """Print the table, and say whether every page met the target."""
+    # The log names each slow request, which the table does too.
+    logging.disable(logging.INFO)
     migrate()
     if with_model and not embedding.wait_until_ready(600):
         raise RuntimeError(f"The model did not load: {embedding.status()}")

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from memories import actions
-from memories.models import Memory
+from memories.models import Conflict, Memory
 
 
 def states():
@@ -10,11 +10,11 @@ def states():
 
 def test_a_reviewer_clears_the_queue_by_keyboard_alone(visit, reviewer, writer):
     backups = reviewer.save("Backups of the orders database run nightly.", name="backups")
-    runner = reviewer.save("The build runner image is Debian 11.", name="runner")
+    runner = reviewer.save("The build runner image is built by hand.", name="runner")
     for name in ("good", "bad", "rough"):
         writer.save(f"A {name} note.", name=name)
     writer.save("Backups of the orders database are kept a month.", name="kept")
-    newer = writer.save("The build runner image is Debian 12.", name="newer")
+    newer = writer.save("The build runner image is built by the pipeline.", name="newer")
     page = visit(reviewer, "/review/")
     loads = []
     page.on("load", loads.append)
@@ -22,8 +22,8 @@ def test_a_reviewer_clears_the_queue_by_keyboard_alone(visit, reviewer, writer):
 
     keys.type("arNot true\n")
     keys.press("e")
-    expect(page.get_by_label("Text")).to_be_focused()
-    page.get_by_label("Text").fill("A polished note.")
+    expect(page.get_by_role("textbox", name="Text", exact=True)).to_be_focused()
+    page.get_by_role("textbox", name="Text", exact=True).fill("A polished note.")
     keys.press("Control+Enter")
     expect(page.locator(".current").get_by_role("button", name="Merge into it")).to_be_visible()
     keys.press("m")
@@ -73,12 +73,28 @@ def test_many_are_decided_at_once_and_taken_back(visit, reviewer, writer):
     expect(page.locator("#review-count")).to_have_text("43")
 
 
+def test_a_conflict_waits_in_the_same_queue_and_takes_its_own_keys(visit, reviewer, writer):
+    first, second = reviewer.save("CI uses PostgreSQL 14."), reviewer.save("CI uses PostgreSQL 16.")
+    Conflict.objects.get_or_create(first=first, second=second)
+    writer.save("Lunch is at noon.")
+    page = visit(reviewer, "/review/")
+    expect(page.locator("#review-count")).to_have_text("2")
+
+    page.keyboard.type("a2")
+    expect(page.locator("#review-count")).to_be_hidden()
+    assert Memory.objects.get(status="superseded") == first
+
+    page.keyboard.press("u")
+    expect(page.locator(".current")).to_contain_text("Two memories disagree")
+    expect(page.locator("#review-count")).to_have_text("1")
+
+
 def test_the_queue_works_by_touch_and_fits_a_phone(visit, reviewer, writer):
     writer.save("unbroken" * 40, name="long-" * 30)
     page = visit(reviewer, "/review/", phone=True, dark=True)
 
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    page.locator("summary", has_text="Reject").tap()
+    page.get_by_role("button", name="Reject").tap()
     page.get_by_role("button", name="Confirm").tap()
 
     expect(page.get_by_role("button", name="Undo")).to_be_visible()

@@ -8,7 +8,6 @@ from hippocampus.web import params
 from hippocampus.web.memory.replies import back_to_memory
 from hippocampus.web.middleware import PageRequest
 from memories import access, actions, lookup
-from memories.models import Trust
 
 
 @login_required
@@ -22,9 +21,7 @@ def mark(request: PageRequest, pk: int) -> HttpResponse:
 @require_POST
 def set_trust(request: PageRequest, pk: int) -> HttpResponse:
     trust = params.text(request.POST, "trust")
-    # Only a verified memory is checked again.
-    recheck_on = params.text(request.POST, "recheck_on") if trust == Trust.VERIFIED else None
-    written = actions.update_memory(request.actor, pk, {"trust": trust, "recheck_on": recheck_on})
+    written = actions.update_memory(request.actor, pk, {"trust": trust, "recheck_on": None})
     return back_to_memory(request, written, f"Marked {trust}.")
 
 

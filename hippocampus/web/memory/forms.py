@@ -34,18 +34,18 @@ class LinesField(forms.CharField):
 class TextForm(forms.Form):
     name = forms.CharField(max_length=limits.NAME_CHARS)
     description = LinesField(rows=1, required=False, placeholder="One line on what this is about")
-    body = LinesField(rows=6, label="Text", placeholder="Markdown. Type [[ to link to another memory.")
+    body = LinesField(rows=6, label="Text")
     tags = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "deploy, postgres"}))
 
     @classmethod
-    def showing(cls, values: Mapping[str, Any], data: QueryDict | None = None, **options: Any) -> Self:
+    def showing(cls, values: Mapping[str, Any], data: QueryDict | None = None) -> Self:
         """`values` are those of a snapshot."""
         initial = {
             name: value if isinstance(value, bool) else as_text(name, value)
             for name, value in values.items()
             if name in cls.base_fields
         }
-        return cls(data, initial=initial, label_suffix="", **{"auto_id": False, **options})
+        return cls(data, initial=initial, label_suffix="", auto_id=False)
 
     def clean_body(self) -> str:
         body = self.cleaned_data["body"]
@@ -78,8 +78,9 @@ class MemoryForm(TextForm):
     private = forms.BooleanField(required=False, help_text="Serves only its author, and skips review.")
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options | {"auto_id": "id_%s"})
-        self.fields["body"].widget.attrs["rows"] = 16
+        super().__init__(*args, **options)
+        self.auto_id = "id_%s"
+        self.fields["body"].widget.attrs |= {"rows": 16, "placeholder": "Markdown. Type [[ to link."}
         if not self.initial.get("name"):
             self.fields["name"].required = False
             self.fields["name"].widget.attrs["placeholder"] = "Made from the text if left empty"

@@ -1,6 +1,5 @@
 """A memory's page, its history, and who was served it."""
 
-from itertools import zip_longest
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -33,7 +32,7 @@ def _history(memory: Memory, values: QueryDict, size: int) -> Slice:
                 revision.snapshot.get(name) != getattr(memory, name) for name in snapshots.CONTENT
             ),
         }
-        for revision, earlier in zip_longest(page.rows, page.rows[1:], fillvalue=before_all)
+        for revision, earlier in zip(page.rows, [*page.rows[1:], before_all], strict=False)
     ]
     return page
 
@@ -81,9 +80,8 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
         "statuses": [
             status for status in Status.values if status != Status.SUPERSEDED or memory.status == status
         ],
-        "trusts": [
-            trust for trust in Trust.values if trust != Trust.VERIFIED or can_review or memory.trust == trust
-        ],
+        # Verifying takes a date, and has its own form.
+        "trusts": [trust for trust in Trust.values if trust != Trust.VERIFIED],
         "targets": targets.items(),
         "backlinks": backlinks[:_RELATED],
         "more_backlinks": max(len(backlinks) - _RELATED, 0),

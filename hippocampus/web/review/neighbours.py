@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from memories import access, lookup
 from memories.actor import Actor
 from memories.models import Memory, Status
 from memories.search import search, similar
 from memories.search.similarity import shared_wording
+from memories.upkeep import visibility
 
 _SHOWN = 3
 # Below this, the nearest memory is about something else, and would only invite a wrong merge.
@@ -23,9 +26,14 @@ class Neighbour(NamedTuple):
     can_change: bool
 
 
-def _namesake(actor: Actor, memory: Memory) -> Memory | None:
+def _rivals(actor: Actor, memory: Memory) -> list[Memory]:
+    conflicts = visibility.open_conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN]
+    return [side for conflict in conflicts for side in (conflict.first, conflict.second) if side.is_shared]
+
+
+def _namesake(actor: Actor, memory: Memory) -> dict[Memory, str]:
     holders = access.name_holders(actor, memory.project).filter(slug=memory.slug, name=memory.name)
-    return next((holder for holder in holders if holder.is_shared), None)
+    return {holder: "same name" for holder in holders if holder.is_shared}
 
 
 def _named(actor: Actor, memory: Memory, query: str) -> list[Memory]:
@@ -43,9 +51,8 @@ def neighbours(actor: Actor, memory: Memory, query: str = "") -> list[Neighbour]
     else:
         alike = similar(actor, memory, limit=_SHOWN, embed=False, shared=True)
         notes = {one.memory: f"{one.similarity:.0%} alike" for one in alike if one.similarity >= _RELATED}
-        if namesake := _namesake(actor, memory):
-            notes.pop(namesake, None)
-            notes = {namesake: "same name", **notes}
+        warnings = _namesake(actor, memory) or dict.fromkeys(_rivals(actor, memory), "disagrees")
+        notes = warnings | {other: note for other, note in notes.items() if other not in warnings}
     reviewed = set(access.reviewed_projects(actor).values_list("pk", flat=True))
     if memory.project.restricted:
         # One key must not copy a restricted project's text into another project.

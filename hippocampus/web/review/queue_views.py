@@ -138,7 +138,7 @@ def decide_many(request: PageRequest, decision: str) -> HttpResponse:
         raise Invalid("Select at least one proposal first.")
     reject = partial(decisions.reject, reason=params.text(request.POST, "reason"))
     verb, decide = ("Approved", decisions.approve) if decision == "approve" else ("Rejected", reject)
-    report, receipts = decisions.decide_each(request.actor, keys, decide)  # type: ignore[arg-type]
+    report, receipts = decisions.decide_each(request.actor, keys, decide)
     return _reported(request, f"{verb} {report.done:,} of {len(keys):,}.", report, " ".join(receipts))
 
 

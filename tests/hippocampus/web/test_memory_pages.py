@@ -90,10 +90,10 @@ def test_the_buttons_go_through_the_actions(reviewer, writer):
     url = memory.get_absolute_url()
 
     assert writer.web.post(f"{url}trust/", {"trust": "verified"}).status_code == 403
-    reviewer.web.post(f"{url}trust/", {"trust": "verified", "recheck_on": "2099-01-31"})
+    reviewer.web.post(f"{url}trust/", {"trust": "stale"})
     writer.web.post(f"{url}mark/", {"status": "pending"})
     memory.refresh_from_db()
-    assert (memory.trust, str(memory.recheck_on), memory.status) == ("verified", "2099-01-31", "pending")
+    assert (memory.trust, memory.status) == ("stale", "pending")
 
     assert "Proposed." in writer.web.post(f"{url}archive/", follow=True).text
     writer.web.post(f"/proposals/{Proposal.objects.get().pk}/withdraw/")
