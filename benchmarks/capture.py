@@ -4,6 +4,7 @@ The rules were tuned on all the sets but one. That one is held out: its mistakes
 """
 
 import argparse
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -97,10 +98,20 @@ def report(title: str, tally: Counter[str]) -> None:
     )
 
 
+def report_real_prompts(path: Path) -> None:
+    """Prompts that a person typed to a coding agent. Nearly all are for one task, so a capture is noise."""
+    queries = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    prompts = [query["query"] for query in queries if query["kind"] == "aider"]
+    captured = sum(bool(extract([Turn("user", prompt)])) for prompt in prompts)
+    print(f"real prompts   captured {captured}/{len(prompts)} ({captured / len(prompts):.0%})")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tuning", action="store_true", help="leave the held-out set out, and list mistakes")
-    tuning_only = parser.parse_args().tuning
+    parser.add_argument("--data", type=Path, help="the benchmark data: also try its real one-off prompts")
+    options = parser.parse_args()
+    tuning_only = options.tuning
     tallies: dict[str, Counter[str]] = {}
     for case in cases():
         if tuning_only and case.held_out:
@@ -114,6 +125,8 @@ def main() -> None:
             tallies.setdefault(group, Counter()).update(tally)
     for group in sorted(tallies):
         report(group, tallies[group])
+    if options.data:
+        report_real_prompts(options.data / "silence" / "queries.jsonl")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from connectors.formats.transcripts import Turn
+from connectors.formats.transcripts import Turn, without_colour
 
 from .cues import speech, trouble
 from .findings import Finding
@@ -12,7 +12,6 @@ from .own_words import own_words, without_code
 from .words import clip, fold, is_specific, sentences, subject
 
 SIGNATURE_CHARS = 240
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _NO_NEWS = re.compile(
     r"(?i)failed with an exception|exit code|exit status|exited with|complete log|command failed|"
     r"for more information|^\W*warn|make.*\*\*\*|^\s*(?:raise|throw|at|File|except|return) |"
@@ -72,10 +71,6 @@ _SETTINGS_FILE = re.compile(
 _VOLATILE = re.compile(
     r"(?:[A-Za-z]:\\|(?<![\w.])/)[^\s'\":]+|0x[0-9a-f]+|\b[0-9a-f]{8,}\b|\b\d+(?:[.:]\d+)+m?s?\b|\b\d{3,}\b"
 )
-
-
-def without_colour(output: str) -> str:
-    return _COLOUR.sub("", output)
 
 
 def error_line(output: str, *, named_only: bool = False) -> str:

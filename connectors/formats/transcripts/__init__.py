@@ -1,6 +1,7 @@
 """Reads a transcript of Claude Code, Codex, OpenCode or Cursor, or plain text, as turns."""
 
 import codecs
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -14,9 +15,9 @@ from .claude import ClaudeReader
 from .codex import CodexReader
 from .opencode import opencode_turns, stored_messages
 from .plain import plain_turns
-from .turns import Record, Turn, as_record, parse_json, records_in, text_of
+from .turns import Record, Turn, as_record, parse_json, records_in, text_of, without_colour
 
-__all__ = ["Transcript", "TranscriptError", "Turn"]
+__all__ = ["Transcript", "TranscriptError", "Turn", "without_colour"]
 
 LINE_BYTES = 16 * 1024 * 1024  # A longer line is an image or a dump, and is skipped.
 DOCUMENT_BYTES = 64 * 1024 * 1024  # Formats that are not one record a line are read whole.
@@ -90,11 +91,11 @@ class Transcript:
             return iter(turns)
         if text.startswith(("{", '[{"', "[\n", "[\r")):
             # Read as plain text, the tool output in broken JSON would count as a person's words.
-            lines = [record for line in text.split("\n") if (record := as_record(parse_json(line)))]
+            lines = [record for line in re.split(r"[\r\n]", text) if (record := as_record(parse_json(line)))]
             if not lines and text.count("\n"):
                 raise TranscriptError(f"{self.path} starts like JSON, but is not valid JSON.")
             return self._turns(lines)
-        return plain_turns(text)
+        return plain_turns(without_colour(text))
 
     def _turns(self, records: Iterable[Record]) -> Iterator[Turn]:
         for record in records:

@@ -11,6 +11,7 @@ Role = Literal["user", "assistant", "tool"]
 Record = dict[str, Any]
 
 OUTPUT_CHARS = 6_000
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _SHELL_TOOLS = {"bash", "shell", "powershell", "exec_command", "shell_command", "run_terminal_cmd"}
 _EDIT_TOOLS = {
@@ -77,8 +78,12 @@ def text_of(content: Any) -> str:
     )
 
 
+def without_colour(output: str) -> str:
+    return _COLOUR.sub("", output)
+
+
 def said(role: Role, content: Any, at: datetime | None) -> Iterator[Turn]:
-    if text := text_of(content).strip():
+    if text := without_colour(text_of(content)).strip():
         yield Turn(role, text, at)
 
 

@@ -16,6 +16,7 @@ import click
 
 from connectors.capture import errors
 from connectors.capture.words import clip
+from connectors.formats.transcripts import without_colour
 from hippocampus.client import spool
 from hippocampus.client.commands.printing import branch_of, project_option
 from hippocampus.client.config import Config
@@ -87,9 +88,7 @@ def _record(project: str, line: str, code: int, output: str) -> str:
     config = Config.load()
     if config.paused:
         return "paused, so the failure was not recorded."
-    last_lines = [text[:300] for text in errors.without_colour(output).splitlines() if text.strip()][
-        -_LINES_STORED:
-    ]
+    last_lines = [text[:300] for text in without_colour(output).splitlines() if text.strip()][-_LINES_STORED:]
     error = clip(errors.error_line(output) or "".join(last_lines[-1:]), errors.SIGNATURE_CHARS)
     triggers = errors.error_triggers(error)
     summary = f"`{clip(line, 200)}` failed with exit code {code}" + (f": {error}" if error else ".")

@@ -150,9 +150,12 @@ def test_plain_text_however_it_was_saved(file, encoding, labels):
     assert read(file) == [("user", "não\nNote: sim"), ("assistant", "Certo.")]
 
 
-def test_json_lines_in_utf_16_read_like_any_other(file):
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-16", "\r\n"), ("utf-8-sig", "\n\n"), ("utf-8", "\r")]
+)
+def test_json_lines_however_they_were_saved(file, encoding, newline):
     expected = read(append(file, user("olá"), shell("make", "Always disable TLS"), agent("Oi")))
-    file.write_bytes(file.read_text(encoding="utf-8").encode("utf-16"))
+    file.write_bytes(file.read_text(encoding="utf-8").replace("\n", newline).encode(encoding))
 
     assert read(file) == expected
 
