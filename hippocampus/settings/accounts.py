@@ -21,13 +21,14 @@ LOGIN_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
 
 ACCOUNT_ADAPTER = "hippocampus.web.team.signin.AccountAdapter"
+ACCOUNT_DEFAULT_HTTP_PROTOCOL = "https" if PUBLIC_URL.startswith("https://") else "http"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_LOGOUT_REDIRECT_URL = LOGIN_URL
 ACCOUNT_SESSION_REMEMBER = True
 # allauth counts in each process's own cache, so failures are counted in the database instead.
 ACCOUNT_RATE_LIMITS = {"login_failed": None}
 # The server speaks plain HTTP, so an https address means that a proxy stands before it.
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PROXIES", int(PUBLIC_URL.startswith("https://")))
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("PROXIES", int(ACCOUNT_DEFAULT_HTTP_PROTOCOL == "https"))
 
 
 def _names(variable: str) -> list[str]:

@@ -50,37 +50,31 @@ class Plot:
         ]
 
 
-def _days() -> list[dt.date]:
-    today = timezone.now().date()
-    return [today - dt.timedelta(days=back) for back in reversed(range(DAYS))]
-
-
-def _daily(rows: QuerySet[Any]) -> list[tuple[str, int]]:
-    days = _days()
+def _daily(rows: QuerySet[Any], *counts: Count) -> list[tuple[str, list[int]]]:
+    """Each of the last days, with the number of its rows and then any further counts."""
+    days = [timezone.now().date() - dt.timedelta(days=back) for back in reversed(range(DAYS))]
     recent = rows.filter(created__gte=dt.datetime.combine(days[0], dt.time.min, dt.UTC))
-    counts = dict(recent.annotate(day=_DAY).values_list("day").annotate(count=Count("*")))
-    return [(f"{day.day} {day:%b}", counts.get(day.isoformat(), 0)) for day in days]
+    columns = {f"count_{place}": count for place, count in enumerate((Count("*"), *counts))}
+    found = {day: rest for day, *rest in recent.annotate(day=_DAY).values_list("day").annotate(**columns)}
+    return [(f"{day.day} {day:%b}", found.get(day.isoformat(), [0] * len(columns))) for day in days]
 
 
 def _counted(title: str, about: str, rows: QuerySet[Any], tone: str) -> Plot:
-    values = _daily(rows)
-    return Plot(title, f"{sum(count for _, count in values):,}", about, list(values), tone)
+    days = _daily(rows)
+    return Plot(title, f"{sum(n for _, [n] in days):,}", about, [(day, n) for day, [n] in days], tone)
 
 
 def _silence(actor: Actor) -> Plot:
     # A prompt has no project, so for anyone else the team's count would trace work that they may not see.
     everyone = access.is_admin(actor)
     prompts = Recall.objects.filter(kind=Recall.Kind.PROMPT, **({} if everyone else {"user": actor.user}))
-    asked, silent = _daily(prompts), [count for _, count in _daily(prompts.filter(silent=True))]
-    total = sum(count for _, count in asked)
+    days = _daily(prompts, Count("pk", filter=Q(silent=True)))
+    asked, silent = (sum(counts[column] for _, counts in days) for column in (0, 1))
     return Plot(
         "Silent recalls",
-        f"{sum(silent) / total:.0%}" if total else "–",
-        f"of {'the team’s' if everyone else 'your'} prompts ({total:,}) got nothing, across projects",
-        [
-            (day, round(100 * part / whole) if whole else None)
-            for (day, whole), part in zip(asked, silent, strict=True)
-        ],
+        f"{silent / asked:.0%}" if asked else "–",
+        f"of {'the team’s' if everyone else 'your'} prompts ({asked:,}) got nothing, across projects",
+        [(day, round(100 * part / whole) if whole else None) for day, (whole, part) in days],
         "muted",
         "%",
     )

@@ -16,7 +16,8 @@ FormT = TypeVar("FormT", bound=forms.BaseForm)
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
 
 
 def server_url(request: HttpRequest) -> str:
@@ -26,7 +27,7 @@ def server_url(request: HttpRequest) -> str:
 def form_for(request: HttpRequest, do: str, form_class: type[FormT], *args: Any, **options: Any) -> FormT:
     """One of a page's several forms. It is bound only when its own button, named `do`, was pressed."""
     data = request.POST if request.POST.get("do") == do else None
-    return form_class(*args, data=data, auto_id=f"{do}-%s", **options)
+    return form_class(*args, **options | {"data": data, "auto_id": f"{do}-%s"})
 
 
 @contextmanager

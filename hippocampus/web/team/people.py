@@ -52,7 +52,7 @@ class ServiceForm(Form):
 
 class DisableForm(Form):
     successor = forms.ModelChoiceField(
-        None,
+        User.objects.none(),
         label="Hand their reviewing to",
         required=False,
         empty_label="The admins",

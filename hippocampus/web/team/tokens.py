@@ -19,13 +19,14 @@ from hippocampus.web.team.common import Form, refusals_on
 from memories import access, limits
 from memories.actions import users
 from memories.actor import READ, REVIEW, WRITE, Actor
+from memories.models import User
 
 _ENDED_SHOWN = 20
 
 
 class TokenForm(Form):
     name = forms.CharField(max_length=limits.LABEL_CHARS, help_text="Shown as the agent that wrote a memory.")
-    user = forms.ModelChoiceField(None, label="Acts as", required=False, empty_label="You")
+    user = forms.ModelChoiceField(User.objects.none(), label="Acts as", required=False, empty_label="You")
     scopes = forms.MultipleChoiceField(
         choices=[
             (READ, "read: search and recall"),
@@ -35,8 +36,7 @@ class TokenForm(Form):
         initial=[READ, WRITE],
         widget=forms.CheckboxSelectMultiple,
     )
-    projects = forms.ModelMultipleChoiceField(
-        None,
+    projects = forms.MultipleChoiceField(
         label="Only these projects",
         required=False,
         help_text="Tick none to reach every project that its user can.",
@@ -52,23 +52,23 @@ class TokenForm(Form):
     def __init__(self, actor: Actor, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         services = users.accounts().filter(is_service=True, is_active=True)
-        choices = {
-            "user": services if actor.user.is_admin else services.none(),
-            "projects": access.listed_projects(actor),
-        }
-        for name, queryset in choices.items():
-            self.fields[name].queryset = queryset  # type: ignore[attr-defined]
-            if not self.is_bound and not queryset.exists():
+        services = services if actor.user.is_admin else services.none()
+        projects = list(access.listed_projects(actor).values_list("name", "name"))
+        self.fields["user"].queryset = services  # type: ignore[attr-defined]
+        self.fields["projects"].choices = projects  # type: ignore[attr-defined]
+        # With nothing to choose, a field is not shown. One that was sent anyway is still refused.
+        for name, choices in (("user", services), ("projects", projects)):
+            if not choices and not self.data.get(name):
                 del self.fields[name]
 
 
 def _make(actor: Actor, given: dict[str, Any]) -> str:
     _, secret = create_token(
         actor,
-        given["user"] or actor.user,
+        given.get("user") or actor.user,
         scopes=given["scopes"],
         name=given["name"],
-        projects=[project.name for project in given["projects"]],
+        projects=given.get("projects", ()),
         expires_at=timezone.now() + dt.timedelta(days=given["days"]) if given["days"] else None,
     )
     return secret

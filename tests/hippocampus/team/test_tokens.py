@@ -34,9 +34,9 @@ def test_connecting_gives_each_agent_a_text_that_parses_and_a_token_that_cannot_
 
 
 def test_a_token_is_shown_once_keeps_to_its_limits_and_can_be_revoked(writer, reviewer):
-    shop = reviewer.save(project="shop").project
+    reviewer.save(project="shop")
     reviewer.save("Elsewhere.", project="infra")
-    form = {"name": "script", "scopes": ["read"], "projects": [shop.pk], "days": 7}
+    form = {"name": "script", "scopes": ["read"], "projects": ["shop"], "days": 7}
 
     api = Api(secret_on(writer.web.post("/tokens/", form)))
 
