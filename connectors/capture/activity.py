@@ -39,6 +39,8 @@ class Activity:
             )
         else:
             return
+        if not text.strip():
+            return
         if not self.events or (self.events[-1]["kind"], self.events[-1]["text"]) != (kind, text[:500]):
             self.events.append(
                 {"kind": kind, "text": text[:500], "at": (turn.at or datetime.now(UTC)).isoformat()}

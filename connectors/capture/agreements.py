@@ -25,6 +25,7 @@ from .words import (
 )
 
 _EXCHANGES_BACK = 4
+_REPLY_CHARS = 1_000
 _WORDS_IN_AN_ECHO = 4  # "Redis, then."
 _ASSENTS = (
     exchange.YES,
@@ -52,7 +53,7 @@ class _Offer:
 
 def agreement(reply: str, earlier: Sequence[Turn], following: Turn) -> Finding | None:
     """What the person's reply settles, if it settles anything. `following` is what the agent did next."""
-    said = " ".join(sentence for sentence in sentences(reply)[:4] if not is_question(sentence))
+    said = " ".join(sentence for sentence in sentences(reply)[:4] if not is_question(sentence))[:_REPLY_CHARS]
     folded = fold(said)
     if not said or _puts_off(said) or speech.ONE_OFF.search(folded):
         return None

@@ -17,7 +17,7 @@ from .moves import is_question, moves, without_jokes
 from .own_words import own_words, without_code, without_injections
 from .revisions import Standing, offers_a_replacement, overruled
 from .statements import Setting, kind_of, lasting_statements, trimmed
-from .words import clip, fold, names, numbers, sentences, subject
+from .words import clip, fold, names, numbers, sentences, storable, subject
 
 TURN_CHARS = 8_000
 STATEMENT_CHARS = 1_200
@@ -27,6 +27,9 @@ _REVISABLE = 100  # How many findings back a change of mind can reach.
 
 def prepared(turn: Turn) -> Turn:
     """Masked, without injected text, and with a tool's output cut down to its error."""
+    turn = replace(
+        turn, text=storable(turn.text), command=storable(turn.command), files=tuple(map(storable, turn.files))
+    )
     if turn.role != "tool":
         # Masked before it is cut, so that no secret is cut in half.
         return replace(turn, text=mask(without_injections(turn.text[: TURN_CHARS * 4]))[:TURN_CHARS])
@@ -100,7 +103,7 @@ class Conversation:
         ):
             if not offers_a_replacement(wording, old):
                 found = found[1:] if exchange.RETRACTION.search(fold(text)) else found
-            elif not found and (statement := trimmed(sentences(text)[:4])):
+            elif not found and (statement := trimmed(sentences(text)[:4])[:STATEMENT_CHARS]):
                 found = [Finding(old.finding.kind, statement, statement)]
             if found:
                 self._give_up(old)

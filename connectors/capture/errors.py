@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from connectors.formats.transcripts import Turn, without_colour
+from connectors.formats.transcripts import Turn
 
 from .cues import speech, trouble
 from .findings import Finding
 from .moves import is_committal, is_question
 from .own_words import own_words, without_code
-from .words import clip, fold, is_specific, sentences, subject
+from .words import clip, fold, is_specific, sentences, storable, subject
 
 SIGNATURE_CHARS = 240
 _NO_NEWS = re.compile(
@@ -75,11 +75,7 @@ _VOLATILE = re.compile(
 
 def error_line(output: str, *, named_only: bool = False) -> str:
     """The line of an output that says what went wrong."""
-    lines = [
-        line.strip()[:1000]
-        for line in without_colour(output).splitlines()
-        if not _NO_NEWS.search(line[:1000])
-    ]
+    lines = [line.strip()[:1000] for line in output.splitlines() if not _NO_NEWS.search(line[:1000])]
     if "Traceback (most recent" in output:
         lines.reverse()
     for line in lines:
@@ -91,7 +87,9 @@ def error_line(output: str, *, named_only: bool = False) -> str:
 def error_triggers(line: str) -> tuple[dict[str, str], ...]:
     """A trigger on the longest part of an error that will read the same next time."""
     named = trouble.NAMED_ERROR.search(line)
-    stable = max(_VOLATILE.split(named[0] if named else line), key=len).strip(" :,'\"()[]")[:120]
+    stable = max(_VOLATILE.split(clip(storable(named[0] if named else line), 1000)), key=len).strip(
+        " :,'\"()[]"
+    )[:120]
     return (
         ({"kind": "error", "pattern": stable},)
         if len(stable) >= 16 and (named or trouble.COMPLAINT.search(stable))

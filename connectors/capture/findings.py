@@ -11,6 +11,7 @@ from .words import clip
 Kind = Literal["decision", "rule", "preference", "error"]
 KINDS: tuple[Kind, ...] = ("decision", "rule", "preference", "error")
 SUMMARY_CHARS = 200
+_REPLACED = 100
 _INTERJECTIONS = re.compile(
     r"(?i)^(?:(?:no|nope|nah|não|wait|ok|yeah)[,.!] +|(?:hm+|ah|oh|ugh|btw|fyi|actually|opa|aliás),? +)+"
 )
@@ -64,7 +65,7 @@ class Finding:
             "body": self.body,
             "quote": self.quote,
             "triggers": list(self.triggers),
-            "replaces": list(self.replaces),
+            "replaces": list(self.replaces[:_REPLACED]),
             "branch": self.branch,
             "inferred": self.inferred,
         }

@@ -33,6 +33,7 @@ _SPELLINGS = [
         (r"\s+", " "),
     )
 ]
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bex\.)(?<!^\d\.)(?<=[.!?])\s+")
 BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)])\s+")
@@ -125,3 +126,8 @@ def rivals(text: str, other: str) -> set[str]:
     """The tools that `text` names, and `other` does not, which do the job of one that `other` names."""
     new, old = set(_WORD.findall(fold(text))), set(_WORD.findall(fold(other)))
     return {tool for family in RIVALS if family & old for tool in family & (new - old)}
+
+
+def storable(text: str) -> str:
+    """Without the characters that the server refuses: one of them would hold up a whole session's capture."""
+    return _UNSTORABLE.sub("", text)

@@ -91,7 +91,7 @@ def tool_turn(name: Any, arguments: Any, output: Any, at: datetime | None, *, fa
     """A command or an edit. What other tools return (pages, files, searches) is never read."""
     tool, given = str(name).lower(), as_record(arguments)
     if tool in _SHELL_TOOLS and (command := _command_line(given.get("command") or given.get("cmd"))):
-        yield Turn("tool", _both_ends(text_of(output)), at, command=command, failed=failed)
+        yield Turn("tool", _both_ends(without_colour(text_of(output))), at, command=command, failed=failed)
     elif tool in _EDIT_TOOLS and not failed:
         keys = ("file_path", "filePath", "notebook_path", "path")
         files = [given[key] for key in keys if isinstance(given.get(key), str)][:1]

@@ -15,7 +15,7 @@ from typing import IO
 import click
 
 from connectors.capture import errors
-from connectors.capture.words import clip
+from connectors.capture.words import clip, storable
 from connectors.formats.transcripts import without_colour
 from hippocampus.client import spool
 from hippocampus.client.commands.printing import branch_of, project_option
@@ -44,7 +44,10 @@ def watch_command(project: str, command: tuple[str, ...]) -> None:
     code, output = _run(command[0] if through_shell else list(command))
     if code and code not in _INTERRUPTED:
         try:
-            click.echo(f"hippocampus: {_record(project, mask(line), code, mask(output))}", err=True)
+            click.echo(
+                f"hippocampus: {_record(project, mask(storable(line)), code, mask(storable(without_colour(output))))}",
+                err=True,
+            )
         except (click.ClickException, OSError) as error:
             click.echo(f"hippocampus: the failure was not recorded. {error}", err=True)
     sys.exit(code)
@@ -72,7 +75,7 @@ def _run(command: str | list[str]) -> tuple[int, str]:
     signal.signal(signal.SIGTERM, before)
     for relay in relays:
         relay.join(timeout=2)  # A server that the command left running keeps the pipe open.
-    output = b"\n".join(b"".join(list(tail)) for tail in tails).decode(errors="replace").replace("\0", "")
+    output = b"\n".join(b"".join(list(tail)) for tail in tails).decode(errors="replace")
     return (128 - process.returncode if process.returncode < 0 else process.returncode), output
 
 
@@ -88,7 +91,7 @@ def _record(project: str, line: str, code: int, output: str) -> str:
     config = Config.load()
     if config.paused:
         return "paused, so the failure was not recorded."
-    last_lines = [text[:300] for text in without_colour(output).splitlines() if text.strip()][-_LINES_STORED:]
+    last_lines = [text[:300] for text in output.splitlines() if text.strip()][-_LINES_STORED:]
     error = clip(errors.error_line(output) or "".join(last_lines[-1:]), errors.SIGNATURE_CHARS)
     triggers = errors.error_triggers(error)
     summary = f"`{clip(line, 200)}` failed with exit code {code}" + (f": {error}" if error else ".")

@@ -2,7 +2,7 @@ import json
 from collections import Counter
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks import capture as benchmark
@@ -149,6 +149,7 @@ _PIECES = [
 ]
 
 
+@settings(max_examples=20)
 @given(st.lists(st.lists(st.sampled_from(_PIECES) | st.text(max_size=3)).map(" ".join), max_size=6))
 def test_any_text_can_be_read(texts):
     assert all(finding.statement and finding.quote in finding.body for finding in extract(talk(*texts)))

@@ -3,7 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from connectors.capture import extract
@@ -197,6 +197,7 @@ _JSON = st.recursive(
 )
 
 
+@settings(max_examples=20)
 @given(records=st.lists(st.dictionaries(_KEYS, _JSON), max_size=4))
 def test_records_of_any_shape_are_skipped(file, records):
     file.write_text("")

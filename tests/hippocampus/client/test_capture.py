@@ -114,6 +114,21 @@ def test_a_session_leaves_a_trail_closes_pending_work_and_can_be_withdrawn_whole
     assert (standing(), TrailEvent.objects.count()) == ([], 0)
 
 
+def test_odd_characters_and_huge_turns_do_not_hold_up_a_session(shop, transcript):
+    append(
+        transcript,
+        agent("I suggest we store sessions in Redis, because they expire."),
+        user("yes\0 go ahead " + "really " * 2000),
+        shell("make\0", "\x1b[31mError:\tno \x07such vault anywhere\x1b[0m", failed=True),
+        shell("vault init"),
+        shell("make"),
+        tool("Edit", {"file_path": ""}),
+    )
+
+    assert capture_session("claude-code", "one", str(transcript), str(shop)) == 2
+    assert standing()[1].triggers == [{"kind": "error", "pattern": "Error: no such vault anywhere"}]
+
+
 def test_each_finding_belongs_to_the_branch_that_it_was_said_on(shop, transcript):
     append(
         transcript,
