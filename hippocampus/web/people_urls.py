@@ -4,7 +4,7 @@ from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.urls import path
 
 from hippocampus.web import graph
-from hippocampus.web.activity.views import activity
+from hippocampus.web.activity.views import activity, recalls
 from hippocampus.web.team import account, agents, joining, people, projects, tokens
 from hippocampus.web.team.signin import SignInView
 from hippocampus.web.team.sso import provider_view
@@ -61,4 +61,5 @@ urlpatterns = [
     path("graph/", graph.page, name="graph"),
     path("graph/data/", graph.data, name="graph-data"),
     path("activity/", activity, name="activity"),
+    path("activity/recalls/", recalls, name="activity-recalls"),
 ]

@@ -67,4 +67,5 @@ def test_no_page_is_wider_than_a_phone_with_long_names(visit, admin):
 
     for path in ("/tokens/", "/people/", "/projects/", f"/projects/{project.pk}/", "/activity/", "/graph/"):
         page.goto(path)
+        expect(page.locator(".plots[aria-busy]")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], path

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from memories import access
 from memories.actor import Actor
-from memories.models import Project
+from memories.models import Memory, Project
 from memories.models.deliveries import Delivery, Recall
 
 DAYS = 30
@@ -101,16 +101,21 @@ def _queue_age(actor: Actor, project: Project | None) -> Plot:
     )
 
 
-def plots(actor: Actor, project: Project | None) -> list[Plot]:
-    seen, approved = access.visible(actor), access.revisions(actor).filter(action="approved")
-    if project:
-        seen, approved = seen.filter(project=project), approved.filter(memory__project=project)
-    # Adding 0 makes the database go by the dates, instead of looking up each memory's deliveries.
-    recalled = Delivery.objects.filter(In(F("memory__pk") + 0, seen.values("pk").query))
+def _seen(actor: Actor, project: Project | None) -> QuerySet[Memory]:
+    return access.visible(actor).filter(project=project) if project else access.visible(actor)
+
+
+def of_writing(actor: Actor, project: Project | None) -> list[Plot]:
+    approved = access.revisions(actor).filter(action="approved")
+    approved = approved.filter(memory__project=project) if project else approved
     return [
-        _counted("Saved", "new memories", seen.filter(raw=False), "accent"),
+        _counted("Saved", "new memories", _seen(actor, project).filter(raw=False), "accent"),
         _counted("Approved", "proposals, by reviewers", approved, "good"),
-        _counted("Recalled", "memories given to agents", recalled, "info"),
-        _silence(actor),
         _queue_age(actor, project),
     ]
+
+
+def of_recall(actor: Actor, project: Project | None) -> list[Plot]:
+    # Adding 0 makes the database go by the dates, instead of looking up each memory's deliveries.
+    recalled = Delivery.objects.filter(In(F("memory__pk") + 0, _seen(actor, project).values("pk").query))
+    return [_counted("Recalled", "memories given to agents", recalled, "info"), _silence(actor)]

@@ -30,9 +30,17 @@ def activity(request: PageRequest) -> HttpResponse:
         "chosen": chosen,
         "project": project,
         "projects": access.listed_projects(actor),
-        "plots": [] if only_the_log else plots.plots(actor, project),
+        "plots": [] if only_the_log else plots.of_writing(actor, project),
         "days": plots.DAYS,
         "entries": entries,
         "older": str(older or ""),
     }
     return render(request, "activity/activity.html", context)
+
+
+@login_required
+def recalls(request: PageRequest) -> HttpResponse:
+    """Loaded after the page, because their cost grows with every prompt that the team types."""
+    name = valid_query(request, Filters)["project"]
+    project = access.get_project(request.actor, name) if name else None
+    return render(request, "activity/_plots.html", {"plots": plots.of_recall(request.actor, project)})

@@ -14,7 +14,8 @@ def entries(page):
 
 
 def plots(person, **query):
-    return {plot.title: plot for plot in person.web.get("/activity/", query).context["plots"]}
+    pages = [person.web.get(path, query) for path in ("/activity/", "/activity/recalls/")]
+    return {plot.title: plot for page in pages for plot in page.context["plots"]}
 
 
 def test_the_log_tells_who_did_what_newest_first(reviewer, writer):
@@ -58,7 +59,7 @@ def test_the_plots_count_by_day_and_by_age(reviewer, writer):
 
     shown = plots(reviewer)
 
-    assert [plot.figure for plot in shown.values()] == ["2", "1", "1", "75%", "1"]
+    assert [plot.figure for plot in shown.values()] == ["2", "1", "1", "1", "75%"]
     assert [place for place, (_, count) in enumerate(shown["Saved"].values) if count] == [7, 29]
     assert [count for _, count in shown["The queue’s age"].values] == [0, 0, 0, 0, 1]
     assert [plots(reviewer, project="shop")[title].figure for title in ("Saved", "The queue’s age")] == [
@@ -78,7 +79,7 @@ def test_hidden_work_changes_nothing_on_an_outsiders_page(admin, reviewer, write
     page = outsider.web.get("/activity/")
 
     assert entries(page) == ["reviewer saved shared"] and "vault" not in page.text
-    assert [plot.figure for plot in page.context["plots"]] == ["1", "0", "0", "–", "0"]
+    assert [plot.figure for plot in plots(outsider).values()] == ["1", "0", "0", "0", "–"]
     assert "diary" not in admin.web.get("/activity/").text
 
 
