@@ -1,9 +1,9 @@
 """The front page: search, a prompt tried as an agent would send it, and the work that is pending."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
@@ -59,24 +59,15 @@ def _results(request: PageRequest, query: str, project: str, chosen: dict[str, s
 
 def _pending_work(actor: Actor) -> list[dict[str, Any]]:
     """The projects with the most pending memories, each with its latest few."""
-    rows = (
-        access.served(actor)
-        .filter(status=Status.PENDING)
-        .order_by("-pk")
-        .values_list("project__name", "pk", "name")
-    )
-    projects: dict[str, list[Memory]] = {}
-    for project, pk, name in rows[:500]:
-        projects.setdefault(project, []).append(Memory(pk=pk, name=name))
-    counts = (
-        rows.order_by()
-        .values_list("project__name")
-        .annotate(total=Count("pk"))
-        .order_by("-total", "project__name")
-    )
+    # Unordered, so that the database reads the index of pending memories and not the whole table.
+    rows = access.served(actor).filter(status=Status.PENDING).values_list("project__name", "pk", "name")
+    projects: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for project, pk, name in rows:
+        projects[project].append((pk, name))
+    busiest = sorted(projects.items(), key=lambda item: (-len(item[1]), item[0]))[:_PROJECTS]
     return [
-        {"project": project, "total": total, "latest": projects.get(project, [])[:_PENDING_EACH]}
-        for project, total in counts[:_PROJECTS]
+        {"project": project, "total": len(found), "latest": sorted(found, reverse=True)[:_PENDING_EACH]}
+        for project, found in busiest
     ]
 
 

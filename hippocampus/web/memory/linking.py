@@ -14,11 +14,16 @@ from memories import access, actions, drafts, limits, links, names
 from memories.actor import Actor
 from memories.errors import Invalid, NotFound
 from memories.models import Memory, Status
-from memories.search import similar
+from memories.search import Similar, similar
 
 _COMPLETIONS = 8
 _SUGGESTIONS = 3
-_SAME_SUBJECT = 0.4
+# Any two notes of one team are somewhat near in meaning, so meaning has the higher bar.
+_SAME_WORDS, _SAME_MEANING = 0.4, 0.55
+
+
+def is_same_subject(one: Similar) -> bool:
+    return one.words >= _SAME_WORDS or (one.meaning or 0) >= _SAME_MEANING
 
 
 def link_text(target: Memory, from_project_id: int | None) -> str:
@@ -39,7 +44,7 @@ def suggestions(actor: Actor, memory: Memory, linked: Collection[Memory | None])
     return [
         one.memory
         for one in alike
-        if one.similarity >= _SAME_SUBJECT
+        if is_same_subject(one)
         and one.memory not in linked
         and one.memory.status != Status.SUPERSEDED
         and _is_as_visible(one.memory, memory)

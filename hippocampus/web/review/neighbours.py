@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from hippocampus.web.memory.linking import is_same_subject
 from memories import access, lookup
 from memories.actor import Actor
 from memories.models import Memory, Status
@@ -12,7 +13,7 @@ from memories.search.similarity import shared_wording
 from memories.upkeep import visibility
 
 _SHOWN = 3
-# Below this, the nearest memory is about something else, and would only invite a wrong merge.
+# Below this, the nearest memory is about something else.
 _RELATED = 0.3
 # Above this, a diff reads better than two texts.
 _NEARLY_THE_SAME = 0.7
@@ -21,6 +22,8 @@ _NEARLY_THE_SAME = 0.7
 class Neighbour(NamedTuple):
     memory: Memory
     note: str
+    # Only a close one is shown open, and so within reach of a single key.
+    is_close: bool
     as_diff: bool
     # The reviewer may merge into it, or supersede it.
     can_change: bool
@@ -44,25 +47,32 @@ def _named(actor: Actor, memory: Memory, query: str) -> list[Memory]:
     return [*([exact] if exact and exact.is_shared else []), *(hit.memory for hit in hits)]
 
 
+def _found(actor: Actor, memory: Memory, query: str) -> dict[Memory, tuple[str, bool]]:
+    """Each with its note, and whether it is close enough to be shown open."""
+    if query:
+        return dict.fromkeys(_named(actor, memory, query), ("", True))
+    warnings = _namesake(actor, memory) or dict.fromkeys(_rivals(actor, memory), "disagrees")
+    found = {other: (note, True) for other, note in warnings.items()}
+    for one in similar(actor, memory, limit=_SHOWN, embed=False, shared=True):
+        if one.similarity >= _RELATED:
+            found.setdefault(one.memory, (f"{one.similarity:.0%} alike", is_same_subject(one)))
+    return found
+
+
 def neighbours(actor: Actor, memory: Memory, query: str = "") -> list[Neighbour]:
     """The most similar ones, or with a query, those that the reviewer is looking for."""
-    if query:
-        notes = dict.fromkeys(_named(actor, memory, query), "")
-    else:
-        alike = similar(actor, memory, limit=_SHOWN, embed=False, shared=True)
-        notes = {one.memory: f"{one.similarity:.0%} alike" for one in alike if one.similarity >= _RELATED}
-        warnings = _namesake(actor, memory) or dict.fromkeys(_rivals(actor, memory), "disagrees")
-        notes = warnings | {other: note for other, note in notes.items() if other not in warnings}
     reviewed = set(access.reviewed_projects(actor).values_list("pk", flat=True))
     if memory.project.restricted:
         # One key must not copy a restricted project's text into another project.
         reviewed &= {memory.project_id}
+    found = sorted(_found(actor, memory, query).items(), key=lambda item: not item[1][1])
     return [
         Neighbour(
             other,
             note,
+            is_close,
             shared_wording(memory.body[:4000], other.body[:4000]) >= _NEARLY_THE_SAME,
             other.project_id in reviewed and other.status != Status.SUPERSEDED,
         )
-        for other, note in list(notes.items())[:_SHOWN]
+        for other, (note, is_close) in found[:_SHOWN]
     ]
