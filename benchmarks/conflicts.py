@@ -7,6 +7,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +15,9 @@ import click
 
 from memories import names
 from memories.upkeep.conflicts.claims import Note, read_note
-from memories.upkeep.conflicts.comparing import Disagreement, disagreement, rival_keys, subject_keys
+from memories.upkeep.conflicts.comparing import Disagreement, disagreement, filings, lookups, may_clash
 
-PAIRS = Path(__file__).with_name("data") / "conflicts.txt"
+SETS = ("conflicts", "conflicts-reworded")
 
 
 class Pair(NamedTuple):
@@ -29,11 +30,13 @@ class Pair(NamedTuple):
     @property
     def is_found(self) -> bool:
         first, second = _note(self.first), _note(self.second)
-        return bool(rival_keys(second) & subject_keys(first) and disagreement(first, second))
+        wanted = lookups(second)
+        is_met = any(may_clash(stance, own) for key, stance in filings(first) for own in wanted.get(key, ()))
+        return is_met and bool(disagreement(first, second))
 
 
-def pairs() -> Iterator[Pair]:
-    for line in PAIRS.read_text().splitlines():
+def pairs(name: str) -> Iterator[Pair]:
+    for line in (Path(__file__).with_name("data") / f"{name}.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             label, kind, first, second = line.split(" | ")
             half = "held-out" if hashlib.sha256(line.encode()).digest()[0] % 2 else "tuning"
@@ -52,9 +55,9 @@ def alarms(corpus: Path) -> tuple[int, list[Disagreement]]:
     found = []
     for row in map(json.loads, corpus.read_text().splitlines()):
         note = read_note(row["name"], row["description"], row["body"])
-        rivals = {at for key in rival_keys(note) for at in filed[row["project"], key]}
+        rivals = {at for key in lookups(note) for at in filed[row["project"], key]}
         found += filter(None, (disagreement(notes[at], note) for at in sorted(rivals)))
-        for key in subject_keys(note):
+        for key, _ in filings(note):
             filed[row["project"], key].append(len(notes))
         notes.append(note)
     return len(notes), found
@@ -64,11 +67,11 @@ def alarms(corpus: Path) -> tuple[int, list[Disagreement]]:
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="Holds SET/corpus.jsonl.")
 @click.option("--show", is_flag=True, help="List the alarms and the tuning half's mistakes.")
 def main(data: Path | None, show: bool) -> None:
-    for half in ("tuning", "held-out"):
-        judged = [(pair, pair.is_found) for pair in pairs() if pair.half == half]
+    for name, half in product(SETS, ("tuning", "held-out")):
+        judged = [(pair, pair.is_found) for pair in pairs(name) if pair.half == half]
         right = sum(pair.is_conflict and found for pair, found in judged)
         raised, real = sum(found for _, found in judged), sum(pair.is_conflict for pair, _ in judged)
-        click.echo(f"{half}: {len(judged)} pairs, precision {right}/{raised}, recall {right}/{real}")
+        click.echo(f"{name}, {half}: {len(judged)} pairs, precision {right}/{raised}, recall {right}/{real}")
         for pair, found in judged if show and half == "tuning" else []:
             if found != pair.is_conflict:
                 click.echo(f"  {'false alarm' if found else 'missed'}: {pair.first} | {pair.second}")

@@ -10,6 +10,7 @@ from memories.errors import Clash, NotFound
 from memories.models import Memory
 from memories.models.deliveries import Recall
 from memories.models.upkeep import Doubt, Outcome
+from memories.search.weights import is_on
 from memories.upkeep import standing
 
 # These came with the session, whatever its prompt was.
@@ -33,7 +34,7 @@ def report_outcome(
         answered = memory.doubts.filter(settled_at=None)
         answered = answered.filter(key=names.text_digest(cause)) | answered.filter(kind=Doubt.Kind.UNUSED)
         doubts.lapse(actor, memory, answered, "It was of use again")
-    elif named:
+    elif named and is_on("outcomes"):
         doubts.raise_doubt(memory, Doubt.Kind.WRONG, cause, f"{actor.user} reported it wrong.", quote=note)
     restate(actor, memory, "Reported helpful" if good else "Reported wrong")
     revisions = list(memory.revisions.filter(version__gt=version))

@@ -1351,6 +1351,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.BigIntegerField()),
+                ("stance", models.BigIntegerField(help_text="Equal for claims that agree.")),
                 (
                     "memory",
                     models.ForeignKey(

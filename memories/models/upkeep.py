@@ -197,6 +197,7 @@ class Subject(models.Model):
 
     memory = models.ForeignKey("memories.Memory", models.CASCADE, related_name="subjects")
     key = models.BigIntegerField()
+    stance = models.BigIntegerField(help_text="Equal for claims that agree.")
 
     class Meta:
         indexes = [models.Index(fields=["key", "memory"], name="subject_key")]

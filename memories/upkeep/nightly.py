@@ -16,7 +16,7 @@ from memories.models import Memory
 from memories.models.upkeep import Run
 from memories.search.weights import is_on
 from memories.upkeep import pacing, staleness
-from memories.upkeep.conflicts.finding import examine
+from memories.upkeep.conflicts.finding import examine_overnight
 from memories.upkeep.pending import review_pending
 from memories.upkeep.sleep import consolidate
 from memories.upkeep.suggestions import Adviser, Ask
@@ -45,7 +45,7 @@ def sleep(ask: Ask | None = None) -> Run:
 
 def _find_conflicts(report: Report) -> None:
     for chunk in pacing.chunks(Memory.objects.filter(raw=False)):
-        examine(chunk, report)
+        examine_overnight(chunk, report)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from memories.models import Memory
 from memories.models.upkeep import Doubt
 from memories.search.weights import is_on
 from memories.upkeep import pacing, standing
-from memories.upkeep.conflicts.finding import examine
+from memories.upkeep.conflicts.finding import examine_written
 
 # More than this many at once is an import, which must not wait.
 _WHILE_WAITING = 20
@@ -30,7 +30,7 @@ def follow_up(memory_ids: list[int]) -> None:
 
 def _follow_up(memories: list[Memory]) -> None:
     if is_on("conflicts"):
-        examine(memories, lazily=True)
+        examine_written(memories)
     if edited := [memory.pk for memory in memories if memory.version > 1]:
         doubted = Exists(Doubt.objects.filter(memory=OuterRef("pk"), settled_at=None))
         for memory in Memory.objects.filter(doubted, pk__in=edited):

@@ -12,15 +12,25 @@ from hippocampus.web.middleware import PageRequest
 from memories import access
 from memories.actions import doubts
 from memories.actor import Actor
-from memories.models import Conflict, Memory, Project
+from memories.models import Conflict, Memory, Project, Review
 from memories.models.upkeep import Doubt
 from memories.upkeep import standing, visibility
 
 _SHOWN_ON_MEMORY = 10
 
 
-def _waiting(actor: Actor, project: Project | None) -> tuple[QuerySet[Conflict], QuerySet[Doubt]]:
-    conflicts, found = visibility.conflicts_waiting_for(actor), visibility.doubts_waiting_for(actor)
+Waiting = tuple[QuerySet[Conflict], QuerySet[Doubt]]
+
+
+def all_waiting(actor: Actor) -> Waiting:
+    return visibility.conflicts_waiting_for(actor), visibility.doubts_waiting_for(actor)
+
+
+def in_queue(actor: Actor, project: Project | None) -> Waiting:
+    conflicts, found = all_waiting(actor)
+    # A proposal that waits has a card of its own, which shows its rival.
+    for side in ("first", "second"):
+        conflicts = conflicts.exclude(**{f"{side}__review": Review.PROPOSED, f"{side}__shelved_at": None})
     if project:
         conflicts = conflicts.filter(Q(first__project=project) | Q(second__project=project))
         found = found.filter(memory__project=project)
@@ -28,12 +38,16 @@ def _waiting(actor: Actor, project: Project | None) -> tuple[QuerySet[Conflict],
 
 
 def count(actor: Actor, project: Project | None = None) -> int:
-    return sum(waiting.count() for waiting in _waiting(actor, project))
+    return sum(waiting.count() for waiting in in_queue(actor, project))
 
 
 def cards(request: PageRequest, project: Project | None, limit: int) -> list[SafeString]:
+    return cards_of(request, in_queue(request.actor, project), limit)
+
+
+def cards_of(request: PageRequest, waiting: Waiting, limit: int) -> list[SafeString]:
     """Conflicts first, since agents are being given both sides."""
-    conflicts, found = _waiting(request.actor, project)
+    conflicts, found = waiting
     shown = [conflict_card(request, conflict, decides=True) for conflict in conflicts.order_by("pk")[:limit]]
     found = found.select_related("memory__project", "memory__author", "source").order_by("pk")
     decides = decider(request.actor)

@@ -47,7 +47,10 @@ def verify(request: PageRequest, memory_id: int) -> HttpResponse:
 @require_POST
 def answer(request: PageRequest, doubt_id: int) -> HttpResponse:
     given = request.POST.get("answer", "")
-    is_proof = visibility.get_doubt(request.actor, doubt_id).kind == Doubt.Kind.PROOF
+    doubt = visibility.get_doubt(request.actor, doubt_id)
+    if doubt.settled_at:
+        return decided(request, "Already answered.")
+    is_proof = doubt.kind == Doubt.Kind.PROOF
     written = doubts.answer_doubt(request.actor, doubt_id, given)
     done = {
         doubts.CONFIRM: "Still pending" if is_proof else "Confirmed",
@@ -83,6 +86,8 @@ def conflict(request: PageRequest, conflict_id: int) -> HttpResponse:
 @login_required
 @require_POST
 def settle(request: PageRequest, conflict_id: int) -> HttpResponse:
+    if visibility.get_conflict(request.actor, conflict_id).settled_at:
+        return decided(request, "Already settled.")
     keep = None if request.POST.get("keep") == "both" else next(iter(ids_in(request.POST, "keep")), 0)
     body = request.POST.get("body", "").replace("\r\n", "\n")
     if "body" in request.POST and not body.strip():

@@ -39,11 +39,12 @@ def overview(request: PageRequest) -> HttpResponse:
     runs = visibility.runs(request.actor).select_related("started_by").order_by("-pk")
     page = Paginator(runs, 30).get_page(request.GET.get("page"))
     summaries = _summaries(request.actor, page)
+    waiting = cards.all_waiting(request.actor)
     context = {
         "page": page,
         "runs": [(run, summaries[run.pk]) for run in page],
-        "waiting": cards.count(request.actor),
-        "cards": cards.cards(request, None, _CARDS),
+        "waiting": sum(found.count() for found in waiting),
+        "cards": cards.cards_of(request, waiting, _CARDS),
     }
     return render(request, "upkeep/overview.html", context)
 

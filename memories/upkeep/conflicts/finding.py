@@ -1,27 +1,36 @@
-"""Files each memory under its subjects, and compares it with the others filed there."""
+"""Files each memory under its subjects, and compares it with the others filed there.
 
-from collections.abc import Iterable
-from functools import lru_cache
+Filing comes first and is committed, so of two rivals written at once the slower always finds the other.
+Comparing holds no lock.
+"""
+
+from collections import defaultdict
+from functools import lru_cache, partial
 
 from django.db.models import Q
 
 from memories import names
+from memories.actions import store
 from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
 from memories.models import Conflict, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
 from memories.search.sql import fetch, marks
 from memories.upkeep import pacing
+from memories.upkeep.conflicts import comparing
 from memories.upkeep.conflicts.claims import Note, read_note
-from memories.upkeep.conflicts.comparing import disagreement, rival_keys, subject_keys
 
 # Raise it when the rules change: the next nightly run then reads every memory again.
 RULES = 1
-_STEP = "conflicts"
-_MOST_COMPARED = 30
+_FILED, _COMPARED = "subjects", "conflicts"
+_MOST_ROWS = 200
+_MOST_COMPARED = 10
 _MOST_CONFLICTS = 5
 _READ_CHARS = 10_000
 _NOTHING = Note((), frozenset(), 0)
+
+# Two memories, the earlier first, and how they disagree: empty if they have ceased to.
+Pair = tuple[Memory, Memory, str]
 
 
 def _makes_claims(memory: Memory) -> bool:
@@ -55,72 +64,108 @@ def _share_readers(one: Memory, other: Memory) -> bool:
     return one.project_id == other.project_id or (with_team and not any(p.restricted for p in projects))
 
 
-def examine(memories: Iterable[Memory], report: Report | None = None, *, lazily: bool = False) -> None:
-    """Bring the conflicts of these memories up to date. `lazily` spares a write for one that claims nothing."""
-    memories = list(memories)
-    known = dict(Examined.objects.filter(memory__in=memories, step=_STEP).values_list("memory", "digest"))
-    changed = [(memory, _note(memory)) for memory in memories if known.get(memory.pk) != _state(memory)]
-    due = [(memory, note) for memory, note in changed if note.claims or memory.pk in known or not lazily]
-    pacing.in_turns(due, lambda item: _examine(*item, is_new=item[0].pk not in known, report=report))
+def _as_read(memories: list[Memory]) -> list[Memory]:
+    """Those that no write has changed since, in any way that matters here."""
+    now = Memory.objects.select_related("project").in_bulk([memory.pk for memory in memories])
+    return [memory for memory in memories if memory.pk in now and _state(now[memory.pk]) == _state(memory)]
 
 
-def _examine(memory: Memory, note: Note, *, is_new: bool, report: Report | None) -> None:
-    # A later write has its own examination, which this one must not overwrite.
-    if not fetch("SELECT 1 FROM memories_memory WHERE id = %s AND version = %s", [memory.pk, memory.version]):
-        return
+def _stamps(memories: list[Memory], step: str) -> dict[int, str]:
+    return dict(Examined.objects.filter(memory__in=memories, step=step).values_list("memory", "digest"))
+
+
+def _stamp(memories: list[Memory], step: str) -> None:
     Examined.objects.bulk_create(
-        [Examined(memory=memory, step=_STEP, digest=_state(memory))],
+        [Examined(memory=memory, step=step, digest=_state(memory)) for memory in memories],
         update_conflicts=True,
         unique_fields=["memory", "step"],
         update_fields=["digest"],
     )
-    if is_new and not note.claims:
-        return
-    memory.subjects.all().delete()
-    Subject.objects.bulk_create(Subject(memory=memory, key=key) for key in subject_keys(note))
-    existing = {
-        conflict.first_id + conflict.second_id - memory.pk: conflict
-        for conflict in Conflict.objects.filter(Q(first=memory) | Q(second=memory))
+
+
+def examine_written(memories: list[Memory]) -> None:
+    """After a write. A new memory that claims nothing costs no further write."""
+    filed = _stamps(memories, _FILED)
+    changed = {memory: _note(memory) for memory in memories if filed.get(memory.pk) != _state(memory)}
+    if notes := {memory: note for memory, note in changed.items() if note.claims or memory.pk in filed}:
+        _file(notes)
+        pacing.in_turns(_pairs(notes), _store)
+
+
+def examine_overnight(memories: list[Memory], report: Report) -> None:
+    """Each memory is compared once more after a change, in case the write's own turn was cut short."""
+    compared = _stamps(memories, _COMPARED)
+    if notes := {memory: _note(memory) for memory in memories if compared.get(memory.pk) != _state(memory)}:
+        _file(notes)
+        pacing.in_turns(_pairs(notes), partial(_store, report=report))
+        with store.writing():
+            _stamp(_as_read(list(notes)), _COMPARED)
+
+
+def _file(notes: dict[Memory, Note]) -> None:
+    filings = {memory: comparing.filings(note) for memory, note in notes.items()}
+    with store.writing():
+        # A later write has its own turn, which this one must not overwrite.
+        memories = _as_read(list(notes))
+        Subject.objects.filter(memory__in=memories).delete()
+        Subject.objects.bulk_create(
+            Subject(memory_id=memory.pk, key=key, stance=stance)
+            for memory in memories
+            for key, stance in filings[memory]
+        )
+        _stamp(memories, _FILED)
+
+
+def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
+    known: dict[int, set[int]] = defaultdict(set)
+    for first, second in Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes)).values_list(
+        "first", "second"
+    ):
+        known[first].add(second)
+        known[second].add(first)
+    candidates = {
+        memory: {*known[memory.pk], *_filed_against(memory, note)} for memory, note in notes.items()
     }
-    raised = 0
-    candidates = {*existing, *_filed_with(memory, note)}
-    for rival in Memory.objects.filter(pk__in=candidates).select_related("project").order_by("-pk"):
-        first, second = sorted((memory, rival), key=lambda side: side.pk)
-        found = _share_readers(first, second) and disagreement(_note(first), _note(second))
-        if conflict := existing.get(rival.pk):
-            _update(conflict, str(found) if found else "")
-        elif found and raised < _MOST_CONFLICTS:
-            raised += 1
-            conflict = Conflict.objects.create(first=first, second=second, reason=str(found))
-            if report:
-                report.add(Change.Kind.CONFLICT, second, conflict.reason, other=first, conflict=conflict)
+    rivals = Memory.objects.select_related("project").in_bulk(set().union(*candidates.values()))
+    pairs: dict[tuple[int, int], Pair] = {}
+    for memory, ids in candidates.items():
+        room = _MOST_CONFLICTS
+        for rival in filter(None, map(rivals.get, sorted(ids, reverse=True))):
+            first, second = sorted((memory, rival), key=lambda side: side.pk)
+            found = _share_readers(first, second) and comparing.disagreement(_note(first), _note(second))
+            is_new = rival.pk not in known[memory.pk]
+            room -= bool(found and is_new)
+            if not is_new or (found and room >= 0):
+                pairs[first.pk, second.pk] = (first, second, str(found or ""))
+    return list(pairs.values())
 
 
-def _filed_with(memory: Memory, note: Note) -> list[int]:
-    keys = list(rival_keys(note))
-    if not keys:
+def _filed_against(memory: Memory, note: Note) -> list[int]:
+    """The latest memories that speak of one of its subjects, and take another stance."""
+    wanted = comparing.lookups(note)
+    if not wanted:
         return []
+    circle = [memory.project_id, names.TEAM_PROJECT, memory.project.key, memory.private, memory.author_id]
     rows = fetch(
-        f"""SELECT DISTINCT s.memory_id FROM memories_subject s
-        JOIN memories_memory m ON m.id = s.memory_id JOIN memories_project p ON p.id = m.project_id
-        WHERE s.key IN ({marks(keys)}) AND s.memory_id <> %s AND (p.id = %s OR %s IN (p.key, %s))
-        AND m.private = %s AND (NOT m.private OR m.author_id = %s)
-        ORDER BY s.memory_id DESC LIMIT {_MOST_COMPARED}""",
-        [
-            *keys,
-            memory.pk,
-            memory.project_id,
-            names.TEAM_PROJECT,
-            memory.project.key,
-            memory.private,
-            memory.author_id,
-        ],
+        f"""SELECT s.memory_id, s.key, s.stance FROM memories_subject s
+        CROSS JOIN memories_memory m CROSS JOIN memories_project p
+        WHERE m.id = s.memory_id AND p.id = m.project_id AND s.key IN ({marks(list(wanted))}) AND s.memory_id <> %s
+        AND (p.id = %s OR %s IN (p.key, %s)) AND m.private = %s AND (NOT m.private OR m.author_id = %s)
+        ORDER BY s.memory_id DESC LIMIT {_MOST_ROWS}""",
+        [*wanted, memory.pk, *circle],
     )
-    return [memory_id for (memory_id,) in rows]
+    opposed = (pk for pk, key, stance in rows if any(comparing.may_clash(stance, own) for own in wanted[key]))
+    return list(dict.fromkeys(opposed))[:_MOST_COMPARED]
 
 
-def _update(conflict: Conflict, reason: str) -> None:
-    if not reason:
+def _store(pair: Pair, report: Report | None = None) -> None:
+    first, second, reason = pair
+    if len(_as_read([first, second])) < 2:
+        return
+    conflict, is_new = Conflict.objects.get_or_create(first=first, second=second, defaults={"reason": reason})
+    if is_new and report:
+        report.add(Change.Kind.CONFLICT, second, reason, other=first, conflict=conflict)
+    elif not reason:
         if not conflict.settled_at:
             settle(conflict, LAPSED)
     elif reason != conflict.reason or conflict.settlement not in ("", KEPT_BOTH, UNDONE):

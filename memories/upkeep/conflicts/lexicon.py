@@ -1,13 +1,17 @@
 """The words by which the rules read a claim, folded, in English and Portuguese."""
 
-from memories.upkeep.prose import FUNCTION_WORDS, stem, stems, vocabulary
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from memories.upkeep.prose import ENVIRONMENTS, FUNCTION_WORDS, has_digit, stem, stems, vocabulary
 
 COPULAS = vocabulary("is are be stays remains equals defaults sao ser esta estao fica ficam")
 # Verbs that only tie a subject to its value, so that "runs on 16" and "uses 16" say the same.
 LINKING = COPULAS | vocabulary("""
     has have get gets use uses used using run runs running need needs require requires hold holds set sets
     configured pinned pin pins lives live located hosted sits stored store stores go goes happen happens start
-    starts begins scheduled served reachable available deployed point points targets fixed locked
+    starts begins scheduled served reachable available deployed point points targets fixed locked saved based
     tem usa usam use usar usamos roda rodam rode rodar exige requer precisa precisam faca fazer hospedado comeca
 """)
 # Other verbs whose object is the one place or choice there is.
@@ -21,13 +25,18 @@ CHANGED = vocabulary("""
     raised lowered increased decreased reduced changed bumped upgraded downgraded moved migrated switched updated
     extended shortened aumentado aumentada reduzido reduzida alterado alterada migrado migrada mudou passou
 """)
+PLACING = LINKING | DIRECTING | CHANGED
+# "Tracked in Sentry" names the one place, as "tested in Chrome" does not.
+HOLDING = vocabulary(
+    "stored hosted tracked managed owned written handled kept send sends sent runs run lives live"
+)
 VERBS = (
     LINKING
     | DIRECTING
     | CHANGED
     | vocabulary("""
     must should do does last lasts expire expires keep keeps kept allow allows take takes wait waits retry retries
-    timeout_after accepts expira expiram dura duram deve devem leva
+    timeout_after accepts returns expira expiram dura duram deve devem leva
 """)
 )
 
@@ -35,18 +44,21 @@ DENYING = vocabulary("""
     not never no avoid forbidden prohibited banned disallowed disabled disable false optional unsafe skip forget
     nao nunca jamais evite proibido proibida desativado desativada desabilitado desabilitada opcional
 """)
-AFFIRMING = vocabulary("""
+PERMITTING = vocabulary("can may pode podem")
+AFFIRMING = PERMITTING | vocabulary("""
     always must should allowed permitted fine ok okay enabled enable true required mandatory prefer safe
     sempre deve devem permitido permitida ativado ativada habilitado habilitada obrigatorio obrigatoria
 """)
-RULING = (DENYING | AFFIRMING) - vocabulary("not no nao true false skip forget fine ok okay enable disable")
+RULING = (DENYING | AFFIRMING) - vocabulary(
+    "not no nao true false skip forget fine ok okay enable disable can may pode podem"
+)
 
 # With one of these a sentence is a story, a guess, or one of several things that hold side by side.
 NO_CLAIM = vocabulary("""
     was were had did took ran went said got previously formerly originally yesterday ago will would could might
-    may maybe perhaps probably plan plans planning consider considering propose proposed want todo try tried
-    also can support supports include includes affect affects see example e.g i.e between either some sometimes
-    i my me foi foram era eram ontem levou vai vamos talvez tambem pode podem suporta inclui veja exemplo entre
+    maybe perhaps probably plan plans planning consider considering propose proposed want todo try tried
+    also support supports include includes affect affects see example e.g i.e between either some sometimes
+    i my me foi foram era eram ontem levou vai vamos talvez tambem suporta inclui veja exemplo entre
 """)
 PRONOUNS = vocabulary("it they this that these those he she its their ele ela eles elas isso")
 # A number after one of these tells which one is meant.
@@ -72,6 +84,10 @@ QUALIFIERS = stems("""
 """)
 # Properties that anything may have: with only these, the subject is in the note's title.
 PROPERTIES = stems("timeout port lifetime limit minimum retry every interval delay memory owner name replica")
+DATABASES = stems("postgres mysql mongodb")
+STATES = vocabulary(
+    "slow fast down up full empty busy ready stale old healthy large small big public private"
+)
 # Properties whose value is a name: "the default branch is trunk".
 NAMED = stems("""
     branch owner level region name format timezone zone language provider channel bucket namespace command
@@ -81,7 +97,8 @@ NAMED = stems("""
 SILENT = (FUNCTION_WORDS | LINKING | CHANGED | DENYING | AFFIRMING | NARROWING) | vocabulary("""
     now currently today still again all each any exactly about around roughly approximately typically usually
     longer anymore value setting size count number amount version versions level host hostname server servers
-    machine address url service services instance instances environment default rate times time utc note remember
+    machine address ip long items url
+    service services instance instances environment default rate times time utc note remember
     important rule fyi update correction actually make sure ever new current pipeline job process system team
     agora atualmente ainda todo toda todos todas cada valor tamanho numero versao servidor servico ambiente padrao vezes
 """)
@@ -96,4 +113,18 @@ _SAME = {
     "retry": "attempt tentativa",
     "memory": "ram memoria",
 }
-SYNONYMS = {stem(word): stem(meaning) for meaning, words in _SAME.items() for word in words.split()}
+_SYNONYMS = {stem(word): stem(meaning) for meaning, words in _SAME.items() for word in words.split()}
+
+
+@lru_cache(maxsize=30_000)
+def _terms(word: str) -> tuple[str, ...]:
+    is_whole = has_digit(word) or word in ENVIRONMENTS or word.startswith(("-", "timeout_"))
+    stemmed = (
+        stem(part) for part in ([word] if is_whole else re.split("[-_]", word)) if part and part not in SILENT
+    )
+    return tuple(_SYNONYMS.get(term, term) for term in stemmed)
+
+
+def terms_in(words: Iterable[str]) -> frozenset[str]:
+    """The stems that say what folded words are about."""
+    return frozenset(term for word in words for term in _terms(word))

@@ -28,10 +28,10 @@ def pair(post, reviewer):
 
 
 def test_the_rules_reach_their_precision_on_the_labelled_pairs():
-    found = [pair.is_conflict for pair in pairs() if pair.is_found]
+    found = [pair.is_conflict for pair in pairs("conflicts") if pair.is_found]
 
     assert sum(found) / len(found) >= 0.9
-    assert sum(found) >= 0.8 * sum(pair.is_conflict for pair in pairs())
+    assert sum(found) >= 0.8 * sum(pair.is_conflict for pair in pairs("conflicts"))
 
 
 def test_a_line_that_many_notes_fill_in_for_themselves_is_no_conflict():
