@@ -1,5 +1,9 @@
-"""A real `hippocampus serve` on a scratch folder, for benchmarks and end-to-end tests."""
+"""A real `hippocampus serve` on a scratch folder, for benchmarks and end-to-end tests.
 
+Under `scripts/postgres COMMAND`, each folder's server gets a PostgreSQL database of its own.
+"""
+
+import hashlib
 import os
 import signal
 import socket
@@ -10,6 +14,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
@@ -35,6 +40,19 @@ def wait_for(condition: Callable[[], T], seconds: float = 120, what: str = "the 
     raise TimeoutError(f"Gave up waiting for {what} after {seconds} s.")
 
 
+def postgres_database(folder: Path) -> str:
+    """The URL of this folder's database, which is made on first use. Empty unless the run is on PostgreSQL."""
+    cluster = os.environ.get("HIPPOCAMPUS_TEST_POSTGRES")
+    if not cluster:
+        return ""
+    import psycopg
+
+    name = f"server_{hashlib.sha256(bytes(folder.resolve())).hexdigest()[:16]}"
+    with psycopg.connect(cluster, autocommit=True) as database, suppress(psycopg.errors.DuplicateDatabase):
+        database.execute(f"CREATE DATABASE {name}".encode())
+    return urlsplit(cluster)._replace(path=name).geturl()
+
+
 class Server:
     """Use it as a context manager. `embedder=None` runs the default model; keywords set variables."""
 
@@ -47,6 +65,8 @@ class Server:
         self.url = f"http://{self.bind}"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("HIPPOCAMPUS_")}
         self.env = {**inherited, "HIPPOCAMPUS_DATA": str(self.data), **env}
+        if "HIPPOCAMPUS_DATABASE_URL" not in env and (database := postgres_database(self.folder)):
+            self.env["HIPPOCAMPUS_DATABASE_URL"] = database
         if embedder:
             self.env["HIPPOCAMPUS_EMBEDDER"] = embedder
         self._tokens: dict[tuple[str, str], str] = {}

@@ -10,7 +10,7 @@ _PATIENCE_SECONDS = 30
 
 
 def _file() -> Path:
-    return Path(settings.DATA_DIR) / "worker.alive"
+    return Path(settings.DATA_DIR) / f"worker{settings.MACHINE_SUFFIX}.alive"
 
 
 def beat() -> None:

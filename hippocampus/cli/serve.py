@@ -3,11 +3,11 @@ import os
 import socket
 import sys
 import tempfile
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 
 import click
 
-from hippocampus.cli.store import server_errors, sole_use
+from hippocampus.cli.store import server_errors, shared_use, sole_use
 
 _M_ARENA_MAX = -8
 
@@ -51,12 +51,16 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _use_store() -> AbstractContextManager[None]:
+    from django.db import connection
+
+    if connection.vendor == "postgresql":
+        return shared_use()
+    return sole_use("Stop it, or give this one another HIPPOCAMPUS_DATA.")
+
+
 def _serve(host: str, port: int) -> None:
-    with (
-        server_errors(),
-        sole_use("Stop it, or give this one another HIPPOCAMPUS_DATA."),
-        _bind(host, port) as listener,
-    ):
+    with server_errors(), _use_store(), _bind(host, port) as listener:
         from hippocampus.server.startup import serve
 
         serve(listener, host)

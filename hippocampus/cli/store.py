@@ -5,7 +5,7 @@ import importlib.util
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -64,22 +64,52 @@ def on_server(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-@contextmanager
-def sole_use(advice: str) -> Iterator[None]:
-    """Hold the data folder against `serve` and `restore`. Forks share the hold."""
+def _hold(stack: ExitStack, name: str, *, shared: bool = False, tries: int = 30) -> bool:
+    """Lock a file of the data folder until the stack closes. Forks share the hold."""
     import fcntl
 
     from django.conf import settings
 
-    with (settings.DATA_DIR / "serve.lock").open("a") as lock:
-        # The processes of a server that was just killed take a moment to let go.
-        for _ in range(30):
-            with suppress(BlockingIOError):
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            time.sleep(0.1)
-        else:
+    lock = stack.enter_context((settings.DATA_DIR / name).open("a+"))
+    # The processes of a server that was just killed take a moment to let go.
+    for _ in range(tries):
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            return True
+        time.sleep(0.1)
+    return False
+
+
+@contextmanager
+def sole_use(advice: str) -> Iterator[None]:
+    """Hold the store against every `serve`, `restore` and move."""
+    from django.conf import settings
+
+    from hippocampus.server import peers
+
+    with ExitStack() as stack:
+        if not _hold(stack, "serve.lock"):
             raise click.ClickException(f"A server is running on {settings.DATA_DIR}. {advice}")
+        if peers.running():
+            raise click.ClickException(f"A server is running on this database. {advice}")
+        yield
+
+
+@contextmanager
+def shared_use() -> Iterator[None]:
+    """Hold a PostgreSQL store beside other servers, under file names that none of them has."""
+    from django.conf import settings
+
+    with ExitStack() as stack:
+        if not _hold(stack, "serve.lock", shared=True):
+            raise click.ClickException(
+                f"A SQLite server, a restore or a move is running on {settings.DATA_DIR}."
+            )
+        machine, number = settings.MACHINE_SUFFIX, 1
+        while not _hold(stack, f"serve{settings.MACHINE_SUFFIX}.lock", tries=30 if number == 1 else 1):
+            number += 1
+            settings.MACHINE_SUFFIX = f"{machine}+{number}"
+        settings.MODEL_SOCKET = settings.DATA_DIR / f"model{settings.MACHINE_SUFFIX}.sock"
         yield
 
 

@@ -11,7 +11,7 @@ from django.db import OperationalError, connections
 from django.urls import get_resolver
 
 from hippocampus import addresses
-from hippocampus.server import model, schema, worker
+from hippocampus.server import model, peers, schema, worker
 from hippocampus.server.supervisor import Supervisor
 from hippocampus.server.web import WebServer
 from memories import embedding
@@ -59,6 +59,7 @@ def _announce(listener: socket.socket, host: str) -> None:
 
 
 def serve(listener: socket.socket, host: str) -> None:
+    peers.join()
     schema.migrate()
     _repair_mirror()
     _install_schedule()

@@ -7,11 +7,12 @@ import threading
 import uuid
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 from django_q.cluster import Sentinel
 from django_q.models import OrmQ, Schedule
 
+from hippocampus.server.leases import LeasingBroker
 from memories import heartbeat
 
 # A job's function -> the hour (UTC) at which it runs daily, or None for hourly.
@@ -25,7 +26,9 @@ SCHEDULE: dict[str, int | None] = {
 }
 
 
+@transaction.atomic
 def install_schedule() -> None:
+    """In one transaction, or two servers that start together could each add every job."""
     now = timezone.now()
     for function, hour in SCHEDULE.items():
         first = now + dt.timedelta(hours=1)
@@ -60,11 +63,12 @@ class _StopSignal(threading.Event):
 
 
 def run() -> None:
-    if connection.vendor == "sqlite":
+    broker = LeasingBroker() if connection.vendor == "postgresql" else None
+    if not broker:
         # This is the only cluster, so a task that is still claimed was cut short.
         OrmQ.objects.update(lock=timezone.now())
     stop = _StopSignal()
-    cluster = _Cluster(stop, multiprocessing.Event(), uuid.uuid4(), start=False)
+    cluster = _Cluster(stop, multiprocessing.Event(), uuid.uuid4(), broker, start=False)
     cluster.broker.ping()
     cluster.spawn_cluster()
     # Set after the forks, so that the cluster's processes still end on SIGTERM.

@@ -1,0 +1,1 @@
+"""Django's PostgreSQL backend, made to behave as the SQLite one does."""
