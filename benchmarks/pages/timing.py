@@ -52,13 +52,15 @@ def _pages(store: Store) -> dict[str, tuple[Actor, str]]:
         "/activity/": "/activity/",
         "/activity/ of a project": "/activity/?project=project-3",
         "/activity/ of a person": "/activity/?person=writer1",
+        "the recall plots": "/activity/recalls/",
         "/upkeep/": "/upkeep/",
         "/projects/": "/projects/",
         "/tokens/": "/tokens/",
     }
     admin = {f"admin: {model}": (store.admin, f"/admin/memories/{model}/") for model in ADMIN_LISTS}
     admin |= {
-        f"{path} as an admin": (store.admin, path) for path in ("/", "/review/", "/activity/", "/people/")
+        f"{path} as an admin": (store.admin, path)
+        for path in ("/", "/review/", "/activity/", "/activity/recalls/", "/people/")
     }
     return {label: (store.reviewer, path) for label, path in paths.items()} | admin
 

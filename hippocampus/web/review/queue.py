@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
+from django.core.exceptions import EmptyResultSet
 from django.db.models import Count, Min, QuerySet
 
 from hippocampus.web.upkeep import cards as upkeep
@@ -14,11 +16,12 @@ from memories import access
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models import Batch, Memory, Project, Proposal
+from memories.search.sql import fetch
 
 # One page knows of this many proposals, and so one bulk decision takes at most as many.
 MOST_LISTED = 1_000
 _KEY = re.compile(r"([mp])([0-9]{1,18})v([0-9]{1,9})")
-KINDS = {"new": "New memories", "change": "Proposed changes", "upkeep": "Conflicts and stale notes"}
+KINDS = {"new": "New memories", "change": "Proposed changes", "upkeep": "From upkeep"}
 ORDERS = {"used": "Most used first", "oldest": "Oldest first", "newest": "Newest first"}
 
 
@@ -62,9 +65,40 @@ class Filters:
     kind: str = ""
 
 
+class Counts(NamedTuple):
+    new: int
+    changes: int
+    conflicts: int
+    doubts: int
+
+
+@lru_cache(maxsize=256)
+def _counting(actor: Actor, roles: tuple[bool, bool]) -> tuple[str, list[Any]]:
+    """Every page asks, and building these queries costs ten times more than running them.
+
+    `roles` is in the key because they shape the SQL, while users compare equal by their id alone.
+    """
+    parts: list[str] = []
+    values: list[Any] = []
+    for rows in (*_waiting(actor, Filters()), *upkeep.in_queue(actor, None)):
+        try:
+            sql, params = rows.values("pk").query.sql_with_params()
+        except EmptyResultSet:
+            parts.append("0")
+        else:
+            parts.append(f"(SELECT COUNT(*) FROM ({sql}) AS waiting)")
+            values += params
+    return f"SELECT {', '.join(parts)}", values
+
+
+def counts(actor: Actor) -> Counts:
+    [row] = fetch(*_counting(actor, (actor.user.is_admin, actor.user.reviews_all)))
+    return Counts(*row)
+
+
 def count(actor: Actor) -> int:
     """Proposals, and what upkeep could not settle."""
-    return sum(waiting.count() for waiting in _waiting(actor, Filters())) + upkeep.count(actor)
+    return sum(counts(actor))
 
 
 def _waiting(actor: Actor, filters: Filters) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:

@@ -64,7 +64,10 @@ def _upkeep(request: PageRequest, filters: Filters, proposals: int) -> dict[str,
     """Conflicts and stale notes, which have no author, source or batch to filter by."""
     if filters.kind not in ("", "upkeep") or filters.author or filters.source or filters.batch:
         return {}
-    total = upkeep.count(request.actor, filters.project)
+    counts = queue.counts(request.actor)
+    total = counts.conflicts + counts.doubts
+    if total and filters.project:
+        total = upkeep.count(request.actor, filters.project)
     shown = upkeep.cards(request, filters.project, max(CARDS - proposals, _UPKEEP_CARDS)) if total else []
     return {"upkeep_total": total, "upkeep_cards": shown}
 
