@@ -17,7 +17,14 @@ _EPOCH = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 _MICROSECOND = dt.timedelta(microseconds=1)
 _OF_THE_MEMORY = ("memory__name", "memory__project__name")
 _ASKED = {"edit": "an edit of", "supersede": "superseding", "archive": "archiving"}
-_VERBS = {"created": "saved", "undone": "undid a change to", "marked": "set the status of"}
+_VERBS = {
+    "created": "saved",
+    "undone": "undid a change to",
+    "marked": "set the status of",
+    "outcome": "reported an outcome of",
+    "source erased": "erased the source of",
+    "went stale": "marked as stale",
+}
 
 
 @dataclass
@@ -60,7 +67,7 @@ class _Stream(NamedTuple):
 
 
 def _revised(row: Revision) -> Entry:
-    verb = _VERBS.get(row.action, row.action.replace("_", " "))
+    verb = _VERBS.get(row.action, row.action)
     return Entry(row.actor, verb, row.memory.project, row.memory, row.reason, row.source, row.agent)
 
 

@@ -94,7 +94,7 @@ def _queue_age(actor: Actor, project: Project | None) -> Plot:
     return Plot(
         "The queue’s age",
         f"{running[-1]:,}",
-        "waiting for your review",
+        "proposals for you to review",
         [(label, running[place + 1] - running[place]) for place, (label, _) in enumerate(_AGES)],
         "warn",
         labels_every_bar=True,

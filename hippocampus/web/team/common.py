@@ -27,7 +27,8 @@ def server_url(request: HttpRequest) -> str:
 def form_for(request: HttpRequest, do: str, form_class: type[FormT], *args: Any, **options: Any) -> FormT:
     """One of a page's several forms. It is bound only when its own button, named `do`, was pressed."""
     data = request.POST if request.POST.get("do") == do else None
-    return form_class(*args, **options | {"data": data, "auto_id": f"{do}-%s"})
+    options.update(data=data, auto_id=f"{do}-%s")
+    return form_class(*args, **options)
 
 
 @contextmanager
