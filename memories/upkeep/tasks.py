@@ -41,6 +41,7 @@ _ASKS = re.compile(
     r"^\W*(?:todo|to do|to-do|fixme|pending|open|next(?: step)?|action(?: item)?|task|reminder|follow[- ]up|"
     r"pendente|pendencia|tarefa|a fazer)\b\W*[:-]\W*|^\W*todo\b\W*|"
     r"\b(?:needs?|ha(?:ve|s)(?: yet)?|got|ought|remember|forget|plan|want|going|waiting(?: for \w+)?) to\b|"
+    r"\b(?:ha(?:s|ve)|is|are|was|were) ?(?:still )?n[o']t (?:yet )?(?:been )?(?=\w+ed\b)|\bainda nao (?:foi|foram)\b|"
     r"\b(?:must|should|needs?|please|falta|faltam|precisa(?:mos|m)?(?: de)?|e preciso|e necessario|"
     r"(?:temos|tem) (?:que|de)|deve(?:mos|m)?|lembrar de)\b"
 )
@@ -59,6 +60,7 @@ _FILLER = (
     | _TIME
     | vocabulary("""
     todo pending open task item someone somebody no not nao old new antigo antiga novo nova version versao down
+    after before during using through across against behind within earlier again too depois antes apos durante
     pendente alguem fazer all every each both todos todas ambos cada
 """)
 )
