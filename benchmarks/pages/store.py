@@ -21,7 +21,7 @@ _WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(10, len(WORDS) +
 _CHUNK = 300
 
 
-def _person(name: str, **roles: bool) -> User:
+def _person(name: str, **roles: Any) -> User:
     return User.objects.filter(username=name).first() or actions.add_user(
         Actor.job("benchmark"), name, **roles
     )

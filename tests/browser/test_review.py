@@ -57,6 +57,24 @@ def test_a_proposal_that_changed_comes_back_unapproved(visit, reviewer, writer):
     assert states() == {"changing": "proposed", "steady": "approved"}
 
 
+def test_finding_a_memory_to_merge_into_after_leaving_an_edit(visit, reviewer, writer):
+    lunch = reviewer.save("Lunch is at noon.", name="lunch")
+    writer.save("The canteen shuts on Fridays.")
+    page = visit(reviewer, "/review/")
+
+    page.keyboard.press("e")
+    expect(page.get_by_role("textbox", name="Text", exact=True)).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("Nothing similar yet")).to_be_visible()
+    page.keyboard.type("flunch\n")
+    expect(page.get_by_role("button", name="Merge into it")).to_be_visible()
+    expect(page.locator("[data-card]")).to_be_focused()
+    page.keyboard.press("m")
+
+    expect(page.get_by_text("Merged into “lunch”.")).to_be_visible()
+    assert Memory.objects.get(pk=lunch.pk).body.endswith("on Fridays.")
+
+
 def test_many_are_decided_at_once_and_taken_back(visit, reviewer, writer):
     actions.create_memories(writer.actor, [{"project": "shop", "body": f"Fact {n}."} for n in range(45)])
     page = visit(reviewer, "/review/")
