@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import NamedTuple
 
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -114,12 +114,13 @@ class Session:
             except DatabaseError:
                 logger.exception("A recall could not be recorded")
 
-        # SQLite has one writer at a time, and an import can be it for longer than a hook waits.
-        if connection.vendor == "sqlite" and not connection.in_atomic_block:
-            with suppress(TimeoutError):
-                _recorder.submit(attempt).result(RECORD_SECONDS)
-        else:
+        if connection.in_atomic_block:
             attempt()
+            return
+        # There is one writer at a time, and an import can be it for longer than a hook waits.
+        _recorder.submit(close_old_connections)
+        with suppress(TimeoutError):
+            _recorder.submit(attempt).result(RECORD_SECONDS)
 
     @transaction.atomic
     def _record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> None:
