@@ -56,7 +56,8 @@ def _refuse_used_target() -> None:
 
 def _copy(source: Any, table: str) -> int:
     columns = bulk.columns(table)
-    query = _QUERIES.get(table) or f"SELECT {bulk.quoted(columns)} FROM {bulk.quoted([table])}"
+    # SQLite would read a double-quoted name that it lacks as a string.
+    query = _QUERIES.get(table) or f"SELECT `{'`, `'.join(columns)}` FROM `{table}`"
     is_json = [kind == "jsonb" for kind in columns.values()]
     rows = (
         [

@@ -68,7 +68,8 @@ def unindexed(tables: Collection[str]) -> Iterator[None]:
     execute("SET CONSTRAINTS ALL IMMEDIATE")
     constraints = fetch(
         """SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint
-        WHERE conrelid = ANY(%s::regclass[]) AND contype IN ('f', 'p', 'u') ORDER BY contype""",
+        WHERE ARRAY[conrelid, confrelid]::regclass[] && %s::regclass[] AND contype IN ('f', 'p', 'u')
+        ORDER BY contype""",
         [names],
     )
     for table, name, _ in constraints:

@@ -19,7 +19,7 @@ EXACT_DOCUMENTS = 10_000
 _OLDEST_PGVECTOR = (0, 8)  # It brought the index scans that go on until a filter is satisfied.
 # The graph needs one width for all models. The cast pads narrower vectors, and cuts wider ones.
 _BITS = "('x' || encode({}, 'hex'))::bit(1024)"
-_STORED, _ASKED = _BITS.format("bits"), _BITS.format("%(bits)s")
+_STORED, _ASKED = _BITS.format("bits"), _BITS.format("%s")
 _POSTING = np.dtype([("document", ">i8"), ("count", ">i4")])
 
 
@@ -108,28 +108,34 @@ def _array(ids: Sequence[int]) -> str:
     return "{" + ",".join(map(str, ids)) + "}"
 
 
-def nearest(model: int, vector: np.ndarray, bits: bytes, allowed: np.ndarray, limit: int) -> list[int]:
-    params = {"model": model, "bits": bits, "limit": limit}
-    found = []
+def _walk_graph(model: int, bits: bytes, allowed: np.ndarray, limit: int) -> list[Any]:
     with connection.cursor() as cursor:
-        if np.count_nonzero(allowed) > EXACT_DOCUMENTS:
-            cursor.execute(
-                f"""SELECT document_id FROM memories_section
-                WHERE model > 0 AND model + 0 = %(model)s
-                AND CASE WHEN document_id < %(size)s THEN get_bit(%(allowed)s, document_id) END IS NOT DISTINCT FROM 1
-                ORDER BY {_STORED} <~> {_ASKED} LIMIT %(limit)s""",
-                params | {"size": len(allowed), "allowed": np.packbits(allowed, bitorder="little").tobytes()},
-            )
-            found = cursor.fetchall()
-        # The graph gives up where nearly all that lies near the query is hidden from the caller.
-        if len(found) < limit:
-            cursor.execute(
-                f"""SELECT document_id FROM memories_section
-                WHERE model = %(model)s AND document_id = ANY(%(ids)s::bigint[])
-                ORDER BY hamming_distance({_STORED}, {_ASKED}), document_id LIMIT %(limit)s""",
-                params | {"ids": _array(np.flatnonzero(allowed).tolist())},
-            )
-            found = cursor.fetchall()
+        # The planner cannot know how much the filter lets through, and would often sort the whole table.
+        cursor.execute(
+            f"""SET enable_sort = off;
+            SELECT document_id FROM memories_section WHERE model > 0 AND model = %s
+            AND CASE WHEN document_id < %s THEN get_bit(%s, document_id) = 1 END
+            ORDER BY {_STORED} <~> {_ASKED} LIMIT %s;
+            RESET enable_sort""",
+            [model, len(allowed), np.packbits(allowed, bitorder="little").tobytes(), bits, limit],
+        )
+        cursor.nextset()
+        return cursor.fetchall()
+
+
+def _compare_all(model: int, bits: bytes, allowed: np.ndarray, limit: int) -> list[Any]:
+    return fetch(
+        f"""SELECT document_id FROM memories_section WHERE model = %s AND document_id = ANY(%s::bigint[])
+        ORDER BY hamming_distance({_STORED}, {_ASKED}), document_id LIMIT %s""",
+        [model, _array(np.flatnonzero(allowed).tolist()), bits, limit],
+    )
+
+
+def nearest(model: int, vector: np.ndarray, bits: bytes, allowed: np.ndarray, limit: int) -> list[int]:
+    found = _walk_graph(model, bits, allowed, limit) if np.count_nonzero(allowed) > EXACT_DOCUMENTS else []
+    # The graph gives up where nearly all that lies near the query is hidden from the caller.
+    if len(found) < limit:
+        found = _compare_all(model, bits, allowed, limit)
     return [document_id for (document_id,) in found]
 
 
