@@ -1,0 +1,56 @@
+"""The whole product's peak memory on a large store, with the model, an import and the nightly run going on."""
+
+import shutil
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import psutil
+
+from benchmarks.harness import Server
+from benchmarks.importing import write_notes
+from benchmarks.retrieval import filler
+
+
+def pss_of_children() -> float:
+    """The server's processes and the `nightly` command."""
+    total = 0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
+@click.command(help=__doc__)
+@click.option("--memories", default=10_000)
+@click.option("--imported", default=2_000, help="Notes in the upload.")
+def main(memories: int, imported: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch), embedder=None) as server:
+        client = server.client()
+        for start in range(0, memories, 500):
+            notes = filler.notes(start, min(start + 500, memories))
+            client.post("memories/bulk/", json={"memories": notes}).raise_for_status()
+        server.wait_for_vectors()
+        print(f"{memories:,} memories with their vectors, at rest: {pss_of_children():.0f} MB PSS")
+
+        write_notes(server.folder / "notes", imported)
+        packed = Path(shutil.make_archive(str(server.folder / "notes"), "zip", server.folder / "notes"))
+        upload = client.post("imports/", files={"file": ("notes.zip", packed.read_bytes())}).raise_for_status().json()
+        peak, questions = 0.0, filler.questions(50)
+        with ThreadPoolExecutor() as pool:
+            nightly = pool.submit(server.run, "nightly")
+            while not nightly.done() or upload["state"] in ("queued", "running"):
+                questions.append(questions.pop(0))
+                client.post("recall/", json={"prompt": questions[0]}).raise_for_status()
+                upload = client.get(f"imports/{upload['id']}/").json()
+                peak = max(peak, pss_of_children())
+                time.sleep(0.2)
+            nightly.result()
+        print(f"with an import ({upload['counts']['new']:,} new), the nightly run and recalls: {peak:.0f} MB PSS at the peak")
+
+
+if __name__ == "__main__":
+    main()
