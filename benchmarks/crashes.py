@@ -37,7 +37,9 @@ class Writers:
     def _write(self, client: httpx.Client) -> None:
         number = next(self._numbers)
         word = f"marker{number}x"
-        reply = client.post("memories/", json={"project": "crash", "name": f"note-{number}", "body": f"Host {word}."})
+        reply = client.post(
+            "memories/", json={"project": "crash", "name": f"note-{number}", "body": f"Host {word}."}
+        )
         if reply.is_success and number % 2:
             self.acknowledged[reply.json()["id"]] = (word, 1)
             change = {"name": f"renamed-{number}", "body": f"Host {word} has moved."}
@@ -80,12 +82,16 @@ def everything(client: httpx.Client) -> dict[int, dict[str, Any]]:
 def faults(server: Server, acknowledged: dict[int, tuple[str, int]], searched: set[int]) -> Counter[str]:
     with server.client() as client:
         stored = everything(client)
-        found = Counter(lost=sum(pk not in stored or stored[pk]["version"] < at for pk, (_, at) in acknowledged.items()))
+        found = Counter(
+            lost=sum(pk not in stored or stored[pk]["version"] < at for pk, (_, at) in acknowledged.items())
+        )
         for pk in acknowledged.keys() - searched:
             hits = client.post("search/", json={"query": acknowledged[pk][0], "limit": 1}).json()["results"]
             found["not in the index"] += [hit["id"] for hit in hits] != [pk]
             searched.add(pk)
-    wanted = {(f"{one['project']}/{one['name']}.md", str(one["version"]), one["body"]) for one in stored.values()}
+    wanted = {
+        (f"{one['project']}/{one['name']}.md", str(one["version"]), one["body"]) for one in stored.values()
+    }
     mirrored = set()
     for path in (server.data / "memories").rglob("*.md"):
         header, body = frontmatter.split(path.read_text())
@@ -120,7 +126,10 @@ def kill_worker_in_mid_import(server: Server, notes: int) -> int:
     with server.client() as client:
         before = len(everything(client))
         address = f"imports/{client.post('imports/', files={'file': ('notes.zip', packed.read_bytes())}).json()['id']}/"
-        wait_for(lambda: client.get("memories/?source=import&limit=1").json()["results"], what="the import to start")
+        wait_for(
+            lambda: client.get("memories/?source=import&limit=1").json()["results"],
+            what="the import to start",
+        )
         assert client.get(address).json()["state"] == "running", "The import ended too soon to be cut short."
         for process in server.processes():
             if "processing" in " ".join(process.cmdline()):
@@ -134,7 +143,8 @@ def kill_worker_in_mid_import(server: Server, notes: int) -> int:
 @click.option(
     "--small-disk",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder on a file system of about 200 MB, such as a tmpfs, which gets filled. Otherwise a file size limit stands in.",
+    help="A folder on a file system of about 200 MB, such as a tmpfs, which gets filled. "
+    "Otherwise a file size limit stands in.",
 )
 def main(kills: int, small_disk: Path | None) -> None:
     chance, searched, failed = random.Random(0), set(), False
@@ -147,7 +157,9 @@ def main(kills: int, small_disk: Path | None) -> None:
         def report(trial: str, found: Counter[str]) -> None:
             nonlocal failed
             failed |= bool(found)
-            print(f"{trial}: {len(writers.acknowledged):,} memories acknowledged so far; faults: {dict(found) or 0}")
+            print(
+                f"{trial}: {len(writers.acknowledged):,} memories acknowledged so far; faults: {dict(found) or 0}"
+            )
 
         found: Counter[str] = Counter()
         for _ in range(kills):
@@ -166,7 +178,9 @@ def main(kills: int, small_disk: Path | None) -> None:
 
         missing = +Counter({"notes missing": kill_worker_in_mid_import(server, 1_500)})
         server.stop()
-        report("worker killed in mid-import", missing + faults(server.start(), writers.acknowledged, searched))
+        report(
+            "worker killed in mid-import", missing + faults(server.start(), writers.acknowledged, searched)
+        )
     raise SystemExit(failed)
 
 

@@ -38,7 +38,11 @@ def main(memories: int, imported: int) -> None:
 
         write_notes(server.folder / "notes", imported)
         packed = Path(shutil.make_archive(str(server.folder / "notes"), "zip", server.folder / "notes"))
-        upload = client.post("imports/", files={"file": ("notes.zip", packed.read_bytes())}).raise_for_status().json()
+        upload = (
+            client.post("imports/", files={"file": ("notes.zip", packed.read_bytes())})
+            .raise_for_status()
+            .json()
+        )
         peak, questions = 0.0, filler.questions(50)
         with ThreadPoolExecutor() as pool:
             nightly = pool.submit(server.run, "nightly")
@@ -49,7 +53,9 @@ def main(memories: int, imported: int) -> None:
                 peak = max(peak, pss_of_children())
                 time.sleep(0.2)
             nightly.result()
-        print(f"with an import ({upload['counts']['new']:,} new), the nightly run and recalls: {peak:.0f} MB PSS at the peak")
+        print(
+            f"importing {upload['counts']['new']:,}, with the nightly run and recalls: {peak:.0f} MB PSS at the peak"
+        )
 
 
 if __name__ == "__main__":

@@ -19,11 +19,68 @@ Parser = Callable[[random.Random], object]
 
 _CPU_SECONDS = 5
 _PIECES = (
-    *("---\n", "\n", "\r\n", "\t", " ", ": ", "- ", "## ", "```", "`", "[[", "]]", "[", "](", "{", "}", '"', "'", "\\"),
-    *("*", "<!--", "-->", "<", "|", ">", "@", "#", "=", ".", "/", "://", "-", "_", "0", "a", "é", "界", "🚀", "\u202e"),
+    *(
+        "---\n",
+        "\n",
+        "\r\n",
+        "\t",
+        " ",
+        ": ",
+        "- ",
+        "## ",
+        "```",
+        "`",
+        "[[",
+        "]]",
+        "[",
+        "](",
+        "{",
+        "}",
+        '"',
+        "'",
+        "\\",
+    ),
+    *(
+        "*",
+        "<!--",
+        "-->",
+        "<",
+        "|",
+        ">",
+        "@",
+        "#",
+        "=",
+        ".",
+        "/",
+        "://",
+        "-",
+        "_",
+        "0",
+        "a",
+        "é",
+        "界",
+        "🚀",
+        "\u202e",
+    ),
     *("\ufeff", "password", "never ", "not ", "2026-02-30", "9" * 30, "User: ", "Assistant: ", "-----BEGIN "),
 )
-_ODD_VALUES = (None, True, 0, -1, 1e308, 10**30, "", "\x00", "\ud800", "x" * 5000, [], [[]], [None], {}, {"": {}})
+_ODD_VALUES = (
+    None,
+    True,
+    0,
+    -1,
+    1e308,
+    10**30,
+    "",
+    "\x00",
+    "\ud800",
+    "x" * 5000,
+    [],
+    [[]],
+    [None],
+    {},
+    {"": {}},
+)
 _NOTE = """---
 name: deploy
 description: "when: nightly"
@@ -43,24 +100,82 @@ User: no, always use pnpm instead of npm
 Assistant: Understood, I will use pnpm.
 """
 _SAID = "From now on, never run migrations on Friday."
-_NODE = {"author": {"role": "user"}, "create_time": 1.7e9, "content": {"content_type": "text", "parts": [_SAID]}}
+_NODE = {
+    "author": {"role": "user"},
+    "create_time": 1.7e9,
+    "content": {"content_type": "text", "parts": [_SAID]},
+}
 _EXPORTS = (
-    [{"id": "c", "title": "t", "current_node": "a", "mapping": {"a": {"message": _NODE, "parent": None, "children": []}}}],
-    [{"uuid": "c", "name": "t", "chat_messages": [{"sender": "human", "content": [{"type": "text", "text": _SAID}]}]}],
+    [
+        {
+            "id": "c",
+            "title": "t",
+            "current_node": "a",
+            "mapping": {"a": {"message": _NODE, "parent": None, "children": []}},
+        }
+    ],
+    [
+        {
+            "uuid": "c",
+            "name": "t",
+            "chat_messages": [{"sender": "human", "content": [{"type": "text", "text": _SAID}]}],
+        }
+    ],
     [{"conversations_memory": _NOTE, "project_memories": {"p": _SAID}}],
     {"memories": [{"content": _SAID, "name": "n", "project": "p", "body": _NOTE, "tags": ["a"]}]},
 )
 _TRANSCRIPT = [
-    {"type": "user", "promptSource": "typed", "timestamp": "2026-05-04T09:30:00Z", "message": {"content": _SAID}},
-    {"type": "assistant", "message": {"content": [{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "ls"}}]}},
-    {"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": "Exit code 1"}]}},
-    {"type": "event_msg", "payload": {"type": "item_completed", "item": {"type": "UserMessage", "content": [{"type": "text", "text": _SAID}]}}},
+    {
+        "type": "user",
+        "promptSource": "typed",
+        "timestamp": "2026-05-04T09:30:00Z",
+        "message": {"content": _SAID},
+    },
+    {
+        "type": "assistant",
+        "message": {"content": [{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "ls"}}]},
+    },
+    {
+        "type": "user",
+        "message": {
+            "content": [
+                {"type": "tool_result", "tool_use_id": "1", "is_error": True, "content": "Exit code 1"}
+            ]
+        },
+    },
+    {
+        "type": "event_msg",
+        "payload": {
+            "type": "item_completed",
+            "item": {"type": "UserMessage", "content": [{"type": "text", "text": _SAID}]},
+        },
+    },
     {"info": {"role": "user", "time": {"created": 1}}, "parts": [{"type": "text", "text": _SAID}]},
 ]
 _USER = {"login": "someone", "type": "User"}
-_ITEM = {"id": 1, "number": 1, "title": "t", "body": "/remember this", "user": _USER, "updated_at": "2026-05-04T09:30:00Z"}
-_GITHUB = {"action": "created", "repository": {"id": 1, "full_name": "a/b", "private": False}, "issue": _ITEM, "comment": _ITEM}
-_FILE_NAMES = ("note.md", "CLAUDE.md", "MEMORY.md", "rule.mdc", ".cursorrules", "list.txt", "a.instructions.md")
+_ITEM = {
+    "id": 1,
+    "number": 1,
+    "title": "t",
+    "body": "/remember this",
+    "user": _USER,
+    "updated_at": "2026-05-04T09:30:00Z",
+}
+_GITHUB = {
+    "action": "created",
+    "repository": {"id": 1, "full_name": "a/b", "private": False},
+    "issue": _ITEM,
+    "comment": _ITEM,
+}
+_FILE_NAMES = (
+    "note.md",
+    "CLAUDE.md",
+    "MEMORY.md",
+    "rule.mdc",
+    ".cursorrules",
+    "list.txt",
+    "a.instructions.md",
+)
 
 
 def odd_text(chance: random.Random) -> str:
@@ -98,7 +213,7 @@ def parsers(scratch: Path) -> Iterator[tuple[str, Parser, tuple[type[Exception],
     from connectors.github import events
     from connectors.importing.reading import Reading
     from connectors.slack import markup
-    from connectors.sources.payloads import Payload
+    from connectors.sources.payload import Payload
     from hippocampus.web.markdown import to_html
     from memories import fields, frontmatter, links, merging, names, redaction
     from memories.errors import Refusal
@@ -120,7 +235,9 @@ def parsers(scratch: Path) -> Iterator[tuple[str, Parser, tuple[type[Exception],
 
     def transcript(chance: random.Random) -> object:
         lines = "".join(f"{json.dumps(odd_json(line, chance))}\n" for line in _TRANSCRIPT)
-        return extract(Transcript(file("transcript", lines if chance.random() < 0.6 else odd_text(chance), chance)))
+        return extract(
+            Transcript(file("transcript", lines if chance.random() < 0.6 else odd_text(chance), chance))
+        )
 
     def memory_fields(chance: random.Random) -> object:
         return fields.clean({chance.choice(fields.WRITABLE): chance.choice((*_ODD_VALUES, odd_text(chance)))})
@@ -141,10 +258,18 @@ def parsers(scratch: Path) -> Iterator[tuple[str, Parser, tuple[type[Exception],
         yield name, lambda chance, parse=parse: parse(odd_text(chance)), ()
     yield "JSON bodies", lambda chance: bodies.parse_json(odd_bytes(json.dumps(_GITHUB), chance)), (Refusal,)
     yield "memory fields", memory_fields, (Refusal,)
-    yield "text files", lambda chance: imported(file(chance.choice(_FILE_NAMES), odd_text(chance), chance)), (Unreadable,)
+    yield (
+        "text files",
+        lambda chance: imported(file(chance.choice(_FILE_NAMES), odd_text(chance), chance)),
+        (Unreadable,),
+    )
     yield "chat exports", export, (Unreadable,)
     yield "transcripts and capture", transcript, (TranscriptError,)
-    yield "GitHub events", lambda chance: events.read("1", "issue_comment", Payload(odd_json(_GITHUB, chance))), (Refusal,)
+    yield (
+        "GitHub events",
+        lambda chance: events.read("1", "issue_comment", Payload(odd_json(_GITHUB, chance))),
+        (Refusal,),
+    )
 
 
 class Hang(BaseException):
@@ -175,7 +300,11 @@ def main(cases: int, seed: int) -> None:
                     refused += 1
                 except (Exception, Hang):
                     faults += 1
-                    print(f"{name}, case {case}:", traceback.format_exc(-3)[-700:] if faults < 3 else "", sep="\n")
+                    print(
+                        f"{name}, case {case}:",
+                        traceback.format_exc(-3)[-700:] if faults < 3 else "",
+                        sep="\n",
+                    )
                 finally:
                     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
                 slowest = max(slowest, round((time.process_time() - started) * 1000))

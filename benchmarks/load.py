@@ -33,7 +33,11 @@ def read(client: httpx.Client, agent: int, turn: int) -> httpx.Response:
     question = _QUESTIONS[(agent * 31 + turn) % len(_QUESTIONS)]
     if turn % 3 == 0:
         return client.post("recall/", json={"prompt": question, "session": f"reader-{agent}"})
-    return client.post("search/", json={"query": question}) if turn % 3 == 1 else client.get("memories/?limit=20")
+    return (
+        client.post("search/", json={"query": question})
+        if turn % 3 == 1
+        else client.get("memories/?limit=20")
+    )
 
 
 def keep_calling(client: httpx.Client, call: Call, agent: int, until: float) -> list[tuple[object, float]]:
@@ -54,12 +58,17 @@ def keep_calling(client: httpx.Client, call: Call, agent: int, until: float) -> 
 def main(agents: int, seconds: int) -> None:
     errors = 0
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch), embedder=None) as server:
-        clients = {write: [server.client() for _ in range(agents)], read: [server.client("reader") for _ in range(agents)]}
+        clients = {
+            write: [server.client() for _ in range(agents)],
+            read: [server.client("reader") for _ in range(agents)],
+        }
         server.wait_for_vectors()
         until = time.monotonic() + seconds
         with ThreadPoolExecutor(2 * agents) as pool:
             running = {
-                call: [pool.submit(keep_calling, client, call, agent, until) for agent, client in enumerate(own)]
+                call: [
+                    pool.submit(keep_calling, client, call, agent, until) for agent, client in enumerate(own)
+                ]
                 for call, own in clients.items()
             }
         for call, futures in running.items():

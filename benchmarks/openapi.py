@@ -20,7 +20,9 @@ from benchmarks.retrieval import filler
 def main(examples: int, seed: int) -> None:
     with tempfile.TemporaryDirectory() as scratch, Server(Path(scratch)) as server:
         server.client().post("memories/bulk/", json={"memories": filler.notes(0, 20)}).raise_for_status()
-        server.client("writer").post("memories/bulk/", json={"memories": filler.notes(20, 40)}).raise_for_status()
+        server.client("writer").post(
+            "memories/bulk/", json={"memories": filler.notes(20, 40)}
+        ).raise_for_status()
         options = {
             "--header": f"Authorization: Bearer {server.token()}",
             "--checks": "not_a_server_error,response_schema_conformance,content_type_conformance",
@@ -30,7 +32,9 @@ def main(examples: int, seed: int) -> None:
             "--seed": seed,
         }
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/api/v1/schema/"]
-        done = subprocess.run([*command, *(f"{name}={value}" for name, value in options.items())], cwd=scratch)
+        done = subprocess.run(
+            [*command, *(f"{name}={value}" for name, value in options.items())], cwd=scratch
+        )
         print(*(line for line in server.log.read_text().splitlines() if '"exception"' in line), sep="\n")
     raise SystemExit(done.returncode)
 
