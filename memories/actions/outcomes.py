@@ -47,7 +47,9 @@ def _record(actor: Actor, memory: Memory, good: bool, named: bool) -> None:
     delivery = memory.deliveries.filter(user=actor.user).order_by("pk").last()
     session = delivery.session if delivery else ""
     if outcome is None or outcome.good != good or not (good or outcome.digest == standing.digest_of(memory)):
-        outcome = Outcome(pk=outcome and outcome.pk, memory=memory, user=actor.user, good=good, named=named)
+        outcome = Outcome(
+            pk=outcome.pk if outcome else None, memory=memory, user=actor.user, good=good, named=named
+        )
     elif good and session and outcome.session not in ("", session):
         outcome.uses += 1
     outcome.named |= named

@@ -75,7 +75,8 @@ def record_finding(item: Memory, witness: Evidence, finding: Finding, report: Re
     item = fresh[item.pk]
     if witness.memory and witness.memory != item and not may_prove(fresh[witness.memory.pk], item):
         return False
-    reason = f"{witness} may say that it was done. {finding.doubt}".strip()
+    teller = "A later memory" if witness.memory else str(witness).capitalize()
+    reason = f"{teller} may say that it was done. {finding.doubt}".strip()
     details = {"commit": str(witness.commit)} if witness.commit else {}
     cause = f"{witness.commit or (witness.memory and witness.memory.pk)} {finding.quote}"
     found = {"quote": finding.quote, "source": witness.memory, "details": details}

@@ -75,9 +75,11 @@ class Adviser:
         texts = [witness.text[:_SENT_CHARS] for witness in evidence]
         question = {"item": f"{item.description}\n{item.body[:_SENT_CHARS]}", "texts": texts}
         quote = self._answer(item, "proof", _PROOF, question, _object(quote=_TEXT)).get("quote")
+        if not isinstance(quote, str):
+            return []
         checked = [
             (witness, check_quote(pending, quote, witness.text, commit=bool(witness.commit), vouched=True))
-            for witness in (evidence if isinstance(quote, str) else [])
+            for witness in evidence
         ]
         return [
             (witness, Finding(Verdict.UNCLEAR, finding.quote, "An LLM suggested it."))

@@ -124,6 +124,7 @@ def read_pending(name: str, description: str, body: str) -> Pending:
             asked += _tasks(sentence.text, sentences[at - 1].text if at else description or title)
     summary = _tasks(description, title)
     opening = _tasks(sentences[0].text, title) if sentences else []
+    tasks: tuple[tuple[Task, ...], ...]
     if len(asked) > 1 or (not asked and len(summary) > 1):
         tasks = tuple((task,) for task in asked or summary)
     else:

@@ -113,7 +113,7 @@ def _statements(sentence: str) -> Iterator[Statement]:
     if " no " in f" {text}" and prose.is_portuguese(sentence):
         text = re.sub(r"\bno\b(?! m[ai])", "em", text)
     for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)  # type: ignore[call-overload]
+        text = pattern.sub(replacement, text)
     proper = {prose.fold(word) for word in re.findall(r"(?<=[\w`] )`?([A-Z]\w+)", sentence)}
     for clause in _CLAUSES.split(text):
         words = prose.words_as_written(_REMARK.sub(r"\1", _REASON.sub("", clause)))

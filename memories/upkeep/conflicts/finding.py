@@ -118,11 +118,10 @@ def _file(notes: dict[Memory, Note]) -> None:
 
 def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
     known: dict[int, set[int]] = defaultdict(set)
-    for first, second in Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes)).values_list(
-        "first", "second"
-    ):
-        known[first].add(second)
-        known[second].add(first)
+    involving = Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes))
+    for one, other in involving.values_list("first", "second"):
+        known[one].add(other)
+        known[other].add(one)
     candidates = {
         memory: {*known[memory.pk], *_filed_against(memory, note)} for memory, note in notes.items()
     }
