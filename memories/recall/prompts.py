@@ -13,7 +13,8 @@ from memories.search.words import COMMON, Posting, posting
 
 SHORT_CHARS = 300
 _WHOLE_CHARS = 700
-_BEST_LINES = 4
+_MOST_QUERIES = 10  # Each costs a search.
+_CODE_WEIGHT = 2  # A shared code or number promises more than a shared word.
 _WINDOW = 30  # words
 _MOST_LINES = 3_000
 _MOST_LOOKUPS = 1_500
@@ -49,9 +50,13 @@ def queries(scope: Scope, prompt: str) -> Queries:
         return Queries([prompt[:_WHOLE_CHARS]], 1)
     ordered = list(lines)
     # People ask at the start or at the end, maybe in words that no note uses.
-    picked = [ordered[0], ordered[-1], *_most_promising(scope, lines)]
+    picked = [
+        ordered[0],
+        ordered[-1],
+        *(_by_promise(scope, lines) if len(lines) >= _MOST_QUERIES else ordered),
+    ]
     whole = [prompt] if len(prompt) <= _WHOLE_CHARS else []
-    return Queries(list(dict.fromkeys(whole + picked)), len(lines))
+    return Queries(list(dict.fromkeys(whole + picked))[:_MOST_QUERIES], len(lines))
 
 
 def _lines(prompt: str) -> list[str]:
@@ -73,19 +78,20 @@ def _ends(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _MOST_LINES else lines[: _MOST_LINES // 2] + lines[-_MOST_LINES // 2 :]
 
 
-def _most_promising(scope: Scope, lines: dict[str, set[str]]) -> list[str]:
-    """The lines whose rarer words gather best in some one note."""
+def _by_promise(scope: Scope, lines: dict[str, set[str]]) -> list[str]:
+    """The lines, those first whose rarer words gather best in some one note."""
     counts = Counter(term for found in lines.values() for term in sorted(found))
     # Of a huge log, look up what it says seldom, and words before its endless ids.
     wanted = sorted(counts, key=lambda term: (not term.isalpha(), counts[term]))[:_MOST_LOOKUPS]
     postings = {term: posting(scope, term, most=_MOST_OCCURRENCES) for term in wanted}
+    for term, held in postings.items():
+        if not term.isalpha():
+            postings[term] = held._replace(scores=held.scores * _CODE_WEIGHT)
     scores = {
         line: _best_match([postings[term] for term in found if term in postings]) / math.sqrt(len(found) + 1)
         for line, found in lines.items()
     }
-    return [
-        line for line in sorted(scores, key=scores.__getitem__, reverse=True)[:_BEST_LINES] if scores[line]
-    ]
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _best_match(postings: list[Posting]) -> float:

@@ -53,6 +53,13 @@ def test_recall_speaks_across_languages_and_is_silent_on_small_talk(notes, teamm
         assert recall(teammate.actor, prompt).context == ""
 
 
+def test_one_sentence_of_several_is_recalled_by_its_meaning(notes, teammate):
+    chat = "My garden has done well this year, and the tomatoes in particular were much sweeter than before. "
+    prompt = f"{chat}We may plant beans.\n{IN_CHINESE}\n{chat * 2}The roses need pruning."
+
+    assert [note.memory.name for note in recall(teammate.actor, prompt).results] == ["friday"]
+
+
 def test_a_code_deep_in_a_very_long_note_is_found(notes, reviewer):
     prose = "The committee met again and discussed the colour of the shed at length. "
     reviewer.save(f"{prose * 100}The spare key has the label zq-7741. {prose * 20}", name="minutes")
