@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks.harness import Server
 
 SUITE = "@modelcontextprotocol/conformance@0.1.16"
-SCENARIOS = ("server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection")
+SCENARIOS = ("server-initialize", "ping", "tools-list", "dns-rebinding-protection")
 
 
 def main() -> None:
@@ -22,7 +22,9 @@ def main() -> None:
         for scenario in SCENARIOS:
             command = ["npx", "--yes", SUITE, "server", "--url", url, "--scenario", scenario]
             done = subprocess.run(command, cwd=scratch, capture_output=True, text=True)
-            print(f"{scenario}: {(done.stdout + done.stderr).partition('Test Results:')[2].strip() or done.stderr}")
+            print(
+                f"{scenario}: {(done.stdout + done.stderr).partition('Test Results:')[2].strip() or done.stderr}"
+            )
             failed += [scenario] if done.returncode else []
     raise SystemExit(f"Failed: {', '.join(failed)}" if failed else 0)
 

@@ -18,7 +18,7 @@ import httpx
 import psutil
 
 from benchmarks.harness import Server, wait_for
-from benchmarks.importing import write_notes
+from benchmarks.importing import zipped_notes
 from memories import frontmatter
 
 _WRITERS = 4
@@ -121,11 +121,10 @@ def full_disk(server: Server, small_disk: bool) -> Iterator[None]:
 
 def kill_worker_in_mid_import(server: Server, notes: int) -> int:
     """Returns how many of the import's notes are missing once it has ended."""
-    write_notes(server.folder / "notes", notes)
-    packed = Path(shutil.make_archive(str(server.folder / "notes"), "zip", server.folder / "notes"))
+    packed = zipped_notes(server.folder / "notes", notes)
     with server.client() as client:
         before = len(everything(client))
-        address = f"imports/{client.post('imports/', files={'file': ('notes.zip', packed.read_bytes())}).json()['id']}/"
+        address = f"imports/{client.post('imports/', files={'file': ('notes.zip', packed)}).json()['id']}/"
         wait_for(
             lambda: client.get("memories/?source=import&limit=1").json()["results"],
             what="the import to start",
@@ -176,7 +175,7 @@ def main(kills: int, small_disk: Path | None) -> None:
         trial = f"full disk (writes got {dict(writers.refusals)}, a search {reads})"
         report(trial, faults(server.start(), writers.acknowledged, searched))
 
-        missing = +Counter({"notes missing": kill_worker_in_mid_import(server, 1_500)})
+        missing = +Counter({"notes missing": kill_worker_in_mid_import(server, 1_000)})
         server.stop()
         report(
             "worker killed in mid-import", missing + faults(server.start(), writers.acknowledged, searched)

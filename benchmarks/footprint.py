@@ -1,6 +1,5 @@
 """The whole product's peak memory on a large store, with the model, an import and the nightly run going on."""
 
-import shutil
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ import click
 import psutil
 
 from benchmarks.harness import Server
-from benchmarks.importing import write_notes
+from benchmarks.importing import zipped_notes
 from benchmarks.retrieval import filler
 
 
@@ -36,13 +35,8 @@ def main(memories: int, imported: int) -> None:
         server.wait_for_vectors()
         print(f"{memories:,} memories with their vectors, at rest: {pss_of_children():.0f} MB PSS")
 
-        write_notes(server.folder / "notes", imported)
-        packed = Path(shutil.make_archive(str(server.folder / "notes"), "zip", server.folder / "notes"))
-        upload = (
-            client.post("imports/", files={"file": ("notes.zip", packed.read_bytes())})
-            .raise_for_status()
-            .json()
-        )
+        packed = zipped_notes(server.folder / "notes", imported)
+        upload = client.post("imports/", files={"file": ("notes.zip", packed)}).raise_for_status().json()
         peak, questions = 0.0, filler.questions(50)
         with ThreadPoolExecutor() as pool:
             nightly = pool.submit(server.run, "nightly")

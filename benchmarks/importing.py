@@ -101,6 +101,15 @@ def write_notes(folder: Path, count: int) -> None:
         )
 
 
+def zipped_notes(folder: Path, count: int) -> bytes:
+    """Not compressed, so that the upload is large enough to go to the worker."""
+    write_notes(folder, count)
+    with zipfile.ZipFile(folder.with_suffix(".zip"), "w") as archive:
+        for note in folder.rglob("*.md"):
+            archive.write(note, note.relative_to(folder))
+    return folder.with_suffix(".zip").read_bytes()
+
+
 def _conversation(chance: random.Random, number: int) -> dict[str, Any]:
     ids = [str(uuid.UUID(int=chance.getrandbits(128))) for _ in range(_TURNS + 1)]
     mapping: dict[str, Any] = {ids[0]: {"id": ids[0], "message": None, "parent": None, "children": ids[1:2]}}

@@ -9,7 +9,6 @@ from memories import limits
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 SECRET_KEY = env.str("SECRET_KEY", "") or data_folder.secret_key(DATA_DIR)
-MODEL_SOCKET = DATA_DIR / "model.sock"
 # Whether new projects start with auto-approval, which suits a team of one.
 AUTO_APPROVE = env.bool("AUTO_APPROVE", False)
 HIPPOCAMPUS_UPKEEP_OFF = env.list("UPKEEP_OFF", default=[])

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from memories import links, names, snapshots
@@ -17,8 +17,6 @@ from memories.mirror import paths, writer
 from memories.models import Link, Memory, Project, Proposal, Review, Revision, Status, Tag
 from memories.search import index
 from memories.signals import memories_written
-
-_POSTGRES_WRITE_LOCK = 0x68697070
 
 
 class Result(StrEnum):
@@ -84,10 +82,6 @@ def writing() -> Iterator[None]:
         return
     touched = _Touched()
     with transaction.atomic():
-        if connection.vendor == "postgresql":
-            # Actions read, check and then write, which is sound only while writers take turns as on SQLite.
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_POSTGRES_WRITE_LOCK])
         reset = _touched.set(touched)
         try:
             yield

@@ -27,7 +27,7 @@ def titled(server, title):
 
 
 def test_a_first_run_and_the_ways_it_ends(tmp_path):
-    with Server(tmp_path, embedder=str(tmp_path / "no-such-model")) as server:
+    with Server(tmp_path, embedder=str(tmp_path / "no-such-model"), HIPPOCAMPUS_DATABASE_URL="") as server:
         assert f"{server.url}/setup/" in server.log.read_text()
         assert stat.S_IMODE(server.data.stat().st_mode) == 0o700
         assert stat.S_IMODE((server.data / "hippocampus.sqlite3").stat().st_mode) == 0o600
