@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from django.db.backends.postgresql import base, schema
+from django.db.backends.postgresql import base, creation, schema
 from psycopg.abc import Buffer
 from psycopg.types.json import Jsonb, JsonbDumper
 from psycopg.types.string import StrDumperUnknown
@@ -53,7 +53,15 @@ class SchemaEditor(schema.DatabaseSchemaEditor):
         """Under that collation, the ordinary index serves LIKE too."""
 
 
+class Creation(creation.DatabaseCreation):
+    def _destroy_test_db(self, name: str, verbosity: int) -> None:
+        """Background threads keep their connections."""
+        with self._nodb_cursor() as cursor:  # type: ignore[attr-defined]
+            cursor.execute(f"DROP DATABASE {self.connection.ops.quote_name(name)} WITH (FORCE)")
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    creation_class = Creation
     SchemaEditorClass = SchemaEditor
     # Only the actions limit the length of text, so whatever a SQLite store holds can move here.
     data_types = base.DatabaseWrapper.data_types | {"CharField": "varchar"}
