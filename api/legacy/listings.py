@@ -4,9 +4,9 @@ import re
 
 from django.db.models import Count, QuerySet
 from django.db.models.functions import Coalesce
-from memories.actions.judgements import looks_done
 
 from memories import access, drafts, names
+from memories.actions.judgements import looks_done
 from memories.actor import Actor
 from memories.models import Memory, Status
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from memories import access, actions, names, snapshots
 from memories.actor import Actor
-from memories.mirror import files, writer as mirror
+from memories.mirror import files
+from memories.mirror import writer as mirror
 from memories.mirror.rebuild import rebuild_from_files
 from memories.mirror.sync import sync
 from memories.models import Memory, Project, Proposal, User
