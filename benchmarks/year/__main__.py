@@ -42,7 +42,7 @@ def _join(url: str, name: str, *, reviews: bool = False) -> Client:
 
     user = actions.add_user(Actor.job("benchmark"), name, reviews_all=reviews)
     scopes = ["read", "write", *["review"] * reviews]
-    return Client(url, create_token(Actor.job("benchmark"), user, scopes=scopes)[1])
+    return Client(url, create_token(Actor.job("benchmark"), user, scopes=scopes)[1], timeout=600)
 
 
 def _live(off: tuple[str, ...], seed: int, weeks: int, model: bool) -> Counter[str]:

@@ -124,6 +124,9 @@ def read_pending(name: str, description: str, body: str) -> Pending:
             asked += _tasks(sentence.text, sentences[at - 1].text if at else description or title)
     summary = _tasks(description, title)
     opening = _tasks(sentences[0].text, title) if sentences else []
+    if len(summary) == 1 and summary[0].verb and all(one.ticked is None for one in sentences):
+        # The description says what the item is. Other orders in its body are steps on the way.
+        asked = [task for task in asked if summary[0].is_reported_by(task.verb)]
     tasks: tuple[tuple[Task, ...], ...]
     if len(asked) > 1 or (not asked and len(summary) > 1):
         tasks = tuple((task,) for task in asked or summary)

@@ -106,3 +106,13 @@ def test_an_offered_quote_must_be_verbatim_and_is_read_in_its_whole_sentence():
     assert check_quote(pending, quote, f"We {quote}.").verdict == Verdict.DONE
     assert check_quote(pending, quote, f"Nobody has {quote}.").verdict == Verdict.NONE
     assert check_quote(pending, quote, "We renewed the TLS certificate on node-07.").verdict == Verdict.NONE
+
+
+def test_the_description_names_the_item_and_a_checklist_needs_each_box():
+    done = "Rotated the Stripe key."
+    steps = read_pending("keys", "Rotate the Stripe key", "Check the logs first. We should tell support.")
+    several = read_pending("keys", "Rotate the keys", "Rotate the Stripe key. Rotate the Twilio key.")
+    boxes = read_pending("keys", "Rotate the Stripe key", "- [ ] Rotate the Stripe key\n- [ ] Tell support")
+
+    assert find_proof(steps, done).verdict == Verdict.DONE
+    assert find_proof(several, done).verdict == find_proof(boxes, done).verdict == Verdict.UNCLEAR
