@@ -44,8 +44,8 @@ class ConsentView(views.AuthorizationView):
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         asked = request.GET.copy()
         # Clients ask for scopes of their own, such as `offline_access`. They get the two that there are.
-        asked["scope"] = " ".join(scope for scope in (READ, WRITE) if scope in asked.get("scope", "").split())
-        asked["scope"] = asked["scope"] or f"{READ} {WRITE}"
+        known = [scope for scope in (READ, WRITE) if scope in request.GET.get("scope", "").split()]
+        asked["scope"] = " ".join(known or (READ, WRITE))
         asked.pop("approval_prompt", None)
         request.GET, request.META["QUERY_STRING"] = asked, asked.urlencode()  # type: ignore[assignment]
         return super().get(request, *args, **kwargs)
@@ -68,7 +68,7 @@ class ConsentView(views.AuthorizationView):
 
 
 def _check_registration(request: HttpRequest) -> None:
-    request._body = bodies.read_body(request, _REGISTRATION_BYTES)  # type: ignore[attr-defined]
+    request._body = bodies.read_body(request, _REGISTRATION_BYTES)
     client = bodies.parse_json(request.body)
     if not isinstance(client, dict):
         raise Invalid("The request body must be a JSON object.")

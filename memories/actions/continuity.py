@@ -110,7 +110,10 @@ def save_snapshot(actor: Actor, project: str, given: Mapping[str, Any]) -> Snaps
         "task": _text("task", given.get("task"), required=True),
         "created": timezone.now(),
     }
-    place = {"project": project_for_write(actor, project), "branch": _label("branch", given.get("branch"))}
+    place: dict[str, Any] = {
+        "project": project_for_write(actor, project),
+        "branch": _label("branch", given.get("branch")),
+    }
     return Snapshot.objects.update_or_create(author=actor.user, **place, defaults=values)[0]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from django.apps import apps
 from django.db import models, transaction
@@ -157,7 +157,9 @@ def _purge_user(actor: Actor, user: User, keep_approved: bool) -> int:
         store.touch_project(project)
     for relation in User._meta.get_fields(include_hidden=True):
         if isinstance(relation, models.ForeignObjectRel) and relation.on_delete is models.CASCADE:
-            relation.related_model._default_manager.filter(**{relation.field.name: user}).delete()
+            cast(type[models.Model], relation.related_model)._default_manager.filter(
+                **{relation.field.name: user}
+            ).delete()
     user.batches.update(label=PURGED)
     user.revisions.update(agent="", reason="")
     anonymous = f"former-member-{user.pk}"

@@ -1,4 +1,5 @@
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -72,16 +73,15 @@ def _memories(project: str, shared_only: bool) -> list[Record]:
     if project and not memories:
         raise click.ClickException(f"The project '{project}' has no memories to export, or does not exist.")
     for memory in memories:
-        if memory[
-            "proposal"
-        ]:  # It shows the caller's own unreviewed edit, and the export would pass for approved.
+        # It shows the caller's own unreviewed edit, and the export would pass for approved.
+        if memory["proposal"]:
             memory |= client.get(f"memories/{memory['id']}/revisions/", limit=1)["results"][0]["snapshot"]
     return sorted(memories, key=lambda memory: (memory["private"], memory["id"]))
 
 
 def _write(path: Path | None, texts: Iterable[str]) -> None:
     if path is None:
-        click.get_binary_stream("stdout").writelines(text.encode() for text in texts)
+        sys.stdout.buffer.writelines(text.encode() for text in texts)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
     # AGENTS.md is often a link, and a failed write must leave the old file whole.
