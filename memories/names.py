@@ -10,6 +10,8 @@ _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|~\u200b-\u200f\u202a
 # Windows devices, and the index files that readers of a notes folder skip.
 _RESERVED_FILE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|memory|readme", re.IGNORECASE)
 _FILE_NAME_BYTES = 180
+# Normalising can make one character eighteen, and PostgreSQL indexes no more than 2,700 bytes.
+_SLUG_CHARS = 600
 
 
 def fold(name: str) -> str:
@@ -28,7 +30,7 @@ def slug(name: str) -> str:
                 kept.append(char)
         else:
             kept.append(char if char.isalnum() or category == "So" else "-")
-    return unicodedata.normalize("NFC", re.sub("-+", "-", "".join(kept)).strip("-"))
+    return unicodedata.normalize("NFC", re.sub("-+", "-", "".join(kept)).strip("-"))[:_SLUG_CHARS]
 
 
 def file_name(name: str) -> str:

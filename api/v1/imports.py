@@ -81,18 +81,28 @@ class ImportView(ApiView):
         return Response(shapes.ImportSerializer(uploads.get(self.actor, id)).data)
 
 
+def _refuse_too_many(documents: object) -> None:
+    """Before they are checked one by one, which for a full request takes many seconds."""
+    lists = (
+        (one.get("entries") for one in documents if isinstance(one, dict))
+        if isinstance(documents, list)
+        else ()
+    )
+    if sum(len(entries) for entries in lists if isinstance(entries, list)) > DOCUMENT_ENTRIES:
+        raise Invalid(f"The documents hold more than the limit of {DOCUMENT_ENTRIES:,} entries.")
+
+
 class DocumentsView(ApiView):
     @extend_schema(request=shapes.DocumentsSerializer, responses={200: shapes.StoredSerializer})
     def post(self, request: Request) -> Response:
         """Store documents that a client has read, as `hippocampus import` does. Each stands or fails alone."""
         access.require(self.actor, WRITE)
+        _refuse_too_many(self.body.get("documents"))
         asked = self.valid_body(shapes.DocumentsSerializer)
         documents = [
             Document(**{**document, "entries": [Entry(**entry) for entry in document["entries"]]})
             for document in asked["documents"]
         ]
-        if sum(len(document.entries) for document in documents) > DOCUMENT_ENTRIES:
-            raise Invalid(f"The documents hold more than the limit of {DOCUMENT_ENTRIES:,} entries.")
         importer = Importer(
             self.actor, asked["label"], dry_run=asked["dry_run"], batch=self._batch(asked["batch"])
         )
