@@ -1,4 +1,5 @@
 import ctypes
+import gc
 import os
 import socket
 import sys
@@ -13,6 +14,8 @@ _M_ARENA_MAX = -8
 
 
 def _keep_memory_low() -> None:
+    # Until the forks: a collection leaves holes in shared pages, which each fork then copies to fill.
+    gc.disable()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     os.environ.setdefault("SPT_NOENV", "1")

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import socket
 from collections.abc import Callable
 
@@ -44,6 +45,29 @@ def _install_schedule() -> None:
         logger.error("The schedule could not be installed: %s", error)
 
 
+def _prepare() -> None:
+    gc.enable()
+    schema.migrate()
+    _repair_mirror()
+    _install_schedule()
+
+
+def _prepare_in_a_fork() -> None:
+    """Migrating and repairing leave tens of megabytes of heap behind, which the server would keep for good."""
+    connections.close_all()
+    child = os.fork()
+    if child == 0:
+        status = 1
+        try:
+            _prepare()
+            connections.close_all()
+            status = 0
+        finally:
+            os._exit(status)
+    if os.waitpid(child, 0)[1]:
+        _prepare()  # It fails the same way here, where the error is reported.
+
+
 def _announce(listener: socket.socket, host: str) -> None:
     if host in _EVERY_ADDRESS:
         # Nobody has said by which name it is reached, and every route but /health asks who is calling.
@@ -60,16 +84,14 @@ def _announce(listener: socket.socket, host: str) -> None:
 
 def serve(listener: socket.socket, host: str) -> None:
     peers.join()
-    schema.migrate()
-    _repair_mirror()
-    _install_schedule()
+    _prepare_in_a_fork()
     _announce(listener, host)
     embedding.use_service(settings.MODEL_SOCKET, expect=True)
     # Import every view now and freeze it all, so that the forks share these pages instead of copying them.
     get_resolver().check()
     connections.close_all()
-    gc.collect()
     gc.freeze()
+    gc.enable()
     services: dict[str, Callable[[], None]] = {
         "web": lambda: WebServer(listener).run(),
         "model": model.run,
