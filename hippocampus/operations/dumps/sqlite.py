@@ -1,5 +1,6 @@
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from django.db import connection
 
@@ -13,16 +14,20 @@ def save(target: Path) -> None:
         cursor.execute("VACUUM INTO %s", [str(target)])
 
 
-def load(source: Path) -> None:
+def _damage(copy: Any) -> str:
     try:
-        with closing(Database.connect(source)) as copy:
-            [(verdict,), *_] = copy.execute("PRAGMA quick_check").fetchall()
+        [(verdict,), *_] = copy.execute("PRAGMA quick_check").fetchall()
     except Database.DatabaseError as error:
-        verdict = str(error)
-    if verdict != "ok":
-        raise Invalid(f"The database in the backup is damaged: {verdict}")
+        return str(error)
+    return "" if verdict == "ok" else verdict
+
+
+def load(source: Path) -> None:
+    with closing(Database.connect(source)) as copy:
+        if damage := _damage(copy):
+            raise Invalid(f"The database in the backup is damaged: {damage}")
+        # SQLite copies the pages in one transaction, so a restore that is cut short changes nothing.
+        connection.ensure_connection()
+        with connection.wrap_database_errors:
+            copy.backup(connection.connection)
     connection.close()
-    live = Path(connection.settings_dict["NAME"])
-    for suffix in ("-wal", "-shm"):
-        live.with_name(live.name + suffix).unlink(missing_ok=True)
-    source.replace(live)
