@@ -125,14 +125,11 @@ def kill_worker_in_mid_import(server: Server, notes: int) -> int:
     with server.client() as client:
         before = len(everything(client))
         address = f"imports/{client.post('imports/', files={'file': ('notes.zip', packed)}).json()['id']}/"
-        wait_for(
-            lambda: client.get("memories/?source=import&limit=1").json()["results"],
-            what="the import to start",
-        )
-        assert client.get(address).json()["state"] == "running", "The import ended too soon to be cut short."
-        for process in server.processes():
-            if "processing" in " ".join(process.cmdline()):
-                process.kill()
+        wait_for(lambda: client.get(address).json()["state"] == "running", what="the import's first notes")
+        busy = [process for process in server.processes() if "processing" in " ".join(process.cmdline())]
+        assert busy, "The import ended too soon to be cut short."
+        for process in busy:
+            process.kill()
         wait_for(lambda: client.get(address).json()["state"] not in ("queued", "running"), 600, "the import")
         return before + notes - len(everything(client))
 
