@@ -69,7 +69,8 @@ class Witnesses:
     def memories(self, item: Memory) -> list[Evidence]:
         """The likeliest first."""
         words = Words(self._scope, f"{item.description}\n{item.body[:1_000]}", most_terms=24)
-        ids = self._scope.documents.memory[best(words.shares, _CANDIDATES)].tolist()
+        likeliest = sorted(best(words.shares, _CANDIDATES), key=lambda at: -words.shares[at])
+        ids = self._scope.documents.memory[likeliest].tolist()
         # The approved text, whatever the actor has proposed for it.
         found = Memory.objects.filter(modified__gte=since(item)).select_related("project").in_bulk(ids)
         usable = [found[pk] for pk in ids if pk in found and may_prove(found[pk], item)]

@@ -145,3 +145,11 @@ def test_changed_only_omits_what_was_judged_until_it_changes(item, reviewer):
     assert changed() == 0
     actions.update_memory(reviewer.actor, item.pk, {"description": "Urgent"})
     assert changed() == 1
+
+
+def test_the_proof_is_found_among_many_notes_on_the_subject(item, reviewer):
+    notes = [{"project": "shop", "body": f"Customer {n} brings their own certificate."} for n in range(20)]
+    actions.create_memories(reviewer.actor, notes)
+    reviewer.save(DONE)
+
+    assert status(item) == "resolved"
