@@ -2,16 +2,15 @@
 
 import inspect
 import json
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from memories.errors import Invalid
+from memories.fields import UNSTORABLE
 
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def _unwrapped(text: str) -> Any:
 def _as_text(value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValueError("must be a string")
-    if _UNSTORABLE.search(text := value if isinstance(value, str) else json.dumps(value)):
+    if UNSTORABLE.search(text := value if isinstance(value, str) else json.dumps(value)):
         raise ValueError("holds a NUL character or half of a surrogate pair, so it is not text")
     return text
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
@@ -6,9 +8,11 @@ from memories import embedding, heartbeat
 from memories.search import index
 
 
+def report() -> dict[str, Any]:
+    return {**embedding.status(), "unindexed": index.unindexed_count(), "worker": heartbeat.is_alive()}
+
+
 @require_safe
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
-    status = embedding.status()
-    unindexed = 0 if status["vectors"] == "off" and not status.get("model") else index.unindexed_count()
-    return JsonResponse({**status, "unindexed": unindexed, "worker": heartbeat.is_alive()})
+    return JsonResponse(report())

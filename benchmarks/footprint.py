@@ -3,24 +3,13 @@
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 import click
-import psutil
 
-from benchmarks.harness import Server
+from benchmarks.harness import Server, pss_megabytes
 from benchmarks.importing import zipped_notes
 from benchmarks.retrieval import filler
-
-
-def pss_of_children() -> float:
-    """The server's processes and the `nightly` command."""
-    total = 0
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total / 1e6
 
 
 @click.command(help=__doc__)
@@ -33,7 +22,7 @@ def main(memories: int, imported: int) -> None:
             notes = filler.notes(start, min(start + 500, memories))
             client.post("memories/bulk/", json={"memories": notes}).raise_for_status()
         server.wait_for_vectors()
-        print(f"{memories:,} memories with their vectors, at rest: {pss_of_children():.0f} MB PSS")
+        print(f"{memories:,} memories with their vectors, at rest: {pss_megabytes():.0f} MB PSS")
 
         packed = zipped_notes(server.folder / "notes", imported)
         upload = client.post("imports/", files={"file": ("notes.zip", packed)}).raise_for_status().json()
@@ -44,7 +33,7 @@ def main(memories: int, imported: int) -> None:
                 questions.append(questions.pop(0))
                 client.post("recall/", json={"prompt": questions[0]}).raise_for_status()
                 upload = client.get(f"imports/{upload['id']}/").json()
-                peak = max(peak, pss_of_children())
+                peak = max(peak, pss_megabytes())
                 time.sleep(0.2)
             nightly.result()
         print(

@@ -53,6 +53,15 @@ def postgres_database(folder: Path) -> str:
     return urlsplit(cluster)._replace(path=name).geturl()
 
 
+def pss_megabytes(processes: list[psutil.Process] | None = None) -> float:
+    """By default, of all that this process has started: a server, and the commands beside it."""
+    total = 0
+    for process in processes or psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e6
+
+
 class Server:
     """Use it as a context manager. `embedder=None` runs the default model; keywords set variables."""
 
@@ -161,8 +170,4 @@ class Server:
 
     def pss_megabytes(self) -> float:
         """The whole process group, with each shared page counted once."""
-        total = 0
-        for process in self.processes():
-            with suppress(psutil.NoSuchProcess):
-                total += process.memory_full_info().pss
-        return total / 1e6
+        return pss_megabytes(self.processes())

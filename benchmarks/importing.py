@@ -15,13 +15,10 @@ import time
 import uuid
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import psutil
-
-from benchmarks.harness import Server, wait_for
+from benchmarks.harness import Server, pss_megabytes, wait_for
 
 _WORDS = [
     "the",
@@ -189,20 +186,12 @@ def time_notes(server: Server, folder: Path, count: int) -> None:
     )
 
 
-def _children_megabytes() -> float:
-    total = 0
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            total += process.memory_full_info().pss
-    return total / 1e6
-
-
 def weigh(way: str, rules: int, run: Callable[[], dict[str, int]]) -> None:
-    samples, done = [_children_megabytes()], threading.Event()
+    samples, done = [pss_megabytes()], threading.Event()
 
     def sample() -> None:
         while not done.wait(0.2):
-            samples.append(_children_megabytes())
+            samples.append(pss_megabytes())
 
     sampler = threading.Thread(target=sample, daemon=True)
     sampler.start()

@@ -25,7 +25,7 @@ STATUS_ALIASES = {
     "substituida": "superseded",
 }
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
@@ -42,7 +42,7 @@ def _text(value: Any, masked: set[str], *, limit: int, required: bool = False) -
         raise ValueError("must be text")
     if len(value) > limit:
         raise ValueError(f"has {len(value):,} characters; the limit is {limit:,}")
-    if _UNSTORABLE.search(value):
+    if UNSTORABLE.search(value):
         raise ValueError("holds a NUL character or half of a surrogate pair, so it is not text")
     if required and not value.strip():
         raise ValueError("must not be empty")

@@ -7,8 +7,8 @@ from typing import Any, Self
 from django.utils.dateparse import parse_datetime
 
 from memories.errors import Invalid
+from memories.fields import UNSTORABLE
 
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _IDENTIFIER = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
@@ -45,7 +45,7 @@ class Payload:
         value = self.get(path)
         if not isinstance(value, str | None):
             raise Invalid(f"'{path}' must be text.")
-        return _UNSTORABLE.sub("\ufffd", value or "")
+        return UNSTORABLE.sub("\ufffd", value or "")
 
     def line(self, path: str, limit: int = 200) -> str:
         return " ".join("".join(c if c.isprintable() else " " for c in self.text(path)[:limit]).split())

@@ -11,12 +11,12 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
 
+from api import health
 from hippocampus.operations.releases import OUR_APPS
-from memories import access, embedding, heartbeat
+from memories import access
 from memories.actor import Actor
 from memories.admin.base import ReadOnlyAdmin
 from memories.models import Memory, Project, User
-from memories.search import index
 
 _OWNER_FIELDS = ("user", "author")
 _SECRET_FIELD = re.compile("secret|token|digest|password|webhook|code|payload|key$")
@@ -61,8 +61,7 @@ class RecordAdmin(ReadOnlyAdmin):
 
 
 def _front_page(request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-    health = {**embedding.status(), "unindexed": index.unindexed_count(), "worker": heartbeat.is_alive()}
-    return admin.AdminSite.index(admin.site, request, {"health": health})
+    return admin.AdminSite.index(admin.site, request, {"health": health.report()})
 
 
 def configure(site: Any) -> None:
