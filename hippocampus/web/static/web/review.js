@@ -48,17 +48,11 @@ const ahead = new IntersectionObserver(
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       ahead.unobserve(target);
       if (target.id === "more") loadMore();
-      else loadNeighbours(target);
+      else htmx.trigger(target, "near");
     }
   },
   { rootMargin: "900px" },
 );
-
-function loadNeighbours(pane) {
-  // A card that was just swapped in may be seen before htmx has wired it up.
-  htmx.process(pane);
-  htmx.trigger(pane, "near");
-}
 
 async function loadMore() {
   const [more, rest] = [byId("more"), byId("rest")];
