@@ -18,8 +18,7 @@ _NOTE_CONTACT_EVERY = dt.timedelta(minutes=1)
 
 
 def visible_machines(actor: Actor) -> QuerySet[Machine]:
-    machines = Machine.objects.select_related("user").order_by("-last_contact")
-    return machines if access.is_admin(actor) else machines.filter(user=actor.user)
+    return access.own_unless_admin(actor, Machine.objects.select_related("user").order_by("-last_contact"))
 
 
 def note_contact(actor: Actor, name: str, version: str = "", system: str = "", agent: str = "") -> None:

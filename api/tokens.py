@@ -27,8 +27,7 @@ def _digest(secret: str) -> str:
 
 
 def visible_tokens(actor: Actor) -> QuerySet[Token]:
-    tokens = Token.objects.select_related("user").order_by("pk")
-    return tokens if access.is_admin(actor) else tokens.filter(user=actor.user)
+    return access.own_unless_admin(actor, Token.objects.select_related("user").order_by("pk"))
 
 
 @actions.writing()

@@ -1,48 +1,23 @@
-"""Who may read handoffs, snapshots, trails and scratchpads, and how they read as text."""
+"""Finding handoffs, trails and scratchpads, and how they read as text."""
 
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from memories import access, fields
-from memories.actor import READ, Actor
-from memories.errors import NotFound
-from memories.models.continuity import Handoff, Note, ScratchItem, Snapshot, TrailEvent
+from memories.access import get_handoff as get_handoff
+from memories.access import handoffs as handoffs
+from memories.access import snapshots as snapshots
+from memories.access import trail_events as trail_events
+from memories.access import within_reach as within_reach
+from memories.actor import Actor
+from memories.models.continuity import Handoff, ScratchItem, Snapshot, TrailEvent
 
 DEFAULT_SCOPE = "default"
 _OFFERED_FOR = timedelta(days=14)
 _CHARS_AT_SESSION_START = 600
-
-Row = TypeVar("Row", bound=Note)
-
-
-def within_reach(actor: Actor, rows: QuerySet[Row], project: str | None = None) -> QuerySet[Row]:
-    """The rows in the actor's projects, or in the one that is named. An unknown name holds nothing."""
-    if project:
-        found = access.find_project(actor, project)
-        rows = rows.filter(project=found) if found else rows.none()
-    else:
-        rows = rows.filter(project__in=access.projects(actor).values("pk"))
-    return rows.select_related("project", "author")
-
-
-def _own(actor: Actor, rows: QuerySet[Row], project: str | None) -> QuerySet[Row]:
-    access.require(actor, READ)
-    return within_reach(actor, rows.filter(author=actor.user), project)
-
-
-def handoffs(actor: Actor, project: str | None = None) -> QuerySet[Handoff]:
-    access.require(actor, READ)
-    rows = Handoff.objects.filter(Q(author=actor.user) | Q(shared=True)).select_related("resumed_by")
-    return within_reach(actor, rows, project)
-
-
-def get_handoff(actor: Actor, handoff_id: int) -> Handoff:
-    if handoff := handoffs(actor).filter(pk=handoff_id).first():
-        return handoff
-    raise NotFound("There is no such handoff.")
 
 
 def _latest(rows: QuerySet[Handoff], branch: str) -> Handoff | None:
@@ -53,17 +28,6 @@ def _latest(rows: QuerySet[Handoff], branch: str) -> Handoff | None:
 def latest_handoff(actor: Actor, project: str, branch: str = "") -> Handoff | None:
     """The newest on the branch, else the newest in the project."""
     return _latest(handoffs(actor, project), branch)
-
-
-def snapshots(actor: Actor, project: str | None = None) -> QuerySet[Snapshot]:
-    return _own(actor, Snapshot.objects.all(), project)
-
-
-def trail_events(
-    actor: Actor, project: str | None = None, session: str | None = None
-) -> QuerySet[TrailEvent]:
-    events = _own(actor, TrailEvent.objects.all(), project)
-    return events.filter(session=session) if session else events
 
 
 def trail(actor: Actor, project: str | None = None, session: str | None = None) -> list[TrailEvent]:
@@ -87,7 +51,7 @@ def scope_name(scope: str | None) -> str:
 
 def scratchpad(actor: Actor, project: str, scope: str | None = None) -> QuerySet[ScratchItem]:
     """The most important first."""
-    return _own(actor, ScratchItem.objects.filter(scope=scope_name(scope)), project).order_by(
+    return access.own_rows(actor, ScratchItem.objects.filter(scope=scope_name(scope)), project).order_by(
         "-importance", "-pk"
     )
 

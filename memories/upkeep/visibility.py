@@ -1,97 +1,33 @@
-"""Who sees what upkeep found. Each record is as visible as every memory that it quotes."""
+"""Older names for upkeep's part of `memories.access`."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from memories.access import all_conflicts as conflicts
+from memories.access import (
+    changes,
+    conflicts_waiting_for,
+    current,
+    doubts,
+    doubts_waiting_for,
+    get_conflict,
+    get_doubt,
+    get_run,
+    may_decide,
+    open_doubts,
+    runs,
+)
+from memories.access import conflicts as open_conflicts
 
-from memories import access
-from memories.actor import Actor
-from memories.errors import NotFound
-from memories.models import Conflict, Memory, Review, Status, Trust
-from memories.models.upkeep import Change, Doubt, Run
-
-
-def current(memories: QuerySet[Memory]) -> QuerySet[Memory]:
-    """Those that are served to someone as true today."""
-    return memories.filter(archived_at=None).exclude(review=Review.REJECTED).exclude(status=Status.SUPERSEDED)
-
-
-def _among(memories: QuerySet[Memory], field: str) -> Exists:
-    # `IN` would first list every memory.
-    return Exists(memories.filter(pk=OuterRef(field)))
-
-
-def may_decide(actor: Actor, memory: Memory) -> bool:
-    """Whether the actor's changes to it need nobody's approval."""
-    own = access.owns(actor, memory)
-    return access.can_write(actor, memory.project) and (own or access.skips_review(actor, memory.project))
-
-
-def _decidable(actor: Actor) -> Q:
-    unshared = Q(private=True) | Q(review=Review.PROPOSED)
-    reviewed = Q(project__in=access.reviewed_projects(actor).values("pk")) | Q(project__auto_approve=True)
-    return reviewed | (unshared & Q(author=actor.user))
-
-
-def doubts(actor: Actor) -> QuerySet[Doubt]:
-    seen = access.visible(actor)
-    return Doubt.objects.filter(_among(seen, "memory"), Q(source=None) | _among(seen, "source"))
-
-
-def open_doubts(actor: Actor) -> QuerySet[Doubt]:
-    holds = (
-        Q(kind__in=Doubt.STALE_KINDS, memory__trust=Trust.STALE)
-        | Q(kind=Doubt.Kind.PROOF, memory__status=Status.PENDING)
-        | Q(kind=Doubt.Kind.WRONG)
-    )
-    return doubts(actor).filter(holds, _among(current(Memory.objects.all()), "memory"), settled_at=None)
-
-
-def doubts_waiting_for(actor: Actor) -> QuerySet[Doubt]:
-    """Those about the actor's own memories, and those that they can decide. Disuse asks for no decision."""
-    theirs = Memory.objects.filter(_decidable(actor) | Q(author=actor.user))
-    return open_doubts(actor).filter(_among(theirs, "memory")).exclude(kind=Doubt.Kind.UNUSED)
-
-
-def get_doubt(actor: Actor, doubt_id: int) -> Doubt:
-    if doubt := doubts(actor).select_related("memory__project", "source").filter(pk=doubt_id).first():
-        return doubt
-    raise NotFound("There is no such doubt.")
-
-
-def conflicts(actor: Actor) -> QuerySet[Conflict]:
-    """Settled ones too."""
-    seen = access.visible(actor)
-    sides = [f"{side}__{related}" for side in ("first", "second") for related in ("project", "author")]
-    return Conflict.objects.filter(_among(seen, "first"), _among(seen, "second")).select_related(*sides)
-
-
-def open_conflicts(actor: Actor) -> QuerySet[Conflict]:
-    live = current(Memory.objects.all())
-    return conflicts(actor).filter(_among(live, "first"), _among(live, "second"), settled_at=None)
-
-
-def conflicts_waiting_for(actor: Actor) -> QuerySet[Conflict]:
-    theirs = Memory.objects.filter(_decidable(actor))
-    return open_conflicts(actor).filter(_among(theirs, "first"), _among(theirs, "second"))
-
-
-def get_conflict(actor: Actor, conflict_id: int) -> Conflict:
-    if conflict := conflicts(actor).filter(pk=conflict_id).first():
-        return conflict
-    raise NotFound("There is no such conflict.")
-
-
-def changes(actor: Actor) -> QuerySet[Change]:
-    seen = access.visible(actor)
-    return Change.objects.filter(_among(seen, "memory"), Q(other=None) | _among(seen, "other"))
-
-
-def runs(actor: Actor) -> QuerySet[Run]:
-    """The server's own runs, and any other that changed something the actor sees."""
-    changed = Exists(changes(actor).filter(run=OuterRef("pk")))
-    return Run.objects.filter(Q(kind__in=[Run.Kind.NIGHTLY, Run.Kind.SLEEP]) | changed)
-
-
-def get_run(actor: Actor, run_id: int) -> Run:
-    if run := runs(actor).select_related("started_by").filter(pk=run_id).first():
-        return run
-    raise NotFound("There is no such report.")
+__all__ = [
+    "changes",
+    "conflicts",
+    "conflicts_waiting_for",
+    "current",
+    "doubts",
+    "doubts_waiting_for",
+    "get_conflict",
+    "get_doubt",
+    "get_run",
+    "may_decide",
+    "open_conflicts",
+    "open_doubts",
+    "runs",
+]
