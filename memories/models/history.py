@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories import limits
+from memories.models.audience import Audience
 from memories.models.memory import Memory
 from memories.models.projects import Project
 
@@ -26,7 +27,7 @@ class Batch(models.Model):
         return self.label
 
 
-class Proposal(models.Model):
+class Proposal(Audience):
     """A proposed revision of an approved memory. It never changes: a further edit replaces it."""
 
     class Kind(models.TextChoices):
@@ -71,7 +72,7 @@ class Proposal(models.Model):
         return f"{self.kind} {self.memory}"
 
 
-class Revision(models.Model):
+class Revision(Audience):
     """A memory as one change left it."""
 
     memory = models.ForeignKey(Memory, models.CASCADE, related_name="revisions")
