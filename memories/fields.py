@@ -13,7 +13,7 @@ from django.utils.dateparse import parse_datetime
 
 from memories import limits
 from memories.errors import Invalid
-from memories.models import Layer, Review, Status, Trust, Type
+from memories.models import DeliveryMode, Layer, Review, Status, Trust, Type
 from memories.redaction import redact
 
 TRIGGER_KINDS = ("file", "command", "error")
@@ -159,6 +159,7 @@ _CLEANERS: dict[str, Callable[[Any, set[str]], Any]] = {
     "review": partial(_choice, choices=Review),
     "private": _flag,
     "pinned": _flag,
+    "delivery": partial(_choice, choices=DeliveryMode),
     "branch": _label,
     "session": _label,
     "origin": partial(_line, limit=limits.ORIGIN_CHARS),

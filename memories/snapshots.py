@@ -14,7 +14,7 @@ FIELDS = (
     *TIMES,
     *("project", "layer", "branch", "private", "raw", "status", "status_note", "superseded_by"),
     *("trust", "recheck_on", "review", "review_note", "strength", "wrong"),
-    *("session", "origin", "origin_key", "evidence"),
+    *("session", "origin", "origin_key", "evidence", "delivery"),
 )
 
 

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from memories import access, drafts, fields, limits, links, snapshots
 from memories.actions import Result, Written
 from memories.actor import READ, Actor
-from memories.models import Layer, Memory, Proposal, Review, Revision, Status, Trust, Type
+from memories.models import DeliveryMode, Layer, Memory, Proposal, Review, Revision, Status, Trust, Type
 
 
 class TriggerSerializer(serializers.Serializer):
@@ -49,6 +49,9 @@ class MemoryInputSerializer(serializers.Serializer):
     recheck_on = serializers.DateField(required=False, allow_null=True)
     private = serializers.BooleanField(required=False)
     pinned = serializers.BooleanField(required=False)
+    delivery = serializers.ChoiceField(
+        DeliveryMode.values, required=False, help_text="`lead`: never whole unasked. `search`: never unasked."
+    )
     branch = _text(limits.LABEL_CHARS, "Recalled only on this branch, until it merges.")
     session = _text(limits.LABEL_CHARS, "The agent session it came from.")
     origin = _text(limits.ORIGIN_CHARS, "The link, file or commit it came from.")

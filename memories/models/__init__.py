@@ -1,13 +1,15 @@
 from memories.models import continuity, deliveries, index, upkeep
 from memories.models.conflicts import Conflict
 from memories.models.history import Batch, Event, Proposal, Revision
-from memories.models.memory import Layer, Link, Memory, Review, Status, Tag, Trust, Type
-from memories.models.projects import Membership, Project, ProjectAlias, Role
+from memories.models.memory import DeliveryMode, Layer, Link, Memory, Review, Status, Tag, Trust, Type
+from memories.models.projects import Membership, Project, ProjectAlias, Role, Verbosity
+from memories.models.retellings import Retelling
 from memories.models.users import User
 
 __all__ = [
     "Batch",
     "Conflict",
+    "DeliveryMode",
     "Event",
     "Layer",
     "Link",
@@ -16,6 +18,7 @@ __all__ = [
     "Project",
     "ProjectAlias",
     "Proposal",
+    "Retelling",
     "Review",
     "Revision",
     "Role",
@@ -24,6 +27,7 @@ __all__ = [
     "Trust",
     "Type",
     "User",
+    "Verbosity",
     "continuity",
     "deliveries",
     "index",

@@ -1,5 +1,8 @@
 """What was changed, and what waits to be."""
 
+from collections.abc import Collection
+from typing import Any, Self
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -7,8 +10,11 @@ from django.utils import timezone
 
 from memories import limits
 from memories.models.audience import Audience
-from memories.models.memory import Memory
+from memories.models.memory import DeliveryMode, Memory
 from memories.models.projects import Project
+
+# Fields that a memory has gained since its oldest revisions were stored, as they stood in effect then.
+_ADDED_FIELDS = {"delivery": DeliveryMode.AUTO.value}
 
 
 class Batch(models.Model):
@@ -96,6 +102,13 @@ class Revision(Audience):
 
     def __str__(self) -> str:
         return f"{self.memory} v{self.version}"
+
+    @classmethod
+    def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
+        revision = super().from_db(db, field_names, values)
+        if "snapshot" in field_names:
+            revision.snapshot = _ADDED_FIELDS | revision.snapshot
+        return revision
 
 
 class Event(models.Model):

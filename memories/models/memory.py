@@ -45,6 +45,12 @@ class Layer(models.TextChoices):
     EPISODIC = "episodic"
 
 
+class DeliveryMode(models.TextChoices):
+    AUTO = "auto", "A line, or whole when it is likely needed"
+    LEAD = "lead", "A line: never whole unless asked for"
+    SEARCH = "search", "Only when searched for"
+
+
 _LIVE = Q(archived_at=None)
 SHARED = Q(review=Review.APPROVED, private=False)
 
@@ -57,6 +63,9 @@ class Memory(models.Model):
     type = models.CharField(max_length=10, choices=Type, default=Type.PROJECT)
     layer = models.CharField(max_length=10, choices=Layer, default=Layer.SEMANTIC)
     pinned = models.BooleanField(default=False)
+    delivery = models.CharField(
+        max_length=10, choices=DeliveryMode, default=DeliveryMode.AUTO, db_default=DeliveryMode.AUTO
+    )
     private = models.BooleanField(default=False)
     raw = models.BooleanField(
         default=False, help_text="Copied from Slack or GitHub: searchable, never injected."

@@ -12,6 +12,12 @@ class Role(models.TextChoices):
     REVIEWER = "reviewer"
 
 
+class Verbosity(models.TextChoices):
+    QUIET = "quiet"
+    NORMAL = "normal"
+    GENEROUS = "generous"
+
+
 class Project(models.Model):
     name = models.CharField(max_length=limits.PROJECT_CHARS)
     # The name with its case folded: `Shop` and `shop` are one project, as they are one folder on a Mac.
@@ -19,6 +25,13 @@ class Project(models.Model):
     restricted = models.BooleanField(default=False, help_text="Only members see it.")
     auto_approve = models.BooleanField(default=False, help_text="Writers' changes skip review.")
     half_life_days = models.PositiveIntegerField(default=365, validators=[MinValueValidator(1)])
+    verbosity = models.CharField(
+        max_length=10,
+        choices=Verbosity,
+        default=Verbosity.NORMAL,
+        db_default=Verbosity.NORMAL,
+        help_text="How much agents are told without asking.",
+    )
     created = models.DateTimeField(default=timezone.now, editable=False)
 
     class Meta:

@@ -4,14 +4,14 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import CharField, Count, F, Q, QuerySet
+from django.db.models import CharField, Count, Exists, F, OuterRef, Q, QuerySet
 from django.db.models.functions import Cast, Left
 from django.db.models.lookups import In
 from django.utils import timezone
 
 from memories import access
 from memories.actor import Actor
-from memories.models import Memory, Project
+from memories.models import Memory, Project, Retelling
 from memories.models.deliveries import Delivery, Recall
 
 DAYS = 30
@@ -108,7 +108,9 @@ def _seen(actor: Actor, project: Project | None) -> QuerySet[Memory]:
 def of_writing(actor: Actor, project: Project | None) -> list[Plot]:
     approved = access.revisions(actor).filter(action="approved")
     approved = approved.filter(memory__project=project) if project else approved
+    retold = Retelling.objects.filter(Exists(_seen(actor, project).filter(pk=OuterRef("memory"))))
     return [
+        _counted("Told again", "times a person repeated what a memory says; the aim is none", retold, "bad"),
         _counted("Saved", "new memories", _seen(actor, project).filter(raw=False), "accent"),
         _counted("Approved", "proposals, by reviewers", approved, "good"),
         _queue_age(actor, project),

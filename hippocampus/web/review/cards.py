@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, prefetch_related_objects
 from django.utils import timezone
 
 from hippocampus.web import changes
@@ -92,6 +92,8 @@ def load(actor: Actor, keys: Sequence[Key]) -> list[Card]:
     for proposal in proposals:
         successor = successors.get(named[proposal.pk])
         cards["p", proposal.pk] = Card(proposal.memory, served.get(proposal.pk, 0), proposal, successor)
+    shown = [memory for card in cards.values() for memory in (card.memory, card.successor) if memory]
+    prefetch_related_objects(shown, "retellings__user")
     return [cards[key.kind, key.pk] for key in keys if (key.kind, key.pk) in cards]
 
 

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from hippocampus.web.activity import log
 from memories import actions
+from memories.actions.retellings import record_retelling
 from memories.recall import recall
 
 
@@ -59,7 +60,7 @@ def test_the_plots_count_by_day_and_by_age(reviewer, writer):
 
     shown = plots(reviewer)
 
-    assert [plot.figure for plot in shown.values()] == ["2", "1", "1", "1", "75%"]
+    assert [plot.figure for plot in shown.values()] == ["0", "2", "1", "1", "1", "75%"]
     assert [place for place, (_, count) in enumerate(shown["Saved"].values) if count] == [7, 29]
     assert [count for _, count in shown["The queue’s age"].values] == [0, 0, 0, 0, 1]
     assert [plots(reviewer, project="shop")[title].figure for title in ("Saved", "The queue’s age")] == [
@@ -68,9 +69,25 @@ def test_the_plots_count_by_day_and_by_age(reviewer, writer):
     ]
 
 
+def test_a_note_that_is_told_again_is_plotted_and_suggested_for_pinning(reviewer, writer, teammate):
+    rule = writer.save("Never deploy on Friday.", session="first")
+    for session in ("first", "second", "second"):
+        record_retelling(writer.actor, rule.pk, session)
+    assert "Told again once" in reviewer.web.get("/review/").text
+    assert "Pin it" not in reviewer.web.get(rule.get_absolute_url()).text
+
+    actions.approve_memory(reviewer.actor, rule.pk)
+    record_retelling(teammate.actor, rule.pk, "third", timezone.now() - dt.timedelta(days=2))
+
+    page = reviewer.web.get(rule.get_absolute_url()).text
+    assert ("Told again 2 times" in page, "by teammate, writer" in page, "Pin it" in page) == (True,) * 3
+    assert [count for _, count in plots(reviewer)["Told again"].values[-3:]] == [1, 0, 1]
+
+
 def test_hidden_work_changes_nothing_on_an_outsiders_page(admin, reviewer, writer, outsider, vault):
     shared = reviewer.save("Shared.")
-    actions.approve_memory(reviewer.actor, writer.save(project="vault").pk)
+    hidden = actions.approve_memory(reviewer.actor, writer.save(project="vault").pk).memory
+    record_retelling(writer.actor, hidden.pk, "one")
     writer.save("Mine.", private=True, name="diary")
     writer.save("Proposed.")
     actions.update_memory(writer.actor, shared.pk, {"body": "A proposed edit."})
@@ -79,7 +96,7 @@ def test_hidden_work_changes_nothing_on_an_outsiders_page(admin, reviewer, write
     page = outsider.web.get("/activity/")
 
     assert entries(page) == ["reviewer saved shared"] and "vault" not in page.text
-    assert [plot.figure for plot in plots(outsider).values()] == ["1", "0", "0", "0", "–"]
+    assert [plot.figure for plot in plots(outsider).values()] == ["0", "1", "0", "0", "0", "–"]
     assert "diary" not in admin.web.get("/activity/").text
 
 
