@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memories.redaction import MASK, mask, redact
+from benchmarks import masking
+from memories.redaction import MASK, mask, redact, secrets_in
 
 RANDOM = "q7Zk2LmP9xW4vB8nR3tY6uJ1hG5fD0sAeC7iO2pKw"
 BEGIN, END = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
@@ -35,6 +36,27 @@ SECRETS = [
     ("client_secret: '{}'", "abcdef", "secret"),
     ("api_key={}.", RANDOM, "API key"),
     ("login --password {} now", "hunter2hunter2", "password"),
+    ("DB_PASSWORD={}", "Xk9(mQ2$vL7p", "password"),
+    ("DB_PASSWORD={}\r\nPORT=80", "$uper$ecret1", "password"),
+    ("DB_PASSWORD=${{DB_PASSWORD:-{}}}", "Zq7vmP2x9", "password"),
+    ('password: str = "{}"', "swordfish", "password"),
+    ("os.environ['API_KEY'] = '{}'", "abc123def456", "API key"),
+    ("RAILS_MASTER_KEY={}", "0f3a9c1e77b24d5f8a6b0c9d2e4f1a3b", "API key"),
+    ("API_TOKEN={} make", RANDOM * 40, "token"),
+    ("mysql -u root -p{} shop", "swordfish", "password"),
+    ("echo '{}' | docker login -u ci --password-stdin", "swordfish", "password"),
+    ("CREATE ROLE app WITH PASSWORD '{}';", "swordfish", "password"),
+    ("<password>{}</password>", "swordfish", "password"),
+    ("<password>{}", "Zq7!vmP2x9", "password"),
+    ("- name: DB_PASSWORD\n  value: {}", "swordfish", "password"),
+    ("postgres://app:{}@db/x", "p/ss9Word", "password"),
+    ("app:{}@tcp(db:3306)/shop", "swordfish", "password"),
+    ("the password is {}", "Zq7!vmP2x9", "password"),
+    ("The wifi password is {}.", "hunter2", "password"),
+    ("| password | {} |", "Zq7!vmP2x9", "password"),
+    ("密码：{}", "Zq7!vmP2x9", "password"),
+    ("requirepass {}", "Zq7vmP2x9", "password"),
+    ('auth=("app", "{}")', RANDOM, "secret"),
 ]
 
 
@@ -62,10 +84,37 @@ def test_a_secret_is_masked_and_its_surroundings_stay(template, secret, kind):
         "pip install sk-learn-is-not-the-name-of-the-package; task-0123456789abcdefghijklmn",
         f"The file starts with {BEGIN} and ends with {END}.",
         "ghp_" + "x" * 36,
+        "existingSecret: postgres-auth\nimagePullSecret: regcred\nsecret: my-app-secret-v2",
+        "deploy ALL=(ALL) NOPASSWD:ALL\ndeploy ALL=(ALL) NOPASSWD: /usr/bin/systemctl",
+        "tests_pass: 142",
+        "Token: 15-minute lifetime",
+        "docker://alpine:3.19@sha256:ab12 git+ssh://git@example.com:team/repo@v1",
+        "--- PASS: TestFoo2Bar (0.00s)",
+        "mysql -u root -p shop; docker run -p 27017:27017 mongo",
+        "The password is stored in 1Password. The token is base64-encoded, and the secret is SHA256.",
+        "Changed the password in commit 9fceb02d0ae5",
+        "cache key: v2-deps-9fceb02d0ae598e95dc970b74767f19372d61af8",
+        'password = form.get("password1")\nprivate_key: PKCS7PrivateKeyTypes,\nconnect(secret=from_env)',
+        "password: ${{ secrets.DB_PW_2 }}\npassword=$(openssl rand -base64 32)\npassword: !vault |",
+        "password:\n  secretKeyRef:\n    name: db",
     ],
 )
 def test_ordinary_technical_text_is_left_alone(text):
     assert redact(text) == (text, ())
+
+
+@pytest.mark.parametrize("shape", masking.SHAPES)
+def test_under_one_random_secret_in_200_passes(shape):
+    passed = [text for text, secret in masking.samples(shape, 1000, seed=7) if masking.passes(text, secret)]
+
+    assert len(passed) < 5, passed
+
+
+def test_the_secrets_themselves_can_be_listed():
+    assert secrets_in("PASSWORD=swordfish, and redis://:hunter2@cache") == [
+        ("password", "hunter2"),
+        ("password", "swordfish"),
+    ]
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
