@@ -56,3 +56,11 @@ def store(filled, tmp_path):
 @pytest.fixture(scope="session")
 def surface(once, released):
     return once("surface", lambda folder: released.run("surface", folder))[0]
+
+
+@pytest.fixture(scope="session")
+def replies(once, released, filled):
+    given = {"token": filled.tokens["admin"], "session": filled.session}
+    return once("replies", lambda folder: released.run("replies", copy_store(filled.folder, folder), given))[
+        0
+    ]

@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.upgrade.comparing import lost_values
+from tests.upgrade.comparing import broken_promises, lost_values
 from tests.upgrade.release import TODAY
 
 # The release's files did not hold these.
@@ -16,6 +16,24 @@ def test_the_release_filled_every_table(stored):
 
 def test_the_database_keeps_every_value(stored, store):
     assert lost_values(stored, TODAY.run("rows", store)) == []
+
+
+def test_work_goes_on_where_the_release_left_it(store):
+    edited = store / "data" / "memories" / "shop" / "cdn.md"
+    edited.write_text(edited.read_text().replace("Fastly serves", "Fastly caches"))
+
+    told = TODAY.run("carry_on", store, embedder=None)
+
+    assert (told["signed_in"], told["secret"]) == ("writer", "a-signing-secret")
+    assert told["found"] == ["Café ☕ ordering"] * 2
+    assert told["synced"] == {"counts": {"proposed": 1}, "problems": []}
+    assert (set(told["restored"]), set(told["approved"]), set(told["scheduled"])) == ({True},) * 3
+    assert "memories.upkeep.on_write.follow_up" in told["jobs"]
+    assert told["nightly"] == []
+
+
+def test_every_page_and_route_answers_with_its_fields(replies, store):
+    assert broken_promises(replies, TODAY.run("replies", store, replies)) == []
 
 
 def test_a_backup_restores_every_value(stored, filled, tmp_path):
