@@ -20,6 +20,15 @@ _BOMS = (  # UTF-32 first: its little-endian mark starts with UTF-16's.
 )
 _SAMPLE_BYTES = 4096
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+# What another code page looks like when it is read as Windows-1252: accents in a row, or a sign inside a word.
+_GARBLED = re.compile(r"[\xa1-\xff]{4}|[a-z\xe0-\xff][£¥³¹¾¿][a-z\xe0-\xff]")
+# These keys hold words or patterns, so a ` #` in them starts a comment. In a description it is text.
+_PLAIN_KEYS = (
+    *("type", "status", "private", "pinned", "trust", "review", "layer", "delivery", "project", "metadata"),
+    *("date", "modified", "status_at", "recheck_on", "globs", "paths", "applyto", "alwaysapply", "trigger"),
+)
+_PROSE_KEYS = ("name", "title", "description", "summary", "status_note", "evidence", "origin", "tags", "tag")
+_COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|\s#[^\W\d].*", re.DOTALL)
 _OPENING = re.compile(r"\ufeff?\s*+---[ \t]*+(\r\n|\n|\r)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _ENTRY = re.compile(r"""\s*+["']?(\w[\w .-]{0,80}?)["']?[ \t]{0,40}:(?!//)(.*)""", re.DOTALL)
@@ -74,6 +83,12 @@ def _decode_legacy(data: bytes, position: int) -> str:
         raise ValueError(
             f"not text: binary, or an unknown encoding (byte {position}); save it as UTF-8"
         ) from None
+    if _GARBLED.search(without_binary(text)):
+        raise ValueError(f"not text in UTF-8 or Windows-1252 (byte {position}); save it as UTF-8")
+    return text
+
+
+def without_binary(text: str) -> str:
     if _CONTROL.search(text):
         raise ValueError("not text: the file is binary (it holds control bytes)")
     return text
@@ -92,7 +107,7 @@ def split(text: str) -> tuple[dict[str, Any], str]:
         return {}, text
     lines = without_colours(rest[: closing.start()]).split("\n")
     first = next((line for line in lines if _is_content(line)), "")
-    if any(lines) and not _ENTRY.match(first):
+    if any(lines) and (not _ENTRY.match(first) or _is_sentence(first, lines)):
         return {}, text  # Prose between two horizontal rules.
     fields: dict[str, Any] = {}
     for key, value in _mapping(lines, 0).items():
@@ -102,6 +117,16 @@ def split(text: str) -> tuple[dict[str, Any], str]:
             fields[key] = value
     # Exactly the two line ends that `render` puts around a body.
     return fields, rest[closing.end() :].removeprefix("\n").removesuffix("\n")
+
+
+def _is_sentence(first: str, lines: list[str]) -> bool:
+    """`Note: the queue stalls at night.` has a colon, but so has prose."""
+    keys = [entry[1] if (entry := _ENTRY.match(line)) else "" for line in lines if _is_content(line)]
+    if any(key.lower() in (*_PROSE_KEYS, *_PLAIN_KEYS) for key in keys):
+        return False
+    value = first.partition(":")[2].strip()
+    reads_as_one = value.endswith((".", "!", "?", "。")) or len(value.split()) > 3 or keys[0].count(" ") > 1
+    return not keys[0].islower() and reads_as_one
 
 
 def render(fields: Mapping[str, Any], metadata: Mapping[str, Any], body: str) -> str:
@@ -151,7 +176,22 @@ def _mapping(lines: list[str], depth: int) -> dict[str, Any]:
             entries.append((entry[1].strip().lower(), entry[2].strip(), []))
         elif entries and not (line.lstrip().startswith("#") and _indent(line) <= margin):
             entries[-1][2].append(line)
-    return {key: _value(value, below, depth) for key, value, below in entries}
+    return {key: _value(*_without_comments(key, value, below), depth) for key, value, below in entries}
+
+
+def _without_comments(key: str, value: str, below: list[str]) -> tuple[str, list[str]]:
+    def cut(text: str) -> str:
+        start = text.strip().removeprefix("- ")[:1]
+        if start in ("[", '"', "'"):
+            closed = re.search(r"""[\]"'](\s+#[^\]"']*)$""", text)
+            return text[: closed.start(1)] if closed else text
+        return _COMMENT.sub("", text).rstrip()
+
+    if key in ("tags", "tag"):  # `#ops` is a tag, and `# ops` a comment.
+        return re.sub(r"(?:^|\s)# .*", "", value), below
+    if key not in _PLAIN_KEYS:
+        return value, below
+    return cut(value), below if key == "metadata" else [cut(line) for line in below]
 
 
 def _is_stray_key(entry: re.Match[str], value_above: str) -> bool:

@@ -2,27 +2,32 @@
 
 import re
 
-from connectors.formats import hippo, notes
+from connectors.formats import hippo, notes, tables
 from connectors.formats.sources import Source
 from memories import frontmatter
 
 FORMATS = {
     "notes": "Claude Code, Hippocampus 0.4 or exported notes",
     "markdown": "Markdown, split at its headings",
+    "document": "Documents and decision records, each kept whole",
     "obsidian": "Obsidian vault",
     "claude-md": "CLAUDE.md",
     "agents-md": "AGENTS.md",
     "cursor": "Cursor rules",
     "copilot": "Copilot instructions",
+    "gemini": "GEMINI.md",
+    "windsurf": "Windsurf rules",
+    "cline": "Cline rules",
     "chatgpt": "ChatGPT export or memory list",
     "claude": "Claude export",
     "hippo": "hippo-memory store",
     "text": "Plain text",
+    "csv": "CSV, a memory for each row",
     "json": "JSON list of memories",
     "jsonl": "JSON Lines",
 }
-RULE_FORMATS = ("claude-md", "agents-md", "cursor", "copilot")
-MARKDOWN_SUFFIXES = (".md", ".markdown")
+RULE_FORMATS = ("claude-md", "agents-md", "cursor", "copilot", "gemini", "windsurf", "cline")
+MARKDOWN_SUFFIXES = notes.MARKDOWN_SUFFIXES
 
 _BY_NAME = {
     "claude.md": "claude-md",
@@ -31,14 +36,23 @@ _BY_NAME = {
     "agents.override.md": "agents-md",
     ".cursorrules": "cursor",
     "copilot-instructions.md": "copilot",
+    "gemini.md": "gemini",
+    ".windsurfrules": "windsurf",
+    ".clinerules": "cline",
 }
 _BY_ENDING = {".mdc": "cursor", ".cursorrules": "cursor", ".instructions.md": "copilot"}
-_BY_FOLDER = {"/.claude/rules/": "claude-md", "/.cursor/rules/": "cursor"}
+_BY_FOLDER = {
+    r"/\.claude/rules/.*\.md$": "claude-md",
+    r"/\.cursor/rules/.*\.md$": "cursor",
+    r"/\.windsurf/rules(/.*\.md)?$": "windsurf",
+    r"/\.clinerules/(?!workflows/|hooks/).*\.(md|txt)$": "cline",
+    r"/\.agents/(rules/.*|[^/]*)\.md$": "agents-md",
+}
 _BY_HEADER = {"globs": "cursor", "alwaysapply": "cursor", "applyto": "copilot"}
 _BY_JSON_KEY = {
     "mapping|current_node": "chatgpt",
     "chat_messages|conversations_memory|project_memories|memory_files|prompt_template": "claude",
-    "memories": "json",
+    "memories|observations": "json",
 }
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*[{"\]])')
 
@@ -57,18 +71,33 @@ def rule_format(source: Source) -> str | None:
     name = source.name.lower()
     place = (source.local.as_posix() if source.local else f"/{source.path}").lower()
     found = _BY_NAME.get(name) or next((kind for end, kind in _BY_ENDING.items() if name.endswith(end)), None)
-    if not found and source.suffix == ".md":
-        return next((kind for folder, kind in _BY_FOLDER.items() if folder in place), None)
+    if not found:
+        return next((kind for folder, kind in _BY_FOLDER.items() if re.search(folder, place)), None)
     # A note may well be called "agents".
     return None if name in _BY_NAME and "name" in frontmatter.split(opening(source))[0] else found
 
 
-def among_others(source: Source) -> str | None:
-    """The format of a file in a folder or an archive. None for one that is no business of an import."""
+def is_manifest(source: Source) -> bool:
+    """What claude.ai sends in place of an export: the links to its zips."""
+    text = opening(source) if source.suffix == ".json" else ""
+    names_zips = re.search(r'\.zip[?"]', text) and "http" in text
+    return bool(
+        names_zips and ("manifest" in source.name.lower() or '"export_url"' in text)
+    ) and not _json_format(text)
+
+
+def among_others(source: Source, *, any_case: bool = True) -> str | None:
+    """The format of a file in a folder or an archive. None for one that is no business of an import.
+
+    Without `any_case`, `Claude.md` or `agents.md` is a note on that subject, and no instruction file.
+    """
     name = source.name.lower()
     if name.startswith("._"):
         return None
-    if found := rule_format(source):
+    is_subject = (
+        not any_case and name in ("claude.md", "agents.md", "gemini.md") and not source.name[:-3].isupper()
+    )
+    if not is_subject and (found := rule_format(source)):
         return found
     if name == "hippo.db":
         return "hippo"
@@ -81,8 +110,14 @@ def among_others(source: Source) -> str | None:
     if source.suffix == ".jsonl":
         # Agents' transcripts lie beside their notes, and are for `capture`.
         text = opening(source)
-        return "jsonl" if re.match(r'\s*+[^\n]*"body"\s*:', text) and '"sessionId"' not in text else None
-    return {".md": "notes", ".markdown": "notes", ".txt": "text"}.get(source.suffix)
+        return (
+            "jsonl"
+            if re.match(r'\s*+[^\n]*"(?:body|observations)"\s*:', text) and '"sessionId"' not in text
+            else None
+        )
+    return {".md": "notes", ".markdown": "notes", ".txt": "text", ".csv": "csv", ".tsv": "csv"}.get(
+        source.suffix
+    )
 
 
 def alone(source: Source) -> str:
@@ -91,6 +126,8 @@ def alone(source: Source) -> str:
         return "hippo"
     if found := rule_format(source):
         return found
+    if source.suffix in tables.SUFFIXES:
+        return "csv"
     text = opening(source)
     if source.suffix in (".jsonl", ".ndjson"):
         return "json" if text.lstrip("\ufeff \r\n").startswith("[") else "jsonl"

@@ -5,6 +5,9 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
+from memories.names import text_digest
+from memories.redaction import mask
+
 _SUMMARY_CHARS = 160
 _LINE_MARKER = re.compile(r"^\s*(?:#{1,6}|>|[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
 
@@ -25,6 +28,10 @@ class Entry:
     # Its place in the document, such as its heading. It outlives an edit to the text.
     slot: str = ""
     warnings: list[str] = field(default_factory=list)
+    # The `body_digest` of each smaller memory that this text gives when it is cut up, as release 1.0 did.
+    parts: list[str] = field(default_factory=list)
+    # What links may call it besides its name.
+    other_names: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -39,8 +46,19 @@ class Document:
     # The source's own ids for this document and for the one that supersedes it.
     ref: str = ""
     successor_ref: str = ""
-    # The successor as the server finds it: its `project`, `name` and `key`.
+    # The successor as the server finds it: its `project`, `name`, `key` and `address`.
     successor: dict[str, str] | None = None
+    # Its file within the import. Empty for what is known by its `key` alone, such as a row with an id.
+    path: str = ""
+    # Its file wherever the import starts: see `addresses.py`.
+    address: str = ""
+    # Nobody named the project, so memories that an earlier import put elsewhere are still this document's.
+    in_any_project: bool = False
+    # From a survey: the address that it had before, and those that it may have had if the texts are alike.
+    formerly: str = ""
+    perhaps: list[str] | None = None
+    # The digests of the texts that it still holds but that make no memory.
+    passed_over: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,8 @@ class Omission:
     source: str
     reason: str
     result: str = "skipped"  # or "failed", or "duplicate"
+    # The file was read and gives no memory any more, unlike one that could not be read.
+    emptied: bool = False
 
 
 Item = Document | Omission
@@ -55,6 +75,11 @@ Item = Document | Omission
 
 def failure(source: str, cause: object) -> Omission:
     return Omission(source, str(cause), "failed")
+
+
+def body_digest(body: str) -> str:
+    """The same for a text as it is read and as it is stored."""
+    return text_digest(mask(body.encode(errors="replace").decode()))[:16]
 
 
 def summary(text: str) -> str:

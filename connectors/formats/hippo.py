@@ -70,7 +70,7 @@ def _item(source: Source, row: dict[str, Any]) -> Item:
         return Omission(label, "it was archived")
     if not content:
         return Omission(label, "it is empty")
-    fields = {
+    fields: dict[str, Any] = {
         "description": summary(mask(content)),
         "body": content,
         "origin": f"{source.origin}#{row['id']}",
@@ -86,12 +86,12 @@ def _item(source: Source, row: dict[str, Any]) -> Item:
         fields["status"] = "superseded"
     try:
         fields["tags"] = [str(tag) for tag in list_of(json.loads(row.get("tags_json") or "[]")) if tag]
+        # It tags each row with the last folders of the path where it was made, for its own ranking.
+        fields["tags"] = [tag for tag in fields["tags"] if not tag.startswith("path:")]
     except (TypeError, ValueError, RecursionError):
         entry.warnings.append("its tags are not valid JSON, and were left out")
-    successor = str(row.get("superseded_by") or "")
-    return Document(
-        label, f"hippo:{row['id']}", source.origin, [entry], ref=str(row["id"]), successor_ref=successor
-    )
+    successor, project = str(row.get("superseded_by") or ""), text_of(row.get("origin_project")).strip()
+    return Document(label, f"hippo:{row['id']}", source.origin, [entry], project, str(row["id"]), successor)
 
 
 def _is_private(row: dict[str, Any]) -> bool:

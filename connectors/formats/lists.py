@@ -21,9 +21,8 @@ _WRAPPED_LINE_CHARS = 55
 
 def read(source: Source, *, private: bool = False) -> Iterator[Item]:
     fields = {"private": True} if private else {}
-    yield Document(
-        source.path, f"list:{source.path}", source.origin, entries(source.text(), source.origin, **fields)
-    )
+    found = entries(source.text(), source.origin, **fields)
+    yield Document(source.path, f"list:{source.path}", source.origin, found, path=source.path)
 
 
 def entries(text: str, origin: str, **fields: Any) -> list[Entry]:

@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from connectors.formats import splitting
-from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, summary
+from connectors.formats import prose, splitting
+from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, body_digest, summary
 from connectors.formats.sources import Source
 from memories import frontmatter, limits
 from memories.redaction import mask
 
 DEFAULT_PROJECT = "general"
 EXPORT_VERSION = 1
+MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 _TYPES = ("project", "reference", "feedback", "user")
 _STATUSES = {
@@ -25,12 +26,17 @@ _STATUSES = {
 }
 _NOTE_KEYS = {"name", "description", "type", "status", "node_type"}
 _KEPT = ("modified", "status_at", "status_note", "trust", "review", "private", "pinned", "layer", "branch")
-_KEPT_TOO = ("triggers", "citations", "recheck_on", "origin", "evidence")
+_KEPT_TOO = ("triggers", "citations", "recheck_on", "origin", "evidence", "delivery")
 _SYNONYMS = {"status_em": "status_at", "tag": "tags"}
+FIELDS = (*_KEPT, *_KEPT_TOO, *_SYNONYMS, "name", "description", "title", "type", "status", "tags")
 _DRIVE_PREFIX = re.compile(r"^[A-Za-z]--(?=.)")
 _INLINE_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
-_VAULT_LINK = re.compile(r"\[\[(?:[^\[\]\n|#/]{1,200}/){0,10}([^\[\]\n|#/]{1,200}?)(?:\.md)?(?=[|#\]])")
-_INDEX_LINE = re.compile(r"\.md\b|\[\[|\bindex\b|\bíndice\b", re.IGNORECASE)
+_VAULT_LINK = re.compile(r"\[\[((?:[^\[\]\n|#/]{1,200}/){0,10})([^\[\]\n|#/]{1,200}?)(?:\.md)?(?=\\?[|#\]])")
+# A line of MEMORY.md that opens with a note's file: `- [Deploy](deploy.md) — how we ship`.
+_INDEX_LINE = re.compile(
+    r"[\s*+_`|-]*(?:\d+[.)] )?(?:\[[^\]]*\]\(<?([^)>#]+\.md)[^)]*\)|\[\[([^\]|#]+)[^\]]*\]\]"
+    r"|([\w./-]+\.md)(?=[*_`]*\s*(?:$|[:|—–-])))"
+)
 
 
 def project_of(relative_path: str) -> str:
@@ -53,44 +59,108 @@ def has_note_header(text: str) -> bool:
     return bool(_NOTE_KEYS & frontmatter.split(text)[0].keys())
 
 
-def read(source: Source, *, in_vault: bool = False) -> Iterator[Item]:
+def is_named_note(text: str) -> bool:
+    """Written by an agent or by a Hippocampus as one memory, wherever it lies."""
+    header = frontmatter.split(text)[0]
+    return "node_type" in header or ("name" in header and bool({"type", "description"} & header.keys()))
+
+
+def read(source: Source, *, in_vault: bool = False, namesakes: Collection[str] = ()) -> Iterator[Item]:
+    """`namesakes` holds the names, in lower case, that several files of the vault have."""
     header, body = frontmatter.split(source.text())
+    if in_vault:
+        body = _vault_body(header, body, namesakes)
     if reason := why_left_out(header):
         yield Omission(source.path, reason)
     elif not body.strip() and not header.get("description"):
-        yield Omission(source.path, "the note is empty")
+        yield Omission(source.path, "the note is empty", emptied=True)
     elif len(body) > limits.BODY_CHARS and "name" not in header:
         yield from read_sections(source)
     else:
-        if in_vault:
-            body = _VAULT_LINK.sub(r"[[\1", body)  # Here, the part before a slash would mean a project.
-            header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(splitting.without_code(body))
         entry = _entry(source.path, header, body)
         if source.modified:
             entry.fields.setdefault("modified", source.modified)
         own = header if _is_ours(header) else {}
+        if not own:
+            steps = source.path.rpartition(".")[0].split("/")
+            is_ambiguous = steps[-1].lower() in namesakes
+            entry.other_names = ["/".join(steps[at:]) for at in range(len(steps))][
+                0 if is_ambiguous else -1 :
+            ]
+            entry.other_names += _aliases(header)
+        if not own and not in_vault:
+            name_unread(entry, header)
         yield Document(
             source.path,
             f"note:{source.name}",
             source.origin,
             [entry],
-            project=_words(own.get("project")),
-            ref=_words(own.get("uid") or own.get("id")),
-            successor_ref=_words(own.get("superseded_by")),
+            project=words(own.get("project")),
+            ref=words(own.get("uid") or own.get("id")),
+            successor_ref=words(own.get("superseded_by")),
+            path="" if own else source.path,
         )
+
+
+def name_unread(entry: Entry, header: Mapping[str, Any], *, also_read: Collection[str] = ()) -> None:
+    if unread := [key for key, value in header.items() if value and key not in (*FIELDS, *also_read)]:
+        entry.warnings.append(f"left out of its front matter: {', '.join(unread)[:200]}")
+
+
+def _aliases(header: Mapping[str, Any]) -> list[str]:
+    value = header.get("aliases") or header.get("alias") or []
+    return (
+        [words(name) for name in value] if isinstance(value, list) else frontmatter.split_commas(words(value))
+    )
+
+
+def _vault_body(header: dict[str, Any], body: str, namesakes: Collection[str]) -> str:
+    """The body with the note's properties below it, where search and links find them. Adds its #tags to `header`."""
+    header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(splitting.without_code(body))
+    for key, known in (("type", _TYPES), ("status", _STATUSES)):
+        if key in header and words(header[key]).lower() not in known:  # A vault's own, such as `type: book`.
+            header[f"{key} "] = header.pop(key)
+    properties = [
+        f"- {key.strip()}: {', '.join(map(words, value)) if isinstance(value, list) else words(value)}"
+        for key, value in header.items()
+        if value and key not in FIELDS and not _is_ours(header)
+    ]
+    if properties:
+        body = "\n".join([splitting.unix_lines(body).rstrip(), "", "## Properties", "", *properties])
+    # Here the part before a slash would mean a project, so it stays only where it tells two notes apart.
+    return _VAULT_LINK.sub(lambda link: f"[[{link[1] * (link[2].lower() in namesakes)}{link[2]}", body)
 
 
 def read_sections(source: Source) -> Iterator[Item]:
     """Any Markdown document, a memory for each section."""
     header, found = header_and_sections(source)
-    title = _words(header.get("title")) or PurePosixPath(source.path).stem
     shared = {
         name: value for name, value in entry_of(header, "-").fields.items() if name in ("tags", "private")
     }
-    for section in found:
-        section.headings = section.headings or (title,)
-    entries = [piece.entry(source.origin, **shared) for piece in splitting.by_section(found)]
-    yield Document(source.path, f"sections:{source.path}", source.origin, entries)
+    document = Document(source.path, f"sections:{source.path}", source.origin, [], path=source.path)
+    yield from add_pieces(document, section_pieces(source, header, found), **shared, delivery="lead")
+    for entry in document.entries[:1]:
+        name_unread(entry, header)
+    yield document
+
+
+def section_pieces(
+    source: Source, header: Mapping[str, Any], found: list[splitting.Section]
+) -> list[splitting.Piece]:
+    title = words(header.get("title")) or PurePosixPath(source.path).stem
+    return list(splitting.by_section([splitting.Section(s.headings or (title,), s.blocks) for s in found]))
+
+
+def add_pieces(document: Document, pieces: list[splitting.Piece], **fields: Any) -> Iterator[Omission]:
+    """Make an entry of each piece, and name those that only point elsewhere."""
+    for piece in pieces:
+        if all(prose.is_pointer(line, spare_words=1) for line in piece.text.split("\n") if line.strip()) and (
+            piece.text.count("](") > 1 and not piece.lead
+        ):
+            document.passed_over.append(body_digest(piece.body))
+            yield Omission(f"{document.source}: line {piece.line}", "a list of links or a table of contents")
+        else:
+            document.entries.append(piece.entry(document.origin, **fields))
 
 
 def header_and_sections(source: Source) -> tuple[dict[str, Any], list[splitting.Section]]:
@@ -99,18 +169,35 @@ def header_and_sections(source: Source) -> tuple[dict[str, Any], list[splitting.
     return header, splitting.sections(body, first_line=text.count("\n", 0, text.rfind(body)) + 1)
 
 
-def read_index(source: Source) -> Iterator[Item]:
-    """Claude Code's MEMORY.md: most lines point at notes, but the agent also writes facts into it."""
-    pieces = splitting.by_rule(splitting.sections(source.text()))
-    facts = [piece for piece in pieces if not _is_pointer(piece.text)]
+def read_index(source: Source, beside: Collection[str] | None = None) -> Iterator[Item]:
+    """Claude Code's MEMORY.md: most lines point at notes, but the agent also writes facts into it.
+
+    `beside` holds the names of the import's files. A line on a note that is not among them is kept.
+    """
+    pieces = list(splitting.by_rule(splitting.sections(source.text())))
+    facts = [piece for piece in pieces if not _is_pointer(piece.text, beside)]
+    pointers = [piece for piece in pieces if _is_pointer(piece.text, beside)]
     if facts:
-        yield Document(source.path, "index", source.origin, [piece.entry(source.origin) for piece in facts])
-    else:
-        yield Omission(source.path, "an index of the notes beside it")
+        entries = [piece.entry(source.origin) for piece in facts]
+        passed_over = [body_digest(piece.body) for piece in pointers]
+        yield Document(
+            source.path, "index", source.origin, entries, path=source.path, passed_over=passed_over
+        )
+    if pointers and facts:
+        lines = ", ".join(str(piece.line) for piece in pointers)
+        yield Omission(f"{source.path}: line {lines}", "an index of the notes beside it")
+    elif not facts:
+        yield Omission(source.path, "an index of the notes beside it", emptied=True)
 
 
-def _is_pointer(text: str) -> bool:
-    return all(_INDEX_LINE.search(line) or len(line.split()) < 4 for line in text.split("\n"))
+def _is_pointer(text: str, beside: Collection[str] | None) -> bool:
+    def points(line: str) -> bool:
+        if not (link := _INDEX_LINE.match(line)):
+            return False
+        file = PurePosixPath(link[1] or link[3] or f"{link[2]}.md").name
+        return beside is None or file in beside or len(prose.words(line[link.end() :])) < 2
+
+    return all(map(points, filter(str.strip, text.split("\n"))))
 
 
 def why_left_out(record: Mapping[str, Any]) -> str:
@@ -139,7 +226,7 @@ def entry_of(record: Mapping[str, Any], body: str) -> Entry:
     given = {_SYNONYMS.get(key, key): value for key, value in record.items() if value not in (None, "")}
     entry = Entry({name: given[name] for name in (*_KEPT, *_KEPT_TOO) if name in given})
     fields = entry.fields
-    description = _words(given.get("description") or given.get("title"))
+    description = words(given.get("description") or given.get("title"))
     if len(description) > limits.DESCRIPTION_CHARS:
         body, description = f"{description}\n\n{body}".strip(), summary(mask(description))
         entry.warnings.append("the description was too long, and opens the body instead")
@@ -147,26 +234,26 @@ def entry_of(record: Mapping[str, Any], body: str) -> Entry:
     fields["body"] = body if body.strip() else description
     if not fields["body"].strip():
         raise Unreadable("the note is empty")
-    if name := _words(given.get("name")).strip():
+    if name := words(given.get("name")).strip():
         fields["name"] = entry.slot = mask(re.sub(r"[\t\r\n]+", " ", name))[: limits.NAME_CHARS].strip()
     if "format_version" in given and str(given.get("private")).lower() == "true":
         entry.slot += " (private)"  # It may share its name with one of the team's.
     if "type" in given:
-        word = _words(given["type"]).lower()
+        word = words(given["type"]).lower()
         fields["type"] = word if word in _TYPES else "project"
         if word == "user":  # A note about the user is personal, unless its file says otherwise.
             fields.setdefault("private", True)
     if "status" in given:
-        fields["status"] = _STATUSES.get(_words(given["status"]).lower().replace("í", "i"), "active")
+        fields["status"] = _STATUSES.get(words(given["status"]).lower().replace("í", "i"), "active")
     if given.get("tags"):
         fields["tags"] = _tags(given["tags"])
     return entry
 
 
-def _words(value: Any) -> str:
+def words(value: Any) -> str:
     """A value that should be text, even where its brackets made it read as a list."""
     if isinstance(value, list):
-        return f"[{', '.join(map(_words, value))}]"
+        return f"[{', '.join(map(words, value))}]"
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return "" if value is None else str(value)
@@ -174,6 +261,6 @@ def _words(value: Any) -> str:
 
 def _tags(value: Any) -> list[str]:
     if isinstance(value, list):
-        return [tag for item in value if (tag := _words(item).strip())]
-    text = _words(value)
+        return [tag for item in value if (tag := words(item).strip())]
+    text = words(value)
     return [tag.lstrip("#") for tag in (frontmatter.split_commas(text) if "," in text else text.split())]

@@ -2,12 +2,13 @@
 
 import posixpath
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from connectors.formats import notes, splitting
-from connectors.formats.documents import Document, Item, Omission, failure, text_of
+from connectors.formats import notes, prose, splitting
+from connectors.formats.documents import Document, Item, Omission, body_digest, failure, text_of
 from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, local_source
 from memories import frontmatter
 
@@ -15,8 +16,16 @@ RULE_TAG = "rule"
 IMPORT_HOPS = 4
 
 _GLOB_KEYS = ("globs", "applyto", "paths")
-_FOLDER_WIDE = ("claude.md", "claude.local.md", "agents.md", "agents.override.md", ".cursorrules")
-_TOOL_FOLDERS = (".claude", ".cursor", ".github")
+_FOLDER_WIDE = (
+    "claude.md",
+    "claude.local.md",
+    "agents.md",
+    "agents.override.md",
+    "gemini.md",
+    ".cursorrules",
+)
+_TOOL_FOLDERS = (".agents", ".claude", ".clinerules", ".cursor", ".github", ".windsurf")
+_HOMES = (".claude", ".codex", ".gemini")
 _IMPORT = re.compile(r"(?<![^\s(])@([\w~./-]{1,300})")
 _ONLY_IMPORTS = re.compile(r"(?:[-*+\s]*+@[\w~./-]++)++")
 
@@ -24,10 +33,12 @@ _ONLY_IMPORTS = re.compile(r"(?:[-*+\s]*+@[\w~./-]++)++")
 def is_personal(source: Source) -> bool:
     if source.name.lower() == "claude.local.md":
         return True
-    return bool(source.local and source.local.parent in (Path.home() / ".claude", Path.home() / ".codex"))
+    return bool(source.local and source.local.parent in [Path.home() / name for name in _HOMES])
 
 
-def read(source: Source, tree: Tree, seen: set[str], *, follow_imports: bool) -> Iterator[Item]:
+def read(
+    source: Source, tree: Tree, seen: set[str], *, follow_imports: bool, by_section: bool = False
+) -> Iterator[Item]:
     """The rules of a file and of those it imports. `seen` holds the paths that were read already."""
     waiting = [(source, 0)]
     seen.add(source.path)
@@ -46,26 +57,71 @@ def read(source: Source, tree: Tree, seen: set[str], *, follow_imports: bool) ->
             elif target and target.path not in seen:
                 seen.add(target.path)
                 waiting.append((target, hops + 1))
-        pieces = [piece for piece in pieces if not _ONLY_IMPORTS.fullmatch(piece.text)]
-        if pieces:
-            yield _document(file, pieces, header, scope=source)
+        if whole := [p for p in _pieces(found, by_section) if not _ONLY_IMPORTS.fullmatch(p.text)]:
+            yield from _document(file, whole, pieces, header, scope=source)
         else:
-            yield Omission(file.path, "it only imports other files" if mentions else "it holds no rules")
+            reason = "it only imports other files" if mentions else "it holds no rules"
+            yield Omission(file.path, reason, emptied=True)
 
 
-def _document(file: Source, pieces: list[splitting.Piece], header: dict[str, Any], scope: Source) -> Document:
+def _pieces(found: list[splitting.Section], by_section: bool) -> Iterator[splitting.Piece]:
+    for section in found:
+        if by_section and section.headings:
+            yield from splitting.by_section([section])
+        elif by_section or section.headings:
+            yield from splitting.by_rule([section], keeps=lambda block: by_section or _needs_heading(block))
+        else:
+            yield from splitting.by_rule([section])
+
+
+def _needs_heading(block: splitting.Block) -> bool:
+    """Only whole sentences stand alone. "`cmd/`: entry points" or "no globals" is part of what its heading says."""
+    firsts = (item.text.partition("\n")[0][2:].strip() for item in block.items)
+    return not all(line[:1].isalpha() and line.endswith((".", "!", "。")) for line in firsts)
+
+
+def _document(
+    file: Source,
+    pieces: list[splitting.Piece],
+    finest: list[splitting.Piece],
+    header: dict[str, Any],
+    scope: Source,
+) -> Iterator[Item]:
     fields: dict[str, Any] = {"tags": [RULE_TAG]}
-    if str(header.get("alwaysapply")).lower() == "true":
+    if str(header.get("alwaysapply")).lower() == "true" or header.get("trigger") == "always_on":
         fields["tags"].append("always-apply")
     fields["triggers"] = [{"kind": "file", "pattern": glob} for glob in _globs(header, scope)]
     if is_personal(scope):
         fields["private"] = True
     # Rules with no heading of their own still need to say what they are about.
     if topic := " ".join(text_of(header.get("description")).split())[:200]:
-        for piece in pieces:
+        for piece in (*pieces, *finest):
             piece.headings = piece.headings or (topic,)
-    entries = [piece.entry(file.origin, **fields) for piece in pieces]
-    return Document(file.path, f"rules:{file.path.lower()}", file.origin, entries)
+    if file.modified:
+        fields["modified"] = file.modified
+    document = Document(file.path, f"rules:{file.path.lower()}", file.origin, [], path=file.path)
+    starts = [piece.line for piece in pieces]
+    parts: list[list[str]] = [[] for _ in pieces]
+    for part in finest:
+        if not _ONLY_IMPORTS.fullmatch(part.text):
+            parts[max(bisect_right(starts, part.line) - 1, 0)].append(body_digest(part.body))
+    for piece, digests in zip(pieces, parts, strict=True):
+        if left_out := list(notes.add_pieces(document, [piece], **fields)):
+            document.passed_over += digests
+            yield from left_out
+        else:
+            document.entries[-1].parts = digests
+            if len(digests) > 1 or piece.text.startswith("|"):
+                document.entries[-1].fields["description"] = (
+                    _description(piece) or piece.entry("").fields["description"]
+                )
+    yield document
+
+
+def _description(piece: splitting.Piece) -> str:
+    """Of a piece that holds a list, a table or code, which would read badly as one line."""
+    point = prose.opening(splitting.sections(piece.text))
+    return prose.titled(prose.plain(piece.headings[-1]), point) if piece.headings else prose.shortened(point)
 
 
 def _globs(header: dict[str, Any], source: Source) -> list[str]:

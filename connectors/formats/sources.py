@@ -1,6 +1,7 @@
 """The files of an import, from a folder or an archive. Limits are checked here, before anything is read."""
 
 import datetime as dt
+import hashlib
 import os
 import posixpath
 import shutil
@@ -8,14 +9,14 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from connectors.formats import addresses, encodings
 from connectors.formats.documents import Omission, PastLimit, Unreadable, failure
-from memories import frontmatter
 
 MIB = 1024 * 1024
 TEXT_BYTES = 4 * MIB
@@ -29,7 +30,7 @@ _SMALL_BYTES = 16 * MIB
 READ_ERRORS = (OSError, EOFError, ValueError, zipfile.BadZipFile, zlib.error, NotImplementedError)
 
 _IGNORED_FOLDERS = {"node_modules", "__pycache__", "__macosx", "site-packages", "venv"}
-_HIDDEN_FOLDERS_TO_READ = {".claude", ".cursor", ".github", ".hippo"}
+_HIDDEN_FOLDERS_TO_READ = {".agents", ".claude", ".clinerules", ".cursor", ".github", ".hippo", ".windsurf"}
 _MEDIA = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".wav", ".mp3", ".mp4", ".pdf", ".dat", ".html"}
 
 
@@ -43,6 +44,10 @@ class Source:
     local: Path | None = None
     # How many bytes a streaming reader has taken, for the progress bar.
     position: int = 0
+    # The code page of a file that is not Unicode, as it was named or as `text` guessed it.
+    encoding: str = ""
+    guessed_encoding: str = ""
+    ignored_by_git: bool = False
 
     @property
     def name(self) -> str:
@@ -64,7 +69,8 @@ class Source:
         """The whole file, with its line ends as they are."""
         if self.size > TEXT_BYTES:
             raise PastLimit(f"has {self.size:,} bytes; the limit for a text file is {TEXT_BYTES // MIB} MB")
-        return frontmatter.decode(self.head(TEXT_BYTES))
+        text, self.guessed_encoding = encodings.decode(self.head(TEXT_BYTES), self.encoding)
+        return text
 
 
 @dataclass
@@ -79,6 +85,12 @@ class Tree:
     hidden_folders: set[str] = field(default_factory=set)
     omissions: list[Omission] = field(default_factory=list)
     unpacked: int = 0
+    # What comes before each file's path in its address.
+    address: str = ""
+    # It is a part of a repository, or all of one, whatever files it holds.
+    in_repository: bool = False
+    # An archive's media, which are never unpacked.
+    attachments: list[str] = field(default_factory=list)
 
     def add(self, source: Source) -> None:
         if len(self.sources) >= FILES:
@@ -107,6 +119,8 @@ def open_tree(path: Path, stack: ExitStack, *, upload_name: str = "") -> Tree:
     try:
         if path.is_dir():
             tree.root = path.resolve()
+            tree.address = addresses.of_folder(tree.root)
+            tree.in_repository = _in_repository(tree.root.parent)
             _add_folder(tree, path, path.resolve())
             return tree
         if not path.is_file():
@@ -115,20 +129,36 @@ def open_tree(path: Path, stack: ExitStack, *, upload_name: str = "") -> Tree:
         if source.suffix == ".zip" or source.head(4) == b"PK\x03\x04":
             _add_archive(tree, stack.enter_context(path.open("rb")), "", source.origin, 1)
             _drop_wrapper(tree)
+            tree.address = addresses.of_archive(name, _checksum(path))
             return tree
     except READ_ERRORS as error:
         kind = PastLimit if isinstance(error, PastLimit) else Unreadable
         raise kind(f"{name}: {cause(error)}") from None
     if upload_name:
         source.local, source.modified = None, ""
+        tree.address = addresses.of_archive(name, _checksum(path))
     else:
         tree.root = path.parent.resolve()
+        tree.address, tree.in_repository = addresses.of_folder(tree.root), _in_repository(tree.root)
     tree.is_single_file = True
     tree.add(source)
     return tree
 
 
-def _is_read(folder: str) -> bool:
+def _in_repository(folder: Path) -> bool:
+    """A home folder or a ~/.claude that is kept in git makes no repository of all that lies in it."""
+    root = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+    return root is not None and root != Path.home().resolve() and root.name != ".claude"
+
+
+def _checksum(file: Path) -> str:
+    """Of its end, where a zip lists every member with that member's own checksum."""
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - TEXT_BYTES))
+        return hashlib.sha256(stream.read()).hexdigest()[:12]
+
+
+def is_read(folder: str) -> bool:
     folder = folder.lower()
     return folder in _HIDDEN_FOLDERS_TO_READ or not (folder.startswith(".") or folder in _IGNORED_FOLDERS)
 
@@ -141,7 +171,7 @@ def _walk(tree: Tree, top: Path) -> Iterator[Path]:
         here = Path(folder)
         if here == top:
             tree.hidden_folders = {name.lower() for name in folders + files if name.startswith(".")}
-        folders[:] = sorted(filter(_is_read, folders))
+        folders[:] = sorted(filter(is_read, folders))
         for name in folders:
             if (here / name).is_symlink():
                 path = (here / name).relative_to(top).as_posix()
@@ -171,6 +201,7 @@ def _add_archive_in_folder(tree: Tree, file: Path, path: str) -> None:
         tree.omissions.append(failure(path, cause(error)))
         return
     tree.omissions += inner.omissions
+    tree.attachments += inner.attachments
     for source in inner.sources.values():
         tree.add(source)
 
@@ -206,7 +237,11 @@ def _members(tree: Tree, archive: zipfile.ZipFile, prefix: str) -> list[tuple[zi
         tree.hidden_folders.update(part.lower() for part in path.parts[:2] if part.startswith("."))
         if problem := _problem(member, path):
             tree.omissions.append(failure(f"{prefix}{path}", problem))
-        elif _is_wanted(member, path):
+        elif not _is_wanted(member, path):
+            continue
+        elif path.suffix.lower() in _MEDIA or path.match("Files_*.zip") or member.external_attr >> 28 == 0xA:
+            tree.attachments.append(f"{prefix}{path}")
+        else:
             tree.unpacked += member.file_size
             members.append((member, str(path)))
     if tree.unpacked > UNPACKED_BYTES:
@@ -215,13 +250,11 @@ def _members(tree: Tree, archive: zipfile.ZipFile, prefix: str) -> list[tuple[zi
 
 
 def _member_name(member: zipfile.ZipInfo) -> str:
-    name = member.filename.replace("\\", "/")
-    if member.flag_bits & 0x800:
-        return name
-    try:  # macOS writes UTF-8 names without setting the flag that says so.
-        return name.encode("cp437").decode()
-    except UnicodeError:
-        return name
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        with suppress(UnicodeError):  # Already read from a field that holds it in Unicode.
+            name = encodings.member_name(name.encode("cp437"))
+    return name.replace("\\", "/")
 
 
 def _problem(member: zipfile.ZipInfo, path: PurePosixPath) -> str:
@@ -235,10 +268,7 @@ def _problem(member: zipfile.ZipInfo, path: PurePosixPath) -> str:
 
 
 def _is_wanted(member: zipfile.ZipInfo, path: PurePosixPath) -> bool:
-    is_link = member.external_attr >> 28 == 0xA
-    is_folder = member.filename.endswith(("/", "\\"))
-    is_attachment = path.suffix.lower() in _MEDIA or path.match("Files_*.zip")
-    return not (is_link or is_folder or is_attachment) and all(map(_is_read, path.parts[:-1]))
+    return not member.filename.endswith(("/", "\\")) and all(map(is_read, path.parts[:-1]))
 
 
 def _drop_wrapper(tree: Tree) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 LINES = 50_000
 
 _PIECE_CHARS = 2_000
+_LIST_CHARS = 10_000
 _LEAD_CHARS = 80
 _ANNOUNCEMENT_CHARS = 1_000
 _HEADING_CHARS = 200
@@ -49,9 +50,13 @@ class Piece:
     text: str
     lead: str = ""
 
-    def entry(self, origin: str, **fields: Any) -> Entry:
+    @property
+    def body(self) -> str:
         path = " > ".join(self.headings)
-        body = "\n\n".join(filter(None, [path and f"## {path}", self.lead, self.text]))
+        return "\n\n".join(filter(None, [path and f"## {path}", self.lead, self.text]))
+
+    def entry(self, origin: str, **fields: Any) -> Entry:
+        path, body = " > ".join(self.headings), self.body
         topic = summary(mask(self.lead)) or (self.headings[-1] if self.headings else "")
         # Masked first: a summary cut inside a secret would keep a part that no longer looks like one.
         description = ": ".join(filter(None, [topic.rstrip(".:"), summary(mask(self.text))]))
@@ -166,14 +171,17 @@ def by_section(found: list[Section]) -> Iterator[Piece]:
             packs[-1] += thought
             size += length
         for pack in packs:
-            if len(_joined(pack)) > 5 * _PIECE_CHARS:
+            if len(_joined(pack)) > _LIST_CHARS:
                 yield from by_rule([Section(section.headings, pack)])
             else:
                 yield Piece(section.headings, pack[0].line, _joined(pack))
 
 
-def by_rule(found: list[Section]) -> Iterator[Piece]:
-    """A piece for each bullet or paragraph, with its sub-bullets and code. Numbered steps stay together."""
+def by_rule(found: list[Section], *, keeps: Callable[[Block], bool] = lambda _: False) -> Iterator[Piece]:
+    """A piece for each bullet or paragraph, with its sub-bullets and code.
+
+    Numbered steps stay together, and so does a list that `keeps` is true of.
+    """
     for section in found:
         headings = section.headings
         thoughts = _thoughts(section.blocks)
@@ -182,7 +190,12 @@ def by_rule(found: list[Section]) -> Iterator[Piece]:
             is_marked = thought[0].text.startswith(("**", "//")) and following and not _is_label(following[0])
             if _is_label(thought[0]) and (len(thought) > 1 or is_marked):
                 headings, thought = (*section.headings, thought[0].text.strip("*_:/ ")), thought[1:]
-            if thought:
+            if (
+                any(block.items and keeps(block) for block in thought)
+                and len(_joined(thought)) <= _LIST_CHARS
+            ):
+                yield Piece(headings, thought[0].line, _joined(thought))
+            elif thought:
                 yield from _rules(headings, thought)
 
 

@@ -1,11 +1,24 @@
 """From files to the documents that the server stores."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from connectors.formats import chatgpt, claude, detection, hippo, lists, notes, records, rules
+from connectors.formats import (
+    addresses,
+    chatgpt,
+    claude,
+    detection,
+    hippo,
+    lists,
+    notes,
+    pages,
+    records,
+    rules,
+    tables,
+)
 from connectors.formats.conversations import ChatItem, Conversation
 from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, failure
 from connectors.formats.sources import READ_ERRORS, Source, Tree, cause
@@ -25,12 +38,18 @@ class Reading:
         self, tree: Tree, *, format: str = "", project: str = "", home_project: str = notes.DEFAULT_PROJECT
     ) -> None:
         self._tree, self._project = tree, project
-        plan = [*tree.omissions, *Layout(tree, format, home_project).plan()]
+        self._layout = Layout(tree, format, home_project)
+        plan = [*tree.omissions, *self._layout.plan()]
         self._omissions = [step for step in plan if isinstance(step, Omission)]
         self._planned = sorted((step for step in plan if isinstance(step, Planned)), key=reading_order)
         if not plan:
             raise Unreadable(f"{tree.name}: it holds no file in a format that can be imported")
         self.formats = sorted({step.format for step in self._planned})
+        # What else a chat export holds is its account's details and its attachments.
+        if not {"chatgpt", "claude"} & set(self.formats):
+            paths = {step.source.path for step in self._planned} | {step.source for step in self._omissions}
+            self._omissions += self._layout.unread(paths)
+        self._file_names = {source.name for source in tree.sources.values()}
         self.total_bytes = sum(step.source.size for step in self._planned)
         self._done_bytes = 0
         self._current: Source | None = None
@@ -50,7 +69,12 @@ class Reading:
         for item in self._items():
             if isinstance(item, Document) and item.ref:
                 name = item.entries[0].fields.get("name", "")
-                known[item.ref] = {"project": item.project, "name": name, "key": item.key}
+                known[item.ref] = {
+                    "project": item.project,
+                    "name": name,
+                    "key": item.key,
+                    "address": item.address,
+                }
                 if item.successor_ref and superseded.setdefault(item.ref, item) is item:
                     continue
             yield item
@@ -60,8 +84,15 @@ class Reading:
             while chain[-1].successor_ref in superseded:
                 chain.append(superseded.pop(chain[-1].successor_ref))
             for document in reversed(chain):
-                document.successor = known.get(document.successor_ref)
+                document.successor = known.get(document.successor_ref) or self._elsewhere(document)
                 yield document
+
+    def _elsewhere(self, document: Document) -> dict[str, str] | None:
+        """A successor that a decision record links to, and that an earlier import may have stored."""
+        if not document.successor_ref.startswith("path:"):
+            return None
+        address = addresses.join(self._tree.address, document.successor_ref.removeprefix("path:"))
+        return {"project": document.project, "name": "", "key": "", "address": address}
 
     def _items(self) -> Iterator[Item]:
         for step in self._planned:
@@ -73,7 +104,7 @@ class Reading:
                     for item in _captured(found) if isinstance(found, Conversation) else [found]:
                         yield from self._settled(item, step) if isinstance(item, Document) else [item]
                 if is_empty:
-                    yield Omission(step.source.path, "it holds nothing")
+                    yield Omission(step.source.path, "it holds nothing", emptied=True)
             except READ_ERRORS as error:
                 yield failure(step.source.path, cause(error))
             self._current = None
@@ -83,18 +114,22 @@ class Reading:
         if source.path in self._read_paths:
             return iter(())
         if kind in detection.RULE_FORMATS:
-            return rules.read(source, self._tree, self._read_paths, follow_imports=kind == "claude-md")
-        if kind == "hippo":
-            return hippo.read(source, self._tree)
+            imports, by_section = kind in ("claude-md", "gemini"), self._layout.is_repository
+            return rules.read(
+                source, self._tree, self._read_paths, follow_imports=imports, by_section=by_section
+            )
         if kind == "notes" and source.name == "MEMORY.md":
-            return notes.read_index(source)
-        if kind in ("notes", "obsidian"):
-            return notes.read(source, in_vault=kind == "obsidian")
+            return notes.read_index(source, None if self._tree.is_single_file else self._file_names)
         if kind in ("chatgpt", "claude") and not detection.looks_like_json(source):
             return lists.read(source, private=True)
         if kind in ("chatgpt", "claude") and detection.alone(source) == "json":
             kind = "json"
-        readers = {
+        readers: dict[str, Callable[[Source], Iterator[ChatItem]]] = {
+            "notes": notes.read,
+            "obsidian": partial(notes.read, in_vault=True, namesakes=self._layout.namesakes),
+            "document": partial(pages.read, log=self._layout.log),
+            "csv": partial(tables.read, needs_text_column=not self._tree.is_single_file),
+            "hippo": partial(hippo.read, tree=self._tree),
             "chatgpt": chatgpt.read,
             "claude": claude.read,
             "markdown": notes.read_sections,
@@ -106,9 +141,14 @@ class Reading:
 
     def _settled(self, document: Document, step: Planned) -> Iterator[Item]:
         """The document with its project, and without what this import has read before."""
+        # hippo-memory's own projects are a default too: release 1.0 did not read them.
+        document.in_any_project = not self._project and (not document.project or step.format == "hippo")
         document.project = self._project or document.project or step.project
+        document.address = document.path and addresses.join(self._tree.address, document.path)
+        if step.source.guessed_encoding and document.entries:
+            document.entries[0].warnings.append(f"not UTF-8, so read as {step.source.guessed_encoding}")
         if not document.entries:
-            yield Omission(document.source, "it holds no text")
+            yield Omission(document.source, "it holds no text", emptied=True)
         elif len(document.entries) > DOCUMENT_ENTRIES:
             yield failure(
                 document.source, f"it splits into more than the limit of {DOCUMENT_ENTRIES:,} memories"
@@ -117,7 +157,7 @@ class Reading:
             fresh = []
             for entry in document.entries:
                 if first := self._first_seen(document, entry):
-                    yield Omission(document.source, f"the same text as in {first}", "duplicate")
+                    yield Omission(document.source, f"the same text as in {first}", "duplicate", emptied=True)
                 else:
                     fresh.append(entry)
             document.entries = fresh
@@ -143,9 +183,15 @@ class Reading:
         if first_digest == digest:
             return first
         place = str(PurePosixPath(document.source).with_suffix(""))
-        fields["name"] = entry.slot = f"{fields['name'][: limits.NAME_CHARS - 83]} ({place[-80:]})"
+        fields["name"] = distinct_name(fields["name"], place)
+        if not document.path:  # Its name is all that it is known by.
+            entry.slot = fields["name"]
         entry.warnings.append(f"{first} has the same name, so this one was renamed")
         return ""
+
+
+def distinct_name(name: str, place: str) -> str:
+    return f"{name[: limits.NAME_CHARS - 83]} ({place[-80:]})"
 
 
 def in_chunks(reading: Reading, report: Report) -> Iterator[list[Document]]:

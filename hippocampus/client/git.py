@@ -13,6 +13,11 @@ _PLAIN_OUTPUT = ("-c", "core.quotePath=false", "-c", "log.showSignature=false", 
 
 def git(repository: Repository, *arguments: str, given: str = "") -> str | None:
     """What git printed, or None if it said no."""
+    printed = git_bytes(repository, *arguments, given=given)
+    return None if printed is None else printed.decode(errors="replace")
+
+
+def git_bytes(repository: Repository, *arguments: str, given: str = "") -> bytes | None:
     try:
         done = subprocess.run(
             ["git", *_PLAIN_OUTPUT, *arguments],
@@ -24,7 +29,7 @@ def git(repository: Repository, *arguments: str, given: str = "") -> str | None:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise click.ClickException(f"Cannot run git in {repository.root}: {error}") from error
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+    return done.stdout if done.returncode == 0 else None
 
 
 def lines(repository: Repository, *arguments: str) -> list[str]:

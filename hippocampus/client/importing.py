@@ -1,21 +1,19 @@
 """Reads files on this machine, and sends what they hold to the server. The files themselves never leave."""
 
 import os
-import subprocess
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import click
 
 from connectors.formats.documents import Document, Unreadable
-from connectors.formats.sources import Tree, open_tree
+from connectors.formats.sources import open_tree
 from connectors.importing.reading import Reading, in_chunks
 from connectors.importing.report import FAILED, Outcome, Report, printable
-from hippocampus.client import repository
+from hippocampus.client import repository, tracked_files
 from hippocampus.client.config import Config
 from hippocampus.client.http import Client, ClientError
 from memories.redaction import redact
@@ -40,7 +38,7 @@ def import_path(
     with ExitStack() as stack:
         try:
             tree = open_tree(path, stack)
-            _link_to_remote(tree, folder)
+            tracked_files.describe(tree, repository.locate(folder))
             reading = Reading(tree, format=format, project=project, home_project=_home_project(path, folder))
         except Unreadable as error:
             raise click.ClickException(printable(f"{error}.")) from None
@@ -57,22 +55,6 @@ def _home_project(path: Path, folder: Path) -> str:
         if repository.locate(place).is_git:
             return Config.load().project_for(place)
     return folder.name if path.is_dir() and folder != Path.home() and folder.name[:1].isalnum() else "general"
-
-
-def _link_to_remote(tree: Tree, folder: Path) -> None:
-    """A teammate can open a tracked file at its remote, and every clone gives it the same address."""
-    remote = repository.locate(folder).remote
-    if not any(forge in remote.partition("/")[0] for forge in ("github", "gitlab")):
-        return
-    root = Path(repository.locate(folder).root)
-    try:
-        listed = subprocess.run(["git", "ls-files", "-z"], cwd=root, capture_output=True, timeout=30).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return
-    tracked = {root / os.fsdecode(name): name for name in listed.split(b"\0")}
-    for source in tree.sources.values():
-        if source.local and (name := tracked.get(source.local.resolve())):
-            source.origin = f"https://{remote}/blob/HEAD/{quote(name)}"
 
 
 def _send(client: Client, documents: list[Document], report: Report, options: dict[str, Any]) -> None:

@@ -1,0 +1,220 @@
+"""Decision records, in the shapes of Nygard, MADR and log4brains: their status, date and successor."""
+
+import datetime as dt
+import posixpath
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+from connectors.formats import notes, prose, splitting
+from connectors.formats.documents import Document, text_of
+from connectors.formats.sources import READ_ERRORS, Source, Tree
+
+TAG = "decision"
+KEYS = ("status", "date", "superseded by", "superseded-by", "superseded_by", "supersedes")
+
+_IN_FORCE = (
+    "accepted",
+    "approved",
+    "adopted",
+    "active",
+    "decided",
+    "implemented",
+    "final",
+    "done",
+    "amended",
+)
+_UNDECIDED = (
+    "proposed",
+    "draft",
+    "pending",
+    "on hold",
+    "open",
+    "review",
+    "in review",
+    "under review",
+    "deferred",
+)
+_NOT_IN_FORCE = ("superseded", "superceded", "replaced", "rejected", "deprecated", "withdrawn", "obsolete")
+_STATUSES = {
+    **dict.fromkeys((*_IN_FORCE, "partly", "partially"), "active"),
+    **dict.fromkeys((*_UNDECIDED, "postponed", "tbd"), "pending"),
+    **dict.fromkeys((*_NOT_IN_FORCE, "abandoned", "declined", "not accepted"), "superseded"),
+}
+_STATUS_WORD = re.compile(rf"\b({'|'.join(_STATUSES)})\b", re.IGNORECASE)
+_FOLDER = re.compile(r"(?:^|[/_-])(?:adrs?|decisions?|rfcs?)(?:[/_-]|\d)", re.IGNORECASE)
+_FILE_NUMBER = re.compile(r"(?:[A-Za-z]+[-_ ]?){0,3}?(\d{1,8})(?!\d)")
+_DECISION = re.compile(r"[\d. ]*(?:the )?(?:decisions?(?: outcome)?|outcome)\W*", re.IGNORECASE)
+_STAND_IN = re.compile(r"[\d. ]*(?:the )?(?:proposal|proposed solution|summary|what)\W*", re.IGNORECASE)
+_SIGNS = re.compile(r"^[\s#>*_|-]{0,12}(?:status|(?:the )?decision)", re.IGNORECASE | re.MULTILINE)
+# `Status: accepted`, with or without a bullet and bold, or as a table's row.
+_FIELD = re.compile(
+    r"^[ \t>*_|+-]{0,8}(status|date|super[sc]eded[ -]by|super[sc]edes)[*_ ]{0,40}[:|][*_:| ]{0,80}(.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SUCCESSOR = re.compile(r"(?:super[sc]eded|replaced|deprecated)[*_]* by:?(.*)", re.IGNORECASE)
+_PREDECESSOR = re.compile(r"^[\s*_-]{0,8}super[sc]edes:?(.*)", re.IGNORECASE | re.MULTILINE)
+_NUMBERED_TITLE = re.compile(r"^(?:(?:[A-Z]+-)?ADR[-\s]?\d+\s*[.:–—-]?|\d+[.:])\s+")
+_DAY_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %m %d", "%Y %B %d", "%Y %b %d")
+
+
+@dataclass
+class Record:
+    path: str
+    status: str  # In the record's own words.
+    date: str
+    decision: str
+    successor: str  # The words that name it.
+    predecessor: str
+    is_template: bool
+
+    @property
+    def word(self) -> str:
+        """The word that says where it stands. A later line overrules an earlier one: "Accepted", then "Superseded"."""
+        lines = [line for line in self.status.split("\n") if not _PREDECESSOR.match(line)]
+        firsts = (_STATUS_WORD.search(prose.plain(re.sub("~~.*?~~", "", line))[:40]) for line in lines)
+        found = [match[1].lower() for match in firsts if match]
+        return next((word for word in found if _STATUSES[word] == "superseded"), found[0] if found else "")
+
+
+class Log:
+    """The decision records of an import, which name one another by link or by number."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._records: dict[str, Record | None] = {}
+        self._replacing: dict[str, dict[str, str]] = {}
+        self._folders: dict[str, list[Source]] = defaultdict(list)
+        for source in tree.sources.values():
+            if source.suffix in notes.MARKDOWN_SUFFIXES:
+                self._folders[posixpath.dirname(source.path)].append(source)
+
+    def record(self, source: Source) -> Record | None:
+        """None for a file that is no decision record."""
+        if source.path not in self._records:
+            self._records[source.path] = None
+            with suppress(*READ_ERRORS):  # Its reader names the cause.
+                if _SIGNS.search(splitting.unix_lines(text := source.text())) and not notes.is_named_note(
+                    text
+                ):
+                    self._records[source.path] = _record(source, *notes.header_and_sections(source))
+        return self._records[source.path]
+
+    def successor(self, record: Record) -> str:
+        """The path of the record that replaces this one, whichever of the two says so."""
+        folder = posixpath.dirname(record.path)
+        if folder not in self._replacing:
+            self._replacing[folder] = {
+                self._named(other, other.predecessor): other.path
+                for other in map(self.record, self._folders[folder])
+                if other and _STATUSES.get(other.word) == "active"
+            }
+        if record.word in ("partly", "partially"):
+            return ""
+        return self._named(record, record.successor) or self._replacing[folder].get(record.path, "")
+
+    def _named(self, record: Record, mention: str) -> str:
+        folder = posixpath.dirname(record.path)
+        others = [source for source in self._folders[folder] if source.path != record.path]
+        if file := re.search(r"([^\s()<>\[\]\"']{1,300}\.md)\b", mention[:1_000]):
+            path = posixpath.normpath(posixpath.join(folder, unquote(file[1])))
+            if path in self._tree.sources:
+                return path
+            if namesake := next((s for s in others if s.name == posixpath.basename(path)), None):
+                return namesake.path
+        if number := re.match(r"\D{0,30}(\d{1,8})\b", prose.plain(mention)):
+            numbered = [s.path for s in others if _number(s.name) == int(number[1])]
+            if len(numbered) == 1:
+                return numbered[0]
+        return path if file and "://" not in file[1] else ""
+
+
+def _number(name: str) -> int | None:
+    return int(match[1]) if (match := _FILE_NUMBER.match(name)) else None
+
+
+def _under(found: list[splitting.Section], heading: re.Pattern[str]) -> list[splitting.Section]:
+    return [s for s in found if any(heading.fullmatch(prose.plain(title)) for title in s.headings)]
+
+
+def _text(found: list[splitting.Section]) -> str:
+    blocks = (block for section in found for block in section.blocks if "code" not in block.kind)
+    return "\n".join(block.text for block in blocks if block.kind != "fence")
+
+
+def _record(source: Source, header: dict[str, Any], found: list[splitting.Section]) -> Record | None:
+    fields: dict[str, str] = {}
+    status_section = _under(found, re.compile(r"status\W*", re.IGNORECASE))[:1]
+    for name, value in _FIELD.findall(_text([s for s in found[:2] if len(s.headings) < 2] + status_section)):
+        fields.setdefault(name.lower().replace("-", " ").replace("perc", "pers"), value.strip(" |*_"))
+    fields |= {re.sub("[_-]", " ", key): notes.words(header[key]) for key in KEYS if header.get(key)}
+    status = re.sub(r"<!--.*?-->", "", fields.get("status") or _text(status_section)[:1_000]).strip()
+    decision = _under(found, _DECISION)
+    place = source.local.as_posix()[-len(source.path) - 30 :] if source.local else source.path
+    is_filed = bool(_FOLDER.search(place) or re.match(r"\d{3}", source.name))
+    has_context = bool(_under(found, re.compile(r"[\d. ]*context\b.*", re.IGNORECASE)))
+    successor = _SUCCESSOR.search(status)
+    if not (successor or (status and (decision or is_filed)) or (decision and has_context and is_filed)):
+        return None
+    predecessor = _PREDECESSOR.search(status)
+    dated = _text(_under(found, re.compile(r"date\W*", re.IGNORECASE)))
+    return Record(
+        source.path,
+        status,
+        fields.get("date") or dated[:100],
+        prose.opening(decision or _under(found, _STAND_IN)) or text_of(header.get("description")),
+        successor[1] if successor else fields.get("superseded by", ""),
+        predecessor[1] if predecessor else fields.get("supersedes", ""),
+        is_template=status.count("|") > 1 and len(_STATUS_WORD.findall(status)) > 2,
+    )
+
+
+def _day(text: str) -> str:
+    """The day that a text opens with. 03/04/2024 gives none, as it could be either."""
+    parts = re.findall(r"\d+|[A-Za-z]{3,}", prose.plain(text))[:3]
+    formats = list(_DAY_FORMATS)
+    numbers = {int(part[:4]) for part in parts[:2] if part.isdecimal()}
+    if len(numbers) == 1 or max(numbers, default=0) > 12:
+        formats += ["%d %m %Y", "%m %d %Y"]
+    for form in formats:
+        with suppress(ValueError):
+            return dt.datetime.strptime(" ".join(parts), form).date().isoformat()
+    return ""
+
+
+def describe(document: Document, record: Record, title: str, log: Log) -> None:
+    """Give a record's memory its decision, status, date and successor."""
+    entry = document.entries[0]
+    successor = log.successor(record)
+    status = "superseded" if successor else _STATUSES.get(record.word, "active")
+    point = prose.titled(_NUMBERED_TITLE.sub("", title), record.decision)
+    said = prose.shortened(prose.plain(record.status))
+    if status == "active":
+        entry.fields |= {"description": point, "status": status}
+        if record.word in ("partly", "partially"):
+            entry.fields["description"] = f"{prose.shortened(said, 40)}: {point}"
+    else:
+        # The line is all that an agent may see, and must not read as a decision in force.
+        word = "superseded" if successor else record.word
+        description = f"{word.upper() if word == 'tbd' else word.capitalize()}: {point}"
+        note = (
+            said if _STATUSES.get(record.word) == status else f"Superseded by {posixpath.basename(successor)}"
+        )
+        entry.fields |= {"description": description, "status": status, "status_note": note}
+    if said and not record.word and not successor:
+        entry.warnings.append(f"its status '{said}' is not a known one, so it counts as in force")
+    in_name = re.match(r"(\d{4})-?(\d\d)-?(\d\d)\b", posixpath.basename(record.path))
+    if day := _day(record.date) or (in_name and _day(" ".join(in_name.groups()))):
+        entry.fields["modified"] = day
+    elif any(map(str.isdecimal, record.date)):
+        entry.warnings.append(
+            f"its date '{prose.shortened(record.date, 40)}' is unclear; write it as 2026-05-04"
+        )
+    document.ref = f"path:{record.path}"
+    if successor:
+        document.successor_ref = f"path:{successor}"
+    elif status == "superseded" and any(map(str.isdecimal, record.successor)):
+        entry.warnings.append("its successor is not part of this import")
