@@ -6,10 +6,9 @@ from collections.abc import Collection
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from memories.search.terms import terms
+from memories.search.terms import WORD, terms
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 _UNSPACED_TERM = re.compile(f"[{_UNSPACED}]+")
 _SNIPPET_CHARS = 280
 _LEAD_CHARS = 80
@@ -31,7 +30,7 @@ class Highlighter:
     def _spans(self, text: str) -> list[tuple[int, int]]:
         if not self._matched:
             return []
-        found = [word.span() for word in _WORD.finditer(text) if self._is_match(word[0])]
+        found = [word.span() for word in WORD.finditer(text) if self._is_match(word[0])]
         for term in filter(_UNSPACED_TERM.fullmatch, self._matched):
             found += [match.span() for match in re.finditer(term, text)]
         joined: list[tuple[int, int]] = []

@@ -14,6 +14,7 @@ _MONTH_NAMES = (
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
 )
 _MONTHS = {name: number for names in _MONTH_NAMES for number, name in enumerate(names.split(), 1)}
+_FARTHEST_OFFSETS = (dt.timedelta(hours=-12), dt.timedelta(hours=14))
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _ISO = re.compile(r"\b((?:19|20)\d\d)-(\d\d)(?:-(\d\d))?\b")
 _WRITTEN = re.compile(
@@ -22,8 +23,15 @@ _WRITTEN = re.compile(
 )
 
 
-def terms_for(day: dt.date) -> list[str]:
-    return _terms(day.year, day.month, day.day)
+def terms_for(moment: dt.date) -> list[str]:
+    """Times are stored in UTC, without their writer's offset. So the other days that it was somewhere count half."""
+    own = _terms(moment.year, moment.month, moment.day)
+    # A bare date is stored as midnight, and is the same day everywhere.
+    if not isinstance(moment, dt.datetime) or moment.time() == dt.time():
+        return own * 2
+    elsewhere = (moment + offset for offset in _FARTHEST_OFFSETS)
+    others = {term for day in elsewhere for term in _terms(day.year, day.month, day.day)}
+    return own * 2 + sorted(others.difference(own))
 
 
 def named_in(text: str) -> list[str]:

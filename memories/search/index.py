@@ -1,6 +1,7 @@
 """Keeps the index in step with memories. Words are indexed at once; `indexer` adds the vectors."""
 
 import hashlib
+import logging
 import random
 
 from django.db import transaction
@@ -13,8 +14,11 @@ from memories.search import texts
 from memories.search.backends import backend
 from memories.search.sql import execute, fetch
 
-# Raise it when terms or sections are made differently, and `rebuild()` in a migration.
-FORMAT = 1
+logger = logging.getLogger(__name__)
+
+# Raise it when terms or sections are made differently: `upgrade()` then indexes stored memories again.
+FORMAT = 2
+_FORMAT_MARK = f"{FORMAT}:"
 KEPT_CHANGES = 2_000
 _CHUNK = 200
 _nonces = random.SystemRandom()
@@ -69,6 +73,18 @@ def rebuild() -> None:
             index_proposal(proposal)
 
 
+def upgrade() -> None:
+    """Index again what another release indexed. It goes on where it was interrupted, and keeps the vectors."""
+    outdated = Document.objects.exclude(digest__startswith=_FORMAT_MARK)
+    ids = sorted(set(outdated.values_list("memory", flat=True)))
+    if ids:
+        logger.info("Indexing %s memories again for this release.", f"{len(ids):,}")
+    for start in range(0, len(ids), _CHUNK):
+        with transaction.atomic():
+            for memory in Memory.objects.filter(pk__in=ids[start : start + _CHUNK]):
+                index_memory(memory)
+
+
 def waiting_sections(model: int) -> QuerySet[Section]:
     # Two ranges, since no index serves `<>`.
     return Section.objects.filter(Q(model__lt=model) | Q(model__gt=model))
@@ -93,8 +109,8 @@ def digest(text: str) -> str:
 
 def _put(memory: Memory, known: tuple[int, str] | None) -> None:
     sitting = texts.sitting(memory)
-    parts = [FORMAT, sitting, memory.modified.date(), memory.name, memory.description]
-    whole = digest(repr([*parts, memory.tags, memory.status_note, memory.body]))
+    parts = [sitting, memory.modified, memory.name, memory.description, memory.tags, memory.status_note]
+    whole = _FORMAT_MARK + digest(repr([*parts, memory.body]))[len(_FORMAT_MARK) :]
     if known and known[1] == whole:
         return
     terms = texts.weighted_terms(memory)
@@ -109,14 +125,17 @@ def _put(memory: Memory, known: tuple[int, str] | None) -> None:
 
 
 def _put_sections(memory: Memory, document_id: int, *, is_new: bool) -> None:
-    """Rows are made afresh, each with the vector of any section of this memory that has the same text."""
+    """If any changed, all are made afresh, each with the vector of this memory's section of the same text."""
+    keys = [digest(text) for text in texts.section_texts(memory)]
+    stored = "SELECT digest FROM memories_section WHERE document_id = %s ORDER BY position"
+    if not is_new and keys == [key for (key,) in fetch(stored, [document_id])]:
+        return
     embedded = {}
     if memory.draft or not is_new:
         siblings = Section.objects.filter(document__memory=memory.pk).exclude(model=Section.NOT_EMBEDDED)
         embedded = {row[0]: row[1:] for row in siblings.values_list("digest", "model", "bits", "vector")}
         Section.objects.filter(document=document_id).delete()
-    for position, text in enumerate(texts.section_texts(memory)):
-        key = digest(text)
+    for position, key in enumerate(keys):
         execute(
             """INSERT INTO memories_section(document_id, position, digest, model, bits, vector)
             VALUES (%s, %s, %s, %s, %s, %s)""",

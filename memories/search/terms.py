@@ -20,9 +20,15 @@ TERM_CHARS = 80
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U0002ffff"
 _UNSPACED = _HAN + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7af"
-# Python's \w leaves out the vowel signs of Indic, Arabic and Hebrew words.
-_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"
+# Accents, the vowel points and chants of Hebrew and Arabic, and Arabic's stretching line: writers may leave them out.
+_OPTIONAL = (
+    "\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e8\u06ea-\u06ed"
+)
+# Python's \w leaves out these, and the vowel signs of Indic words.
+_MARKS = _OPTIONAL + "\u0900-\u0963\u0981-\u0dff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
+WORD = re.compile(f"{_LETTER}+")
 _TOKEN = re.compile(
     rf"(?:(?<![\w-])--?|(?<![\w.])\.)?{_LETTER}++(?:[-_./:@=]{{1,3}}{_LETTER}++)*+(?:\+\+|#(?!\w))?"
     rf"|[{_UNSPACED}]+|[\u2600-\u27bf\U0001f300-\U0001faff]"
@@ -31,7 +37,14 @@ _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _SIGNS = re.compile(f"[{re.escape(PUNCTUATION)}]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_OPTIONAL_MARK = re.compile(f"[{_OPTIONAL}]")
+# Letters that are typed for one another, and that Unicode does not take apart.
+_PLAIN_LETTERS = str.maketrans(
+    {"\u0131": "i", "ł": "l", "ø": "o", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe"}
+    # Alef wasla, the dotless and the Persian yeh, the Persian kaf, and teh marbuta.
+    | dict(zip("\u0671\u0649\u06cc\u06a9\u0629", "\u0627\u064a\u064a\u0643\u0647", strict=True))
+    | {chr(zero + digit): str(digit) for zero in (0x660, 0x6F0) for digit in range(10)}
+)
 _UNREADABLE = re.compile("[\x00\ud800-\udfff]")
 
 _stemmer = Stemmer.Stemmer("english", 0)
@@ -59,10 +72,11 @@ def index_terms(text: str, *, stopwords: bool = False) -> list[str]:
 
 
 def fold(text: str) -> str:
-    """Lower case, without accents."""
+    """Lower case, without accents or vowel points."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text.casefold())))
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFD", text.casefold()))
+    return unicodedata.normalize("NFC", bare.translate(_PLAIN_LETTERS))
 
 
 def readable(text: str) -> str:
