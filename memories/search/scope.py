@@ -8,7 +8,7 @@ import numpy as np
 from memories import access, drafts, names
 from memories.actor import Actor
 from memories.models import Memory, Proposal
-from memories.search import catalogue, texts
+from memories.search import catalogue, labels, texts
 from memories.search.sql import fetch, marks
 from memories.search.terms import readable
 
@@ -74,15 +74,11 @@ class Scope:
             self.allowed &= documents.raw == filters.raw
         if filters.shared is not None:
             self.allowed &= documents.shared == filters.shared
-        conditions = {
-            "type": filters.type,
-            "status": filters.status,
-            "trust": filters.trust,
-            "tag_rows__name": filters.tag,
-            "author__username": filters.author,
+        given = {
+            name: readable(getattr(filters, name)) for name in ("type", "status", "trust", "tag", "author")
         }
-        if wanted := {field: readable(value) for field, value in conditions.items() if value}:
-            matching = access.served(self.actor).filter(**wanted).values_list("pk", flat=True)
+        if any(given.values()):
+            matching = access.served(self.actor).filter(labels.matching(**given)).values_list("pk", flat=True)
             self.allowed &= np.isin(documents.memory, list(matching))
 
     def in_projects(self, ids: Sequence[int]) -> np.ndarray:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from memories.models import Memory, Trust
 from memories.search import tuning
+from memories.search.labels import tag_key
 
 ERROR_TAG = "error"
 
@@ -44,5 +45,5 @@ def _last_confirmed(memory: Memory) -> dt.datetime:
 def _half_lives(memory: Memory, since: dt.datetime) -> float:
     if memory.pinned:
         return 0.0
-    half_life = memory.project.half_life_days * (2 if ERROR_TAG in memory.tags else 1)
+    half_life = memory.project.half_life_days * (2 if ERROR_TAG in map(tag_key, memory.tags) else 1)
     return max((timezone.now() - since).days, 0) / half_life
