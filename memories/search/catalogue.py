@@ -6,8 +6,8 @@ of index changes instead, and what is returned is checked against the access rul
 
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from django.db.models import BooleanField, ExpressionWrapper, Q
@@ -19,20 +19,15 @@ from memories.models.index import Document
 from memories.search import texts
 from memories.search.backends import backend
 from memories.search.index import KEPT_CHANGES
-from memories.search.sql import Prepared, fetch
+from memories.search.sql import fetch, marks
+from memories.served import Served, served_to
 
 _KEPT_READERS = 128
 _KEPT_POSTINGS = 1_000_000  # 16 MB
 _POSTINGS_PER_TERM = 30  # what an entry takes even when empty
-_MEMORY_FIELDS = [field.attname for field in Memory._meta.concrete_fields]
-_PROJECT_FIELDS = [field.attname for field in Project._meta.concrete_fields]
-_AUTHOR_FIELDS = [
-    field.attname
-    for field in User._meta.concrete_fields
-    if field.name not in ("password", "last_login", "date_joined")
-]
 
 Mark = tuple[int, int] | None
+Related = TypeVar("Related", Project, User)
 
 
 class Catalogue(NamedTuple):
@@ -50,26 +45,19 @@ class Catalogue(NamedTuple):
 
 
 class Reader:
-    """One reach's compiled queries, and the memories that it was last known to be served."""
+    """The memories that one actor, at one reach, was last known to be served."""
 
     def __init__(self, actor: Actor, reach: access.Reach) -> None:
-        served = access.served(actor)
-        if reach.projects is not None:
-            # Another token with this reach may be limited to these projects, and must not gain later ones.
-            served = served.filter(project__in=reach.projects)
-        self._ids = Prepared(served.values_list("pk"))
-        related = [f"project__{name}" for name in _PROJECT_FIELDS] + [
-            f"author__{name}" for name in _AUTHOR_FIELDS
-        ]
-        self._memories = Prepared(served.values_list(*_MEMORY_FIELDS, *related))
+        self._served = served_to(actor)
         self._known: tuple[Mark, np.ndarray] = (None, np.zeros(0, bool))
 
     def served(self, mark: Mark, size: int) -> np.ndarray:
         """Whether each memory id below `size` is served."""
         known_mark, served = self._known
         if mark is None or mark != known_mark:
-            changed = _changed_since(known_mark)
-            ids = [memory_id for (memory_id,) in self._ids.rows(changed)]
+            changed = changed_since(known_mark)
+            among = "" if changed is None else f"WHERE id IN ({marks(changed)})"
+            ids = [pk for (pk,) in self._served.rows(f"SELECT id FROM served {among}", changed or ())]
             served = _grown(served[:0] if changed is None else served, max([0, *ids, *(changed or [])]) + 1)
             served[changed or []] = False
             served[ids] = True
@@ -78,37 +66,37 @@ class Reader:
 
     def load(self, ids: Sequence[int]) -> dict[int, Memory]:
         """Those of these memories that are served right now, each with its project and author."""
-        found = {}
-        first, second = len(_MEMORY_FIELDS), len(_MEMORY_FIELDS) + len(_PROJECT_FIELDS)
-        projects: dict[int, Project] = {}
-        authors: dict[int, User] = {}
-        for row in self._memories.rows(ids):
-            memory = Memory.from_db("default", _MEMORY_FIELDS, row[:first])
-            if memory.project_id not in projects:
-                projects[memory.project_id] = Project.from_db("default", _PROJECT_FIELDS, row[first:second])
-            if memory.author_id not in authors:
-                authors[memory.author_id] = User.from_db("default", _AUTHOR_FIELDS, row[second:])
-            memory._state.fields_cache.update(
-                project=projects[memory.project_id], author=authors[memory.author_id]
-            )
-            found[memory.pk] = memory
-        return found
+        if not ids:
+            return {}
+        memories = self._served.memories(f"SELECT * FROM served WHERE id IN ({marks(ids)})", ids)
+        projects = _by_id(Project, (memory.project_id for memory in memories))
+        authors = _by_id(User, (memory.author_id for memory in memories))
+        for memory in memories:
+            memory.project, memory.author = projects[memory.project_id], authors[memory.author_id]
+        return {memory.pk: memory for memory in memories}
+
+
+def _by_id(model: type[Related], ids: Iterable[int]) -> dict[int, Related]:
+    """`in_bulk`, at a third of its cost."""
+    wanted = list(set(ids))
+    sql = f"SELECT * FROM {model._meta.db_table} WHERE id IN ({marks(wanted)})"
+    return {row.pk: row for row in model.objects.raw(sql, wanted)}
 
 
 _lock = threading.Lock()
-_readers: OrderedDict[access.Reach, Reader] = OrderedDict()
+_readers: OrderedDict[tuple[Served, access.Reach], Reader] = OrderedDict()
 _table: tuple[Mark, np.ndarray] = (None, np.zeros((len(Catalogue._fields), 1), np.int32))
 
 
 def reader_for(actor: Actor) -> Reader:
-    reach = access.reach(actor)
+    key = (served_to(actor), reach := access.reach(actor))
     with _lock:
-        if reach not in _readers:
-            _readers[reach] = Reader(actor, reach)
+        if key not in _readers:
+            _readers[key] = Reader(actor, reach)
             if len(_readers) > _KEPT_READERS:
                 _readers.popitem(last=False)
-        _readers.move_to_end(reach)
-        return _readers[reach]
+        _readers.move_to_end(key)
+        return _readers[key]
 
 
 def latest_mark() -> Mark:
@@ -121,7 +109,7 @@ def catalogue(mark: Mark) -> Catalogue:
     global _table
     known_mark, table = _table
     if mark is None or mark != known_mark:
-        changed = _changed_since(known_mark)
+        changed = changed_since(known_mark)
         table = _with_documents(table[:, :0] if changed is None else table, changed)
         _table = (mark, table)
     return Catalogue(*table)
@@ -155,7 +143,7 @@ def postings(mark: Mark) -> Postings:
     return known
 
 
-def _changed_since(mark: Mark) -> list[int] | None:
+def changed_since(mark: Mark) -> list[int] | None:
     """The memories changed after a mark. None if the log no longer holds it: pruned, or rolled back."""
     if mark is None:
         return None
@@ -190,3 +178,6 @@ def _grown(array: np.ndarray, size: int) -> np.ndarray:
     grown = np.zeros((*array.shape[:-1], max(size, array.shape[-1])), array.dtype)
     grown[..., : array.shape[-1]] = array
     return grown
+
+
+_changed_since = changed_since

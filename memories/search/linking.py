@@ -1,10 +1,15 @@
 """One hop along `[[links]]`, in either direction."""
 
+import itertools
+from collections.abc import Sequence
+
 from memories import links
-from memories.models import Status
+from memories.actor import Actor
+from memories.models import Memory, Status
 from memories.search import tuning
 from memories.search.hits import Hit
 from memories.search.ranking import Ranking, best_first
+from memories.search.scope import Filters, Scope
 from memories.search.sql import fetch, marks
 
 _SOURCES = 3
@@ -14,9 +19,10 @@ _MOST_ADDED = 5
 def with_linked(ranking: Ranking, hits: list[Hit]) -> list[Hit]:
     found = {hit.document: hit for hit in hits}
     brought: dict[int, Hit] = {}
-    for source, memory_id in _linked(ranking, hits[:_SOURCES]):
+    sources = {hit.memory.pk: hit for hit in hits[:_SOURCES]}
+    for source_id, memory_id in _linked(ranking.scope.actor, [hit.memory for hit in sources.values()]):
         if len(brought) < _MOST_ADDED and (document := ranking.scope.document_of(memory_id)):
-            brought.setdefault(document, source)
+            brought.setdefault(document, sources[source_id])
     for document, memory in ranking.scope.load(list(brought)).items():
         source = brought[document]
         document, memory = ranking.successor(memory) or (document, memory)
@@ -29,26 +35,35 @@ def with_linked(ranking: Ranking, hits: list[Hit]) -> list[Hit]:
     return best_first(found.values())
 
 
-def _linked(ranking: Ranking, sources: list[Hit]) -> list[tuple[Hit, int]]:
-    """Each source, best first, with the id of each memory that it links to or that links to it."""
-    actor = ranking.scope.actor
-    memories = [hit.memory for hit in sources]
+def linked_notes(actor: Actor, memories: Sequence[Memory], *, same_projects: bool = False) -> list[Memory]:
+    """A few current notes that are linked with these memories, those of the first memory first."""
+    own = {memory.pk for memory in memories}
+    linked = dict.fromkeys(pk for _, pk in _linked(actor, memories) if pk not in own)
+    if not linked:
+        return []
+    scope = Scope(actor, Filters(raw=False))
+    if same_projects:
+        scope.allowed &= scope.in_projects([memory.project_id for memory in memories])
+    documents = filter(None, map(scope.document_of, linked))
+    found: list[Memory] = []
+    while some := list(itertools.islice(documents, _MOST_ADDED - len(found))):
+        found += [memory for memory in scope.load(some).values() if memory.status != Status.SUPERSEDED]
+    return found
+
+
+def _linked(actor: Actor, memories: Sequence[Memory]) -> list[tuple[int, int]]:
+    """The id of each memory, in order, with that of each memory that it links to or that links to it."""
     written = {memory.pk: links.written_in(memory.body) for memory in memories}
-    resolver = (
-        links.Resolver(actor, (text for texts in written.values() for text in texts))
-        if any(written.values())
-        else None
-    )
+    texts = [text for texts in written.values() for text in texts]
+    resolver = links.Resolver(actor, texts) if texts else None
     incoming = (
         links.edges_to(actor, memories) if _may_have_backlinks([memory.slug for memory in memories]) else []
     )
     found = []
-    for hit in sources:
-        targets = [
-            resolver.target(text, hit.memory.project_id) for text in written[hit.memory.pk] if resolver
-        ]
-        backlinks = [edge.source_id for edge in incoming if edge.target_id == hit.memory.pk]
-        found += [(hit, memory_id) for memory_id in [*targets, *backlinks] if memory_id]
+    for memory in memories:
+        targets = [resolver.target(text, memory.project_id) for text in written[memory.pk] if resolver]
+        backlinks = [edge.source_id for edge in incoming if edge.target_id == memory.pk]
+        found += [(memory.pk, other) for other in [*targets, *backlinks] if other]
     return found
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import QuerySet
+
+from memories.served import marks as marks
 
 
 def execute(sql: str, params: Sequence[Any] = ()) -> None:
@@ -19,31 +20,12 @@ def fetch(sql: str, params: Sequence[Any] = ()) -> list[Any]:
         return cursor.fetchall()
 
 
-def marks(values: Sequence[Any]) -> str:
-    return ", ".join(["%s"] * len(values))
-
-
 class Prepared:
-    """A filtered, unordered `values_list` queryset, compiled once."""
+    """Kept for programs that use it. Search asks `memories.served`."""
 
     def __init__(self, queryset: QuerySet[Any, Any]) -> None:
-        compiler = queryset.query.get_compiler(queryset.db)
-        try:
-            self._sql, self._params = compiler.as_sql()
-        except EmptyResultSet:  # A token that is limited to no project at all.
-            self._sql, self._params = "", ()
-        self._converters = compiler.get_converters([column for column, _, _ in compiler.select])
-        self._compiler = compiler
-        self._id = f"{queryset.model._meta.db_table}.id"
+        self._queryset = queryset
 
     def rows(self, ids: Sequence[int] | None = None) -> list[Any]:
         """All its rows, or those with these primary keys."""
-        if not self._sql:
-            return []
-        if ids is None:
-            rows = fetch(self._sql, self._params)
-        else:
-            rows = (
-                fetch(f"{self._sql} AND {self._id} IN ({marks(ids)})", [*self._params, *ids]) if ids else []
-            )
-        return list(self._compiler.apply_converters(rows, self._converters)) if self._converters else rows
+        return list(self._queryset.all() if ids is None else self._queryset.filter(pk__in=ids))
