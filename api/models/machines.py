@@ -14,6 +14,7 @@ class Machine(models.Model):
     system = models.CharField(max_length=DETAIL_CHARS, blank=True)
     version = models.CharField(max_length=DETAIL_CHARS, blank=True)
     agents = models.JSONField(default=list, blank=True, help_text="Those whose hooks have called from it.")
+    tokens = models.ManyToManyField("api.Token", blank=True, editable=False, related_name="machines")
     last_contact = models.DateTimeField(default=timezone.now)
 
     class Meta:

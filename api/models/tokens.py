@@ -20,6 +20,9 @@ class Token(models.Model):
     project_ids = models.JSONField(
         null=True, blank=True, help_text="The only projects it reaches; null for all."
     )
+    by_login = models.BooleanField(
+        default=False, editable=False, help_text="`hippocampus login` made it, so one machine alone holds it."
+    )
     created = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, blank=True)

@@ -1,8 +1,11 @@
 """Who sees what upkeep found. Each record is as visible as every memory that it quotes."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
 
 from memories.access.notes import current, points_into, visible
+from memories.access.past import revisions
 from memories.access.roles import reviewed_projects
 from memories.actor import Actor
 from memories.errors import NotFound
@@ -16,9 +19,22 @@ def _decidable(actor: Actor) -> Q:
     return reviewed | (unshared & Q(author=actor.user))
 
 
+def _seen_by(actor: Actor, field: str, time: str) -> Exists:
+    """The actor could see that memory by that time. What a record quotes may since have been deleted from it."""
+    return Exists(revisions(actor).filter(memory=OuterRef(field), created__lte=OuterRef(time)))
+
+
+def _source_is_seen(actor: Actor) -> Q:
+    still_says_it = visible(actor).filter(pk=OuterRef("source"), body__contains=OuterRef("quote"))
+    return Q(source=None) | Exists(still_says_it) | _seen_by(actor, "source", "created")
+
+
 def doubts(actor: Actor) -> QuerySet[Doubt]:
     seen = visible(actor)
-    return Doubt.objects.filter(points_into(seen, "memory"), Q(source=None) | points_into(seen, "source"))
+    return Doubt.objects.filter(
+        (Q(settled_at=None) & points_into(seen, "memory")) | _seen_by(actor, "memory", "settled_at"),
+        _source_is_seen(actor),
+    )
 
 
 def open_doubts(actor: Actor) -> QuerySet[Doubt]:
@@ -27,7 +43,9 @@ def open_doubts(actor: Actor) -> QuerySet[Doubt]:
         | Q(kind=Doubt.Kind.PROOF, memory__status=Status.PENDING)
         | Q(kind=Doubt.Kind.WRONG)
     )
-    return doubts(actor).filter(holds, points_into(current(Memory.objects.all()), "memory"), settled_at=None)
+    return Doubt.objects.filter(
+        holds, points_into(current(visible(actor)), "memory"), _source_is_seen(actor), settled_at=None
+    )
 
 
 def doubts_waiting_for(actor: Actor) -> QuerySet[Doubt]:
@@ -42,20 +60,24 @@ def get_doubt(actor: Actor, doubt_id: int) -> Doubt:
     raise NotFound("There is no such doubt.")
 
 
+def _with_sides(found: QuerySet[Conflict]) -> QuerySet[Conflict]:
+    sides = [f"{side}__{related}" for side in ("first", "second") for related in ("project", "author")]
+    return found.select_related(*sides)
+
+
 def all_conflicts(actor: Actor) -> QuerySet[Conflict]:
     """Settled ones too."""
     seen = visible(actor)
-    sides = [f"{side}__{related}" for side in ("first", "second") for related in ("project", "author")]
-    return Conflict.objects.filter(points_into(seen, "first"), points_into(seen, "second")).select_related(
-        *sides
-    )
+    unsettled = Q(points_into(seen, "first"), points_into(seen, "second"), settled_at=None)
+    settled = _seen_by(actor, "first", "settled_at") & _seen_by(actor, "second", "settled_at")
+    return _with_sides(Conflict.objects.filter(unsettled | settled))
 
 
 def conflicts(actor: Actor) -> QuerySet[Conflict]:
     """The open ones: unsettled, and with both sides still served as true."""
-    live = current(Memory.objects.all())
-    return all_conflicts(actor).filter(
-        points_into(live, "first"), points_into(live, "second"), settled_at=None
+    live = current(visible(actor))
+    return _with_sides(
+        Conflict.objects.filter(points_into(live, "first"), points_into(live, "second"), settled_at=None)
     )
 
 
@@ -71,8 +93,8 @@ def get_conflict(actor: Actor, conflict_id: int) -> Conflict:
 
 
 def changes(actor: Actor) -> QuerySet[Change]:
-    seen = visible(actor)
-    return Change.objects.filter(points_into(seen, "memory"), Q(other=None) | points_into(seen, "other"))
+    found = Change.objects.alias(by=Coalesce("run__finished", Value(timezone.now())))
+    return found.filter(_seen_by(actor, "memory", "by"), Q(other=None) | _seen_by(actor, "other", "by"))
 
 
 def runs(actor: Actor) -> QuerySet[Run]:

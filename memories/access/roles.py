@@ -27,14 +27,15 @@ def reach(actor: Actor) -> Reach:
     require(actor, READ)
     if is_admin(actor) or actor.projects == frozenset():
         return Reach(actor.user.pk, actor.is_job, actor.projects)
-    sql, params = _projects_sql(actor)
+    sql, params = _projects_sql(actor, actor.user.is_guest)
     with connection.cursor() as cursor:
         cursor.execute(sql, params)
         return Reach(actor.user.pk, False, frozenset(pk for (pk,) in cursor.fetchall()))
 
 
 @lru_cache(maxsize=256)
-def _projects_sql(actor: Actor) -> tuple[str, Any]:
+def _projects_sql(actor: Actor, is_guest: bool) -> tuple[str, Any]:
+    # Users compare by id, so what shapes the query must be in the cache's key.
     # Every search asks, and building the query costs ten times more than running it.
     return projects(actor).order_by().values_list("pk").query.sql_with_params()
 
@@ -63,9 +64,9 @@ def projects(actor: Actor) -> QuerySet[Project]:
     found = Project.objects.all()
     if actor.projects is not None:
         found = found.filter(pk__in=actor.projects)
-    if not is_admin(actor):
-        found = found.filter(Q(restricted=False) | member_of(actor))
-    return found
+    if is_admin(actor):
+        return found
+    return found.filter(member_of(actor) if actor.user.is_guest else Q(restricted=False) | member_of(actor))
 
 
 def projects_with_reviewer_role(actor: Actor) -> QuerySet[Project]:
@@ -111,12 +112,16 @@ def role(actor: Actor, project: Project) -> Role | None:
     if is_admin(actor):
         return Role.REVIEWER
     held = Membership.objects.filter(user=actor.user, project=project).values_list("role", flat=True).first()
-    if held is None and project.restricted:
+    if held is None and (project.restricted or actor.user.is_guest):
         return None
     # Being made a reader is always meant: `writer` is also how a team's reviewer joins a restricted project.
     if actor.user.reviews_all and held != Role.READER:
         return Role.REVIEWER
     return Role(held or Role.WRITER)
+
+
+def may_make_projects(actor: Actor) -> bool:
+    return actor.projects is None and not actor.user.is_guest
 
 
 def can_write(actor: Actor, project: Project) -> bool:
@@ -161,4 +166,4 @@ def newcomers(source: Project, target: Project) -> QuerySet[User]:
     strangers = User.objects.filter(memberships__project=target, is_superuser=False).exclude(
         memberships__project=source
     )
-    return strangers.order_by("username") if source.restricted else strangers.none()
+    return (strangers if source.restricted else strangers.filter(is_guest=True)).order_by("username")

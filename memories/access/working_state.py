@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from memories.access.roles import find_project, projects, require
 from memories.actor import READ, Actor
 from memories.errors import NotFound
-from memories.models.continuity import Handoff, Note, Snapshot, TrailEvent
+from memories.models.continuity import Handoff, Note, Resumption, Snapshot, TrailEvent
 
 Row = TypeVar("Row", bound=Note)
 
@@ -37,6 +37,10 @@ def get_handoff(actor: Actor, handoff_id: int) -> Handoff:
     if handoff := handoffs(actor).filter(pk=handoff_id).first():
         return handoff
     raise NotFound("There is no such handoff.")
+
+
+def resumptions(actor: Actor) -> QuerySet[Resumption]:
+    return Resumption.objects.filter(handoff__in=handoffs(actor).values("pk"))
 
 
 def snapshots(actor: Actor, project: str | None = None) -> QuerySet[Snapshot]:

@@ -1,6 +1,7 @@
 """Projects, their settings, aliases and members."""
 
 from django.conf import settings
+from django.db.models import F
 
 from memories import access, fields, limits, names
 from memories.actions import store
@@ -8,7 +9,7 @@ from memories.actions.audit import log_event
 from memories.actor import WRITE, Actor
 from memories.errors import Clash, Forbidden, Invalid
 from memories.mirror import paths
-from memories.models import Membership, Project, ProjectAlias, Role, User
+from memories.models import Membership, Project, ProjectAlias, Proposal, Revision, Role, User
 
 
 def project_for_write(actor: Actor, name: str) -> Project:
@@ -16,7 +17,7 @@ def project_for_write(actor: Actor, name: str) -> Project:
     access.require(actor, WRITE)
     name = fields.clean_field("project", name)
     project = access.project_named(name)
-    if project is None and actor.projects is None:
+    if project is None and access.may_make_projects(actor):
         project = Project.objects.create(name=name, key=names.fold(name), auto_approve=settings.AUTO_APPROVE)
         store.touch_project(project)
     if project is None or not access.can_write(actor, project):
@@ -55,11 +56,24 @@ def configure_project(
         _changed(actor, project, f"set {name} to {str(value).lower()}")
     project.save(update_fields=list(changes))
     if "restricted" in changes:
-        _move_files(project)
+        _follow_restriction(project)
+        move_files(project)
     return project
 
 
-def _move_files(project: Project) -> None:
+def _follow_restriction(project: Project) -> None:
+    if project.restricted:
+        project.memberships.update(joined_while_open=False)
+        return
+    # What stands today is now open to all. What it replaced stays with the members.
+    here = {"project_then": project, "restricted_then": True}
+    Revision.objects.filter(**here, version=F("memory__version")).update(restricted_then=False)
+    Proposal.objects.filter(**here, memory__project=project, state=Proposal.State.OPEN).update(
+        restricted_then=False
+    )
+
+
+def move_files(project: Project) -> None:
     for memory in project.memories.select_related("author").defer("body"):
         left_path = memory.mirror_path
         paths.place(memory)
@@ -78,7 +92,13 @@ def set_member(actor: Actor, project: Project, user: User, role: str | None) -> 
         return
     if role not in Role.values:
         raise Invalid(f"'role' must be one of: {', '.join(Role.values)}.")
-    Membership.objects.update_or_create(project=project, user=user, defaults={"role": role})
+    is_open = Project.objects.filter(pk=project.pk, restricted=False).exists()
+    Membership.objects.update_or_create(
+        project=project,
+        user=user,
+        defaults={"role": role},
+        create_defaults={"role": role, "joined_while_open": is_open},
+    )
     _changed(actor, project, f"made {user} a {role}")
 
 

@@ -63,6 +63,21 @@ class Handoff(TaskNote):
         return f"/handoffs/{self.pk}/"
 
 
+class Resumption(models.Model):
+    """Someone has taken up a handoff. Several people can, and it opens the sessions of each."""
+
+    handoff = models.ForeignKey(Handoff, models.CASCADE, related_name="resumptions")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    event = models.ForeignKey("Event", models.SET_NULL, null=True, editable=False, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["handoff", "user"], name="one_resumption")]
+
+    def __str__(self) -> str:
+        return f"Resumption {self.pk}"
+
+
 class TrailEvent(Note):
     session = models.CharField(max_length=limits.LABEL_CHARS)
     agent = models.CharField(max_length=limits.LABEL_CHARS, blank=True)

@@ -59,6 +59,9 @@ class Membership(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role, default=Role.WRITER)
+    joined_while_open = models.BooleanField(
+        default=False, editable=False, help_text="So the history from when it was restricted is not theirs."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_role_per_project")]

@@ -14,6 +14,10 @@ class User(AbstractUser):
 
     is_service = models.BooleanField(default=False, help_text="Holds tokens and never signs in.")
     reviews_all = models.BooleanField(default=False, help_text="Reviews every project they can see.")
+    is_guest = models.BooleanField(default=False, help_text="Sees only the projects they are a member of.")
+    disabled_at = models.DateTimeField(
+        null=True, editable=False, help_text="The last time. Set-password links from before it are dead."
+    )
     is_placeholder = models.BooleanField(
         default=False, editable=False, help_text="Known only as an author in the mirror's files."
     )
@@ -33,7 +37,9 @@ class User(AbstractUser):
 
     @property
     def team_role(self) -> str:
-        return "admin" if self.is_admin else "reviewer" if self.reviews_all else "writer"
+        if self.is_admin:
+            return "admin"
+        return "guest" if self.is_guest else "reviewer" if self.reviews_all else "writer"
 
 
 class Invitation(models.Model):
@@ -51,6 +57,7 @@ class Invitation(models.Model):
         related_name="invitations",
         help_text="Where the role holds; none for the whole team.",
     )
+    guest = models.BooleanField(default=False, help_text="They see that project alone.")
     email = models.EmailField(blank=True)
     uses_left = models.PositiveIntegerField(default=1)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="invitations")
@@ -58,7 +65,12 @@ class Invitation(models.Model):
     expires_at = models.DateTimeField()
 
     def __str__(self) -> str:
-        return f"{self.role} of {self.project}" if self.project else self.role
+        role = f"{self.role} of {self.project}" if self.project else self.role
+        return f"{role} (a guest)" if self.makes_guest else role
+
+    @property
+    def makes_guest(self) -> bool:
+        return self.guest or self.role == "reader"
 
 
 class Digest(models.Model):
