@@ -11,6 +11,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from hippocampus.operations import backups, releases
+from memories.search import index
 
 logger = logging.getLogger(__name__)
 
@@ -37,8 +38,8 @@ def migrate() -> None:
         executor = MigrationExecutor(connection)
         applied = executor.loader.applied_migrations
         releases.refuse_newer(applied, "The database")
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        if applied:
-            logger.info("Backed up to %s before migrating.", backups.make_and_prune("before-migration"))
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if applied:
+                logger.info("Backed up to %s before migrating.", backups.make_and_prune("before-migration"))
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        index.upgrade()
