@@ -21,6 +21,19 @@ def fold(name: str) -> str:
 
 def slug(name: str) -> str:
     """Hippocampus 0.4's slug (`Cópia_Diária` gives `copia-diaria`), keeping other scripts and emoji."""
+    return _slug(name, keep_signs=False)
+
+
+def spelling(name: str) -> str:
+    """Equal for two ways to write one name. Unlike the slug it keeps signs, so C, C++ and C# are three."""
+    return _slug(name, keep_signs=True)
+
+
+def _is_sign(char: str) -> bool:
+    return char in "#*%^" or unicodedata.category(char) in ("Sm", "Sc")
+
+
+def _slug(name: str, *, keep_signs: bool) -> str:
     kept: list[str] = []
     for char in unicodedata.normalize("NFKD", name).lower():
         category = unicodedata.category(char)
@@ -29,8 +42,14 @@ def slug(name: str) -> str:
             if kept and not kept[-1].isascii():
                 kept.append(char)
         else:
-            kept.append(char if char.isalnum() or category == "So" else "-")
+            counts = char.isalnum() or category == "So" or (keep_signs and _is_sign(char))
+            kept.append(char if counts else "-")
     return unicodedata.normalize("NFC", re.sub("-+", "-", "".join(kept)).strip("-"))[:_SLUG_CHARS]
+
+
+def tidy(name: str) -> str:
+    """The name that a tool stores: the slug, as in 0.4, unless that would lose a sign."""
+    return slug(name) if slug(name) and slug(name) == spelling(name) else name
 
 
 def file_name(name: str) -> str:
