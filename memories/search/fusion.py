@@ -84,6 +84,16 @@ class Fusion:
             if lift > self.candidates.get(neighbour, own).get("neighbour", 0):
                 self.candidates[neighbour] = {**own, "neighbour": lift}
 
+    def add_exact(self) -> None:
+        """To a model, `node-17` is as good as `node-07`. So the note that holds the very code is lifted."""
+        shares = self._words.code_shares()
+        if not shares.any():
+            return
+        top = max((sum(channels.values()) for channels in self.candidates.values()), default=0)
+        for document, channels in self.candidates.items():
+            if share := float(shares[document]):
+                channels["exact"] = top * share**tuning.EXACT_POWER
+
     def _neighbours(self, document: int) -> list[tuple[int, float]]:
         sittings = self._scope.documents.sitting
         if not sittings[document]:

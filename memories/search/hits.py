@@ -46,6 +46,24 @@ class Hit:
         return self.words.counts(self.document)
 
     @property
+    def coverage(self) -> float:
+        """The share of the query's weight in the terms that it holds, however seldom."""
+        return sum(self.words.postings[term].idf for term in self.strengths) / (self.words.weight or 1)
+
+    @property
+    def matches_well(self) -> bool:
+        """False for what is merely the nearest. Without a model, every hit shares a word and counts."""
+        if self.replaces:
+            return self.replaces.matches_well
+        if not self.meaning or self.coverage >= tuning.WELL_BY_WORDS:
+            return True
+        lowest, highest = tuning.WELL_BETWEEN
+        bar = min(max(self.meaning.at_place(tuning.CROWD_PLACE) + tuning.ABOVE_CROWD, lowest), highest)
+        if not self.strengths:
+            bar += tuning.UNKNOWN_WORD / max(len(self.words.postings), 1)
+        return self.relevance >= bar
+
+    @property
     def terms(self) -> list[str]:
         """The words of the query that it holds."""
         return self.words.as_written(self.strengths)
@@ -58,7 +76,6 @@ class Hit:
         if len(spans) == 1:
             return spans[0]
         cosines = self.meaning.cosines.get(self.document, {}) if self.meaning else {}
-        whole = sum(found.idf for found in self.words.postings.values())
         # A stem's last letter may not be the word's (`ready` gives `readi`).
         needles = {
             term: term.removeprefix(EXACT) if len(term) < 5 else term.removeprefix(EXACT).rstrip("i")
@@ -72,7 +89,7 @@ class Hit:
             meaning = (
                 self.meaning.scale.meaning(cosines[position]) if self.meaning and position in cosines else 0
             )
-            return meaning + tuning.WORDS * held / (whole or 1), -position
+            return meaning + tuning.WORDS * held / (self.words.weight or 1), -position
 
         # A bare `# Title` above the first heading says nothing that the name does not.
         telling = [

@@ -1,6 +1,7 @@
-"""Two rules of order that no weight on a single memory can express."""
+"""Rules of order that no weight on a single memory can express."""
 
 import itertools
+import math
 
 from memories.search import tuning, weights
 from memories.search.hits import Hit
@@ -46,3 +47,19 @@ def raw_last(hits: list[Hit]) -> list[Hit]:
         for hit in raw:
             hit.weights["raw"] = _JUST_BELOW * notes[-1].score / best_raw
     return notes + raw
+
+
+def with_room_for_raw(hits: list[Hit], limit: int) -> list[Hit]:
+    """The first `limit` of `raw_last`'s hits. The last places go to raw content that fits better than their notes."""
+    shown, left_out = hits[:limit], [hit for hit in hits[limit:] if hit.memory.raw]
+    notes, raw = [hit for hit in shown if not hit.memory.raw], [hit for hit in shown if hit.memory.raw]
+    if not left_out or not notes:
+        return shown
+    most_words = max(note.coverage for note in notes)
+    places = math.ceil(limit * tuning.RAW_SHARE_OF_PLACES)
+    for hit in sorted(left_out, key=lambda hit: hit.coverage <= most_words):
+        is_better = hit.coverage > most_words or hit.score / hit.weights.get("raw", 1) > notes[-1].score
+        if is_better and len(raw) < places and len(notes) > 1:
+            notes.pop()
+            raw.append(hit)
+    return notes + best_first(raw)

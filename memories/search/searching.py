@@ -1,5 +1,6 @@
 """Search: the answer to a question that someone asked."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from memories import access, limits
@@ -11,6 +12,8 @@ from memories.search.ranking import Ranking, preference_for, rerank
 from memories.search.scope import Filters, Scope
 from memories.search.terms import readable
 from memories.search.words import Words
+
+NO_GOOD_MATCH = "Nothing matches well. These are only the nearest memories."
 
 
 def search(
@@ -42,7 +45,13 @@ def search(
     preference = preference_for(scope, current_project)
     ranking = Ranking(scope, words, finish_meaning(scope), preference, limit)
     ranking.fusion.add_neighbours()
+    ranking.fusion.add_exact()
     hits = ordering.newer_first(rerank(query, ranking.hits(history=history)))
     if expand:
         hits = linking.with_linked(ranking, hits)
-    return ordering.raw_last(hits)[:limit]
+    return ordering.with_room_for_raw(ordering.raw_last(hits), limit)
+
+
+def only_nearest(hits: Sequence[Hit]) -> bool:
+    """Whether there are hits, and none matches well. Whoever shows them then says `NO_GOOD_MATCH`."""
+    return bool(hits) and not any(hit.matches_well for hit in hits)

@@ -17,6 +17,8 @@ TELLING_TITLE_TERMS = 3
 MEANING = 1.0
 WORDS = 1.5
 NAMED = 0.1  # The query holds the note's whole name.
+# A query that is only a code doubles the best score for its holders. One code in a sentence adds next to nothing.
+EXACT_POWER = 3
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
 
 # A short, unnamed note is often half of a thought. Those written beside a hit close this much of the gap to it.
@@ -25,6 +27,15 @@ SHORT_NOTE_CHARS = 500
 
 LINKED = 0.7
 RERANKED = 0.6
+
+# A hit matches well if it holds this share of the query's weight in words,
+WELL_BY_WORDS = 0.6
+# or if its relevance stands clear of the note at this place by meaning, within these bounds.
+CROWD_PLACE = 10
+ABOVE_CROWD = 0.3
+WELL_BETWEEN = (0.7, 1.0)
+# A made-up word lies near many short notes. So a hit that shares no word needs this much more, per query term.
+UNKNOWN_WORD = 0.4
 
 STATUS = {"resolved": 0.85, "superseded": 0.6}
 TRUST = {"verified": 1.05, "inferred": 0.97, "stale": 0.85}
@@ -36,5 +47,6 @@ UNUSED_HALF_LIVES = 2
 
 # Raw content follows the reviewed notes that reach this share of its score, and displaces the rest.
 BESIDE_RAW = 0.6
+RAW_SHARE_OF_PLACES = 0.25  # The most that it takes from notes.
 # Two notes that share this much of their wording tell one fact, and the newer goes first.
 SAME_FACT = 0.6

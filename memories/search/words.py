@@ -1,5 +1,6 @@
 """BM25 over the documents of a scope."""
 
+import functools
 import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -69,9 +70,9 @@ class Words:
         if prefix and self.tokens and text.endswith(self.tokens[-1].text):
             self._complete(scope, self.tokens[-1])
         self.shares = np.zeros(len(scope.allowed))
-        whole = sum(found.idf for found in self.postings.values())
+        self.weight = sum(found.idf for found in self.postings.values())
         for found in self.postings.values():
-            self.shares[found.documents] += found.scores / whole
+            self.shares[found.documents] += found.scores / self.weight
 
     def _complete(self, scope: Scope, unfinished: Token) -> None:
         """Let the word that is still being typed match all that start with it."""
@@ -83,6 +84,20 @@ class Words:
                     if not len(found.documents) and not term.startswith(EXACT):
                         found = posting(scope, stem)
                 self.postings[term] = found
+
+    def code_shares(self) -> np.ndarray:
+        """Each document's part of the whole weight, counting only the codes and days that it holds as written."""
+        found = np.zeros(len(self.shares))
+        for token in dict.fromkeys(self.tokens):
+            if any(map(_is_code, token.terms)) and self.postings.keys() >= set(token.terms):
+                day = [term for term in dates.named_in(token.text) if term in self.postings]
+                holders = functools.reduce(
+                    np.intersect1d, (self.postings[term].documents for term in token.terms)
+                )
+                if day:
+                    holders = np.union1d(holders, self.postings[day[-1]].documents)
+                found[holders] += sum(self.postings[term].idf for term in [*token.terms, *day]) / self.weight
+        return np.minimum(found, 1)
 
     def counts(self, document_id: int) -> dict[str, int]:
         """The terms that a document holds, and how often."""
@@ -103,6 +118,10 @@ class Words:
             else:
                 found += [term.removeprefix(EXACT) for term in token.terms if term in matched]
         return list({fold(word): word for word in found}.values())
+
+
+def _is_code(term: str) -> bool:
+    return term.startswith(EXACT) or any(map(str.isdigit, term))
 
 
 def _most_telling(found: Iterable[str], limit: int) -> list[str]:

@@ -69,6 +69,26 @@ def test_a_code_deep_in_a_very_long_note_is_found(notes, reviewer):
     assert "zq-7741" in recall(reviewer.actor, "what is zq-7741?", budget=150).context
 
 
+@pytest.mark.parametrize("typing", [False, True])
+def test_the_note_with_the_very_host_comes_before_its_lookalikes(model, reviewer, typing):
+    for number in range(10, 34):
+        reviewer.save(f"node-{number} is a worker node in rack {number % 4}.", name=f"node-{number}")
+    story = "The invoice export ran out of memory in spring, and finance waited two days for their report. "
+    reviewer.save(f"{story * 3}It now runs on node-07.", name="export", modified="2020-01-01T03:00:00Z")
+    indexer.catch_up()
+
+    for query in ("node-07", "what runs on node-07?", "2019-12-31"):
+        hits = search(reviewer.actor, query, prefix=typing)
+        assert (hits[0].memory.name, hits[0].matches_well) == ("export", True)
+
+
+def test_a_made_up_word_matches_nothing_well(notes, teammate):
+    for query in ("xqzzyplugh", "qwfp zxcvb", "how long to bake a potato"):
+        assert not any(hit.matches_well for hit in search(teammate.actor, query))
+    for query in ("pnpm", IN_CHINESE, "uploading a big file is rejected"):
+        assert search(teammate.actor, query)[0].matches_well
+
+
 def test_nearer_hidden_notes_do_not_crowd_a_visible_one_out(notes, writer, teammate, monkeypatch):
     monkeypatch.setattr(meaning, "NEAREST_SECTIONS", 2)
     for number in range(5):

@@ -10,7 +10,8 @@ from memories import actions
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models import Memory
-from memories.search import index, search
+from memories.models.index import Section
+from memories.search import index, search, texts
 
 
 def found(person, query, **options):
@@ -34,6 +35,14 @@ def found(person, query, **options):
         ("migracoes", "Nunca rode migrações na sexta.", "Nunca rode testes na sexta."),
         ("развёртывание", "РАЗВЁРТЫВАНИЕ по пятницам.", "Тесты по пятницам."),
         ("deploying", "We deployed it.", "We tested it."),
+        ("השרת", "הַשָׁרָת נָפַל.", "המסד נפל."),
+        ("הַשָּׁרָ֥ת", "השרת נפל.", "המסד נפל."),
+        ("تشغيل", "تَشْغِيل الخادم.", "إيقاف الخادم."),
+        ("ايقاف", "إيقـــاف الخادم.", "تشغيل الخادم."),
+        ("8080", "المنفذ ٨٠٨٠.", "المنفذ ٩٠٩٠."),
+        ("YAZICI", "Yazıcı bozuk.", "Ekran bozuk."),
+        ("istanbul", "İSTANBUL ofisi.", "Ankara ofisi."),
+        ("lodz", "Biuro: Łódź.", "Biuro: Kraków."),
         ("🚀", "Ship it 🚀", "Ship it 🐢"),
     ],
 )
@@ -128,7 +137,29 @@ def test_rebuild_restores_a_lost_index(reviewer, writer):
     assert found(reviewer, "jenkins") == found(writer, "buildkite") == ["ci"]
 
 
+def test_an_upgrade_indexes_the_terms_of_another_format_again(reviewer, writer, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(index, "_FORMAT_MARK", "")
+        older.setattr(texts, "weighted_terms", lambda memory: ["yazıcı"])
+        memory = reviewer.save("Yazıcı bozuk.", name="printer")
+        actions.update_memory(writer.actor, memory.pk, {"body": "Yazıcı tamir edildi."})
+    sections = list(Section.objects.values_list("pk"))
+    assert found(reviewer, "YAZICI") == []
+
+    index.upgrade()
+
+    assert found(reviewer, "YAZICI") == found(writer, "YAZICI") == ["printer"]
+    assert list(Section.objects.values_list("pk")) == sections
+
+
 class TestAccess:
+    def test_a_role_counts_from_the_next_search(self, vault, reviewer, outsider):
+        reviewer.save(name="db", project="vault")
+
+        for is_admin, names in ((False, []), (True, ["db"]), (False, [])):
+            outsider.user.is_superuser = outsider.user.is_staff = is_admin
+            assert found(outsider, "node-07") == names
+
     def test_a_proposal_serves_its_author_and_the_team_after_approval(self, writer, teammate, reviewer):
         memory = writer.save(name="db")
         assert [found(person, "node-07") for person in (writer, teammate, reviewer)] == [["db"], [], []]
@@ -194,14 +225,16 @@ class TestFilters:
             {"status": "pending"},
             {"trust": "inferred"},
             {"tag": "ops"},
+            {"tag": "#OPS"},
+            {"tag": "réseau"},
             {"author": "admin"},
+            {"author": "@Admin"},
         ],
     )
     def test_each_narrows_the_results(self, reviewer, admin, wanted):
-        reviewer.save(name="other")
-        admin.save(
-            name="this", project="billing", type="feedback", status="pending", trust="inferred", tags=["ops"]
-        )
+        reviewer.save(name="other", tags=["devops"])
+        fields = {"type": "feedback", "status": "pending", "trust": "inferred", "tags": ["ops", "#RÉSEAU"]}
+        admin.save(name="this", project="billing", **fields)
 
         assert found(reviewer, "node-07", **wanted) == ["this"]
 
@@ -278,6 +311,13 @@ class TestStanding:
         for date in ("on 7 March, 2025", "March 7th 2025", "2025-03-07", "em março de 2025"):
             assert found(reviewer, f"outage {date}")[0] == "march"
 
+    @pytest.mark.parametrize("written", ["2026-03-31T20:30:00-07:00", "2026-03-31T06:00:00+09:00"])
+    def test_a_time_is_found_by_its_writers_day(self, reviewer, written):
+        reviewer.save("The queue stalled.", name="that-day", modified=written)
+        reviewer.save("The cache stalled.", name="next-day", modified="2026-04-01")
+
+        assert found(reviewer, "2026-03-31") == ["that-day"]
+
     def test_a_note_written_beside_the_best_is_lifted(self, reviewer):
         reviewer.save("Backups: ask finance.", name="far", modified="2025-03-08")
         reviewer.save("Why did nightly backups stall on Sunday?", name="1", modified="2025-03-07")
@@ -296,6 +336,19 @@ class TestStanding:
 
         assert [hit.memory.raw for hit in hits] == [False, True, True]
         assert hits[0].score > hits[1].score
+
+    def test_raw_content_that_alone_holds_the_words_takes_the_last_place(self, reviewer):
+        for number in range(12):
+            word = ("kafka", "rebalance")[number % 2]
+            reviewer.save(f"On {word}.", name=f"{word}-{number}")
+        message = "we saw a kafka rebalance again last night, so somebody should really look at it soon"
+        actions.create_memory(Actor.job("slack"), {"project": "shop", "body": message}, raw=True)
+
+        hits = search(reviewer.actor, "kafka rebalance", limit=5)
+
+        assert [hit.memory.raw for hit in hits] == [False] * 4 + [True]
+        assert hits[3].score > hits[4].score
+        assert not search(reviewer.actor, "kafka rebalance", limit=1)[0].memory.raw
 
 
 class TestSuccession:
@@ -338,3 +391,12 @@ class TestLinks:
             ("consumer", "broker"),
         }
         assert found(reviewer, "kafka", expand=False) == ["broker"]
+
+    def test_a_namesake_in_another_project_brings_none_of_its_links(self, reviewer):
+        reviewer.save("Kafka needs Java.", name="setup")
+        reviewer.save("Start at [[setup]].", name="overview")
+        reviewer.save("Nothing to install.", name="setup", project="billing")
+        reviewer.save("Begin at [[setup]].", name="own", project="billing")
+        reviewer.save("As in [[shop/setup]].", name="named", project="billing")
+
+        assert sorted(found(reviewer, "kafka")) == ["named", "overview", "setup"]
