@@ -141,7 +141,8 @@ class Server:
         """A token, and its user on first use. The user `admin` is one, and gets every scope by default."""
         scopes = scopes or ("read,write,review" if user == "admin" else "read,write")
         if not any(known == user for known, _ in self._tokens):
-            self.run("user", "add", user, *(["--admin"] if user == "admin" else []))
+            # Unchecked: a folder that is used again has the user already.
+            self.run("user", "add", user, *(["--admin"] if user == "admin" else []), check=False)
         if (user, scopes) not in self._tokens:
             self._tokens[user, scopes] = self.run(
                 "token", "create", "--user", user, "--scopes", scopes
