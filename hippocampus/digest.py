@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from hippocampus.addresses import base_url
-from memories import access, actions
+from memories import access, actions, waiting
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models.users import Digest
@@ -64,13 +64,13 @@ def compose(actor: Actor) -> tuple[str, str] | None:
     """The subject and the text, or None when nothing waits. It leaves the server, so it quotes no memory."""
     by_project: Counter[str] = Counter()
     kinds, dates = [], []
-    for waiting, project, label in (
-        (access.awaiting_review(actor), "project__name", "New memories"),
+    for found, project, label in (
+        (waiting.new_memories(actor), "project__name", "New memories"),
         (access.proposals_awaiting_review(actor), "memory__project__name", "Proposed changes"),
         (visibility.conflicts_waiting_for(actor), "first__project__name", "Conflicts"),
         (visibility.doubts_waiting_for(actor), "memory__project__name", "Notes to check again"),
     ):
-        rows = list(waiting.order_by().values_list(project).annotate(Count("pk"), Min("created")))
+        rows = list(found.order_by().values_list(project).annotate(Count("pk"), Min("created")))
         if rows:
             kinds.append(f"{label}: {sum(count for _, count, _ in rows):,}")
             by_project.update({name: count for name, count, _ in rows})

@@ -2,10 +2,11 @@
 
 import copy
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import QuerySet
 
-from memories import snapshots
+from memories import access, snapshots
 from memories.actor import Actor
 from memories.models import Memory, Proposal
 
@@ -16,10 +17,14 @@ def open_edits(actor: Actor) -> QuerySet[Proposal]:
     return Proposal.objects.filter(author=actor.user.pk, state=Proposal.State.OPEN, kind=Proposal.Kind.EDIT)
 
 
+def shown_changes(proposal: Proposal) -> dict[str, Any]:
+    return {name: value for name, value in proposal.changes.items() if name in SHOWN}
+
+
 def with_proposal(memory: Memory, proposal: Proposal) -> Memory:
     """A copy of the memory as the proposal would leave it."""
     shown = copy.copy(memory)
-    snapshots.assign(shown, {name: value for name, value in proposal.changes.items() if name in SHOWN})
+    snapshots.assign(shown, shown_changes(proposal))
     shown.draft = proposal
     return shown
 
@@ -28,9 +33,16 @@ def as_seen_by(actor: Actor, memories: Iterable[Memory]) -> list[Memory]:
     memories = list(memories)
     if not memories or actor.is_job:
         return memories
-    own = {edit.memory_id: edit for edit in open_edits(actor).filter(memory__in=[m.pk for m in memories])}
+    # Once a memory is its author's again, they change it at once, and a draft would hide that.
+    shared = [memory.pk for memory in memories if memory.is_shared]
+    own = {edit.memory_id: edit for edit in open_edits(actor).filter(memory__in=shared)}
     return [with_proposal(memory, own[memory.pk]) if memory.pk in own else memory for memory in memories]
 
 
 def one_as_seen_by(actor: Actor, memory: Memory) -> Memory:
     return as_seen_by(actor, [memory])[0]
+
+
+def body_to_extend(actor: Actor, memory: Memory) -> str:
+    """The text to add a line to. A reviewer's addition is stored at once, and must not take a draft with it."""
+    return memory.body if access.skips_review(actor, memory.project) else one_as_seen_by(actor, memory).body

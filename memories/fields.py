@@ -3,8 +3,9 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
@@ -27,6 +28,9 @@ STATUS_ALIASES = {
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# "privte" and "privacy" reach it; "provider" and "priority" do not.
+_NEAR_MISS = 0.7
+_MOST_NAMED = 20
 
 
 @dataclass
@@ -78,7 +82,8 @@ def _flag(value: Any, masked: set[str]) -> bool:
     return word in ("true", "yes", "1")
 
 
-def _time(value: Any, masked: set[str]) -> dt.datetime | None:
+def _moment(value: Any) -> dt.datetime | None:
+    """As written, in its own offset."""
     if value is None or value == "":
         return None
     try:
@@ -87,11 +92,17 @@ def _time(value: Any, masked: set[str]) -> dt.datetime | None:
         moment = None
     if moment is None or not 1900 <= moment.year <= 2200:
         raise ValueError("must be a day (2026-05-04) or a time (2026-05-04T09:30:00Z) from 1900 to 2200")
+    return moment
+
+
+def _time(value: Any, masked: set[str]) -> dt.datetime | None:
+    if (moment := _moment(value)) is None:
+        return None
     return moment.astimezone(dt.UTC) if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
 
 
 def _day(value: Any, masked: set[str]) -> dt.date | None:
-    moment = _time(value, masked)
+    moment = _moment(value)
     return moment.date() if moment else None
 
 
@@ -183,6 +194,21 @@ def clean(given: Mapping[str, Any], *, required: tuple[str, ...] = ()) -> Cleane
         problems = dict(sorted(problems.items()))
         raise Invalid("; ".join(f"'{name}' {why}" for name, why in problems.items()) + ".", fields=problems)
     return cleaned
+
+
+def unknown(given: Mapping[str, Any], known: Collection[str]) -> list[str]:
+    """The keys that mean nothing here. A misspelt `private` is refused: ignoring it would share the note."""
+    keys = sorted(key for key in given if key not in known)
+    for key in keys:
+        word = key[:40].strip().casefold()
+        if "privat" in word or SequenceMatcher(None, word, "private").ratio() >= _NEAR_MISS:
+            why = "is not a field. Did you mean 'private'? Nothing was stored"
+            raise Invalid(f"'{_shown(key)}' {why}.", fields={_shown(key): why})
+    return [_shown(key) for key in keys[:_MOST_NAMED]]
+
+
+def _shown(key: str) -> str:
+    return redact(UNSTORABLE.sub("?", key[: limits.LABEL_CHARS])).text
 
 
 def clean_field(name: str, value: Any) -> Any:

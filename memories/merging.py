@@ -10,6 +10,11 @@ from memories.errors import Clash
 _MAX_LINES = 3_000
 
 
+def lines_of(text: str) -> list[str]:
+    """Whichever way they end: a browser, a file and an agent each have their own."""
+    return text.replace("\r\n", "\n").split("\n")
+
+
 def _edits(base: list[str], edited: list[str]) -> set[tuple[int, int, tuple[str, ...]]]:
     steps = SequenceMatcher(None, base, edited).get_opcodes()
     return {(start, end, tuple(edited[low:high])) for tag, start, end, low, high in steps if tag != "equal"}
@@ -17,7 +22,7 @@ def _edits(base: list[str], edited: list[str]) -> set[tuple[int, int, tuple[str,
 
 def merge_text(base: str, ours: str, theirs: str) -> str | None:
     """Both edits applied to `base`, or None when they touch the same lines."""
-    original, left, right = (text.split("\n") for text in (base, ours, theirs))
+    original, left, right = map(lines_of, (base, ours, theirs))
     if max(len(original), len(left), len(right)) > _MAX_LINES:
         return None
     merged: list[str] = []
@@ -27,7 +32,7 @@ def merge_text(base: str, ours: str, theirs: str) -> str | None:
             return None
         merged += [*original[position:start], *lines]
         position = end
-    return "\n".join(merged + original[position:])
+    return ("\r\n" if "\r\n" in ours else "\n").join(merged + original[position:])
 
 
 def rebase(changes: Mapping[str, Any], base: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:

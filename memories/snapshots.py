@@ -6,15 +6,17 @@ from typing import Any
 
 from memories.models import Memory
 
-# What its author writes. Restoring an old version brings back these.
-CONTENT = ("name", "description", "body", "type", "tags", "triggers", "citations", "pinned")
+TEXT = ("description", "body")
+# What its author writes.
+CONTENT = ("name", *TEXT, "type", "tags", "triggers", "citations", "pinned", "delivery")
+WRITTEN = (*CONTENT, "status_note", "evidence", "origin", "branch")
 TIMES = ("modified", "status_at", "trust_at", "shelved_at", "archived_at")
 FIELDS = (
     *CONTENT,
     *TIMES,
     *("project", "layer", "branch", "private", "raw", "status", "status_note", "superseded_by"),
     *("trust", "recheck_on", "review", "review_note", "strength", "wrong"),
-    *("session", "origin", "origin_key", "evidence", "delivery"),
+    *("session", "origin", "origin_key", "evidence"),
 )
 
 
@@ -34,6 +36,11 @@ def snapshot(memory: Memory) -> dict[str, Any]:
 
 def differences(current: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[str, Any]:
     return {name: plain(value) for name, value in wanted.items() if current.get(name) != plain(value)}
+
+
+def content_differs(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Whether they differ in anything that an author writes."""
+    return any(one[name] != other[name] for name in WRITTEN if name in one and name in other)
 
 
 def assign(memory: Memory, values: Mapping[str, Any]) -> None:

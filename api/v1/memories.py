@@ -14,10 +14,11 @@ from api.v1 import presenters
 from api.v1.base import MAX_ID, ApiView, PageQuerySerializer
 from api.v1.presenters import MemoryInputSerializer, WrittenSerializer
 from api.v1.schema import page_of
-from memories import access, actions, limits
+from memories import access, actions, fields, limits
 from memories.actions import Result, Written
 from memories.errors import Invalid
 from memories.models import Layer, Memory, Review, Status, Trust, Type
+from memories.search import labels
 
 _optional_text = partial(
     serializers.CharField, required=False, allow_blank=True, max_length=limits.NOTE_CHARS
@@ -48,13 +49,21 @@ class ReasonSerializer(serializers.Serializer):
     reason = _optional_text(allow_null=True, default="", help_text="Kept in the history.")
 
 
-class VersionSerializer(ReasonSerializer):
+class SeenSerializer(ReasonSerializer):
+    fingerprint = presenters.fingerprint_field()
+
+
+class VersionSerializer(SeenSerializer):
     version = _optional_number(
         default=None, allow_null=True, help_text="The version you read; a stale one gets 409."
     )
 
 
-class MemoryPatchSerializer(MemoryInputSerializer, VersionSerializer):
+class EditSerializer(VersionSerializer):
+    widen = presenters.widen_field()
+
+
+class MemoryPatchSerializer(MemoryInputSerializer, EditSerializer):
     pass
 
 
@@ -72,29 +81,59 @@ class ApprovalSerializer(DecisionSerializer):
     )
     supersedes = _optional_number(help_text="An approved memory that this one replaces.")
     merge_into = _optional_number(help_text="An approved memory to fold this one into.")
+    keep_both = serializers.BooleanField(
+        default=False, help_text="Approve a proposed memory, and let what it would supersede stand."
+    )
+    widen = presenters.widen_field()
+
+
+class ReopenSerializer(serializers.Serializer):
+    proposal = _optional_number(help_text="A rejected revision; without it, the memory itself.")
+    fingerprint = presenters.fingerprint_field()
 
 
 class MarkSerializer(serializers.Serializer):
     status = serializers.CharField(help_text=f"One of: {', '.join(Status.values)}.")
     note = _optional_text(allow_null=True, default="")
+    fingerprint = presenters.fingerprint_field()
 
 
-class SupersedeSerializer(ReasonSerializer):
+class SupersedeSerializer(SeenSerializer):
     by = serializers.IntegerField(min_value=0, max_value=MAX_ID, help_text="The successor's id.")
 
 
-class RestoreSerializer(ReasonSerializer):
+class RestoreSerializer(SeenSerializer):
     name = _optional_text(default="", help_text="A new name, if its own was taken meanwhile.")
 
 
 class RevertSerializer(serializers.Serializer):
     version = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="The version to go back to.")
+    whole = serializers.BooleanField(
+        default=False, help_text="Also its name, type, tags, triggers, citations, pin and delivery."
+    )
+    fingerprint = presenters.fingerprint_field()
+
+
+# What a reply holds may be sent back as it came.
+_KNOWN = {*fields.WRITABLE, *MemoryPatchSerializer().fields, *WrittenSerializer().fields}
+_KNOWN |= set(presenters.MemoryDetailSerializer().fields)
+
+
+def _unknown(given: object) -> list[str]:
+    return fields.unknown(given, _KNOWN) if isinstance(given, dict) else []
+
+
+def _naming(shown: dict[str, Any], ignored: list[str]) -> dict[str, Any]:
+    if not ignored:
+        return shown
+    notice = f"{shown['notice']} These are not fields, and were ignored: {', '.join(ignored)}."
+    return shown | {"ignored": ignored, "notice": notice}
 
 
 class WritingView(ApiView):
-    def reply(self, written: Written) -> Response:
+    def reply(self, written: Written, ignored: list[str] | None = None) -> Response:
         status = 201 if written.result == Result.CREATED else 200
-        return Response(presenters.present_written(self.actor, [written])[0], status)
+        return Response(_naming(presenters.present_written(self.actor, [written])[0], ignored or []), status)
 
 
 class MemoriesView(WritingView):
@@ -104,11 +143,8 @@ class MemoriesView(WritingView):
             found = found.exclude(review=Review.REJECTED)
         if project := asked.pop("project", ""):
             found = found.filter(project=access.find_project(self.actor, project))
-        columns = {"tag": "tag_rows__name", "author": "author__username"}
-        conditions = {columns.get(name, name): value for name, value in asked.items() if value != ""}
-        return found.filter(
-            **{name: value for name, value in conditions.items() if name not in ("limit", "cursor")}
-        )
+        conditions = {name: value for name, value in asked.items() if name not in ("limit", "cursor")}
+        return found.filter(labels.matching(**conditions))
 
     @extend_schema(
         operation_id="memories_list",
@@ -123,7 +159,8 @@ class MemoriesView(WritingView):
     @extend_schema(request=MemoryInputSerializer, responses={201: WrittenSerializer, 200: WrittenSerializer})
     def post(self, request: Request) -> Response:
         """Save a memory. The same text again gets 200; a name that is taken gets 409."""
-        return self.reply(actions.create_memory(self.actor, self.body, reason=self.body.get("reason") or ""))
+        ignored, reason = _unknown(self.body), self.body.get("reason") or ""
+        return self.reply(actions.create_memory(self.actor, self.body, reason=reason), ignored)
 
 
 class BulkView(ApiView):
@@ -133,9 +170,14 @@ class BulkView(ApiView):
         items = self.body.get("memories")
         if not isinstance(items, list):
             raise Invalid(f"'memories' must be a list of up to {limits.BATCH} memories.")
+        if "private" in self.body:
+            raise Invalid("'private' belongs in each of the 'memories'. Nothing was stored.")
+        beside = fields.unknown(self.body, ["memories"])
+        ignored = [beside + _unknown(item) for item in items[: limits.BATCH]]
         results = actions.create_memories(self.actor, items)
         status = 201 if any(written.result == Result.CREATED for written in results) else 200
-        return Response({"results": presenters.present_written(self.actor, results), "next": None}, status)
+        shown = list(map(_naming, presenters.present_written(self.actor, results), ignored))
+        return Response({"results": shown, "next": None}, status)
 
 
 class MemoryView(WritingView):
@@ -147,14 +189,13 @@ class MemoryView(WritingView):
     @extend_schema(request=MemoryPatchSerializer, responses=WrittenSerializer)
     def patch(self, request: Request, id: int) -> Response:
         """Change a memory. A writer's change to an approved one becomes a proposed revision."""
-        return self.reply(
-            actions.update_memory(self.actor, id, self.body, **self.valid_body(VersionSerializer))
-        )
+        ignored, asked = _unknown(self.body), self.valid_body(EditSerializer)
+        return self.reply(actions.update_memory(self.actor, id, self.body, **asked), ignored)
 
     @extend_schema(responses=WrittenSerializer)
     def delete(self, request: Request, id: int) -> Response:
         """Archive a memory. Nothing is erased: `restore/` brings it back."""
-        return self.reply(actions.archive_memory(self.actor, id, **self.valid_body(ReasonSerializer)))
+        return self.reply(actions.archive_memory(self.actor, id, **self.valid_body(SeenSerializer)))
 
 
 class DecisionView(WritingView):
@@ -173,17 +214,20 @@ class ApproveView(DecisionView):
         """Approve a proposed memory, or the revision proposed for an approved one."""
         asked = self.valid_body(ApprovalSerializer)
         edits, version = asked.get("edits", {}), asked["version"]
+        shown = {"fingerprint": asked["fingerprint"], "widen": asked["widen"]}
         if proposal := self.named_proposal(id, asked):
-            return self.reply(actions.approve_proposal(self.actor, proposal, edits=edits))
-        if "merge_into" in asked:
-            merged = actions.merge_memory(
-                self.actor, id, asked["merge_into"], version=version, body=edits.get("body")
+            written = actions.approve_proposal(self.actor, proposal, edits=edits, **shown)
+        elif "merge_into" in asked:
+            target, body = asked["merge_into"], edits.get("body")
+            written = actions.merge_memory(self.actor, id, target, version=version, body=body, **shown)
+        elif asked["keep_both"]:
+            written = actions.keep_both(self.actor, id, version=version, edits=edits, **shown)
+        else:
+            old = asked.get("supersedes")
+            written = actions.approve_memory(
+                self.actor, id, version=version, edits=edits, supersedes=old, **shown
             )
-            return self.reply(merged)
-        supersedes = asked.get("supersedes")
-        return self.reply(
-            actions.approve_memory(self.actor, id, version=version, edits=edits, supersedes=supersedes)
-        )
+        return self.reply(written)
 
 
 class RejectView(DecisionView):
@@ -191,11 +235,20 @@ class RejectView(DecisionView):
     def post(self, request: Request, id: int) -> Response:
         """Reject the revision proposed for a memory if one waits, and otherwise the memory."""
         asked = self.valid_body(DecisionSerializer)
+        why = {"reason": asked["reason"], "fingerprint": asked["fingerprint"]}
         if proposal := self.named_proposal(id, asked):
-            return self.reply(actions.reject_proposal(self.actor, proposal, reason=asked["reason"]))
-        return self.reply(
-            actions.reject_memory(self.actor, id, reason=asked["reason"], version=asked["version"])
-        )
+            return self.reply(actions.reject_proposal(self.actor, proposal, **why))
+        return self.reply(actions.reject_memory(self.actor, id, version=asked["version"], **why))
+
+
+class ReopenView(DecisionView):
+    @extend_schema(request=ReopenSerializer, responses=WrittenSerializer)
+    def post(self, request: Request, id: int) -> Response:
+        """Take back the rejection of a memory, or of a revision proposed for it."""
+        asked = self.valid_body(ReopenSerializer)
+        if proposal := self.named_proposal(id, asked):
+            return self.reply(actions.reopen_proposal(self.actor, proposal))
+        return self.reply(actions.reopen_memory(self.actor, id, fingerprint=asked["fingerprint"]))
 
 
 class MarkView(WritingView):
@@ -210,7 +263,7 @@ class SupersedeView(WritingView):
     def post(self, request: Request, id: int) -> Response:
         """Replace a memory with another, which then answers for it."""
         asked = self.valid_body(SupersedeSerializer)
-        return self.reply(actions.supersede_memory(self.actor, id, asked["by"], reason=asked["reason"]))
+        return self.reply(actions.supersede_memory(self.actor, id, asked.pop("by"), **asked))
 
 
 class RestoreView(WritingView):
@@ -231,7 +284,7 @@ class RevisionsView(ApiView):
     @extend_schema(parameters=[PageQuerySerializer], responses=page_of(presenters.RevisionSerializer))
     def get(self, request: Request, id: int) -> Response:
         """A memory's history, newest first."""
-        revisions = access.get_memory(self.actor, id).revisions.select_related("actor")
+        revisions = access.history(self.actor, access.get_memory(self.actor, id)).select_related("actor")
         return self.page(revisions, partial(presenters.present_revisions, self.actor))
 
 
@@ -241,6 +294,7 @@ urlpatterns = [
     path("memories/<int:id>/", MemoryView.as_view()),
     path("memories/<int:id>/approve/", ApproveView.as_view()),
     path("memories/<int:id>/reject/", RejectView.as_view()),
+    path("memories/<int:id>/reopen/", ReopenView.as_view()),
     path("memories/<int:id>/mark/", MarkView.as_view()),
     path("memories/<int:id>/supersede/", SupersedeView.as_view()),
     path("memories/<int:id>/restore/", RestoreView.as_view()),

@@ -5,7 +5,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memories import access, drafts, fields, limits, links, snapshots
+from memories import access, drafts, fields, fingerprints, limits, links, snapshots
 from memories.actions import Result, Written
 from memories.actor import READ, Actor
 from memories.models import DeliveryMode, Layer, Memory, Proposal, Review, Revision, Status, Trust, Type
@@ -26,6 +26,16 @@ class CitationSerializer(serializers.Serializer):
 
 def _text(limit: int, help_text: str | None = None) -> serializers.CharField:
     return serializers.CharField(max_length=limit, required=False, allow_blank=True, help_text=help_text)
+
+
+def fingerprint_field() -> serializers.CharField:
+    help_text = "As given with what you read. If that has changed, an edit is joined and a decision gets 409."
+    return serializers.CharField(default="", allow_blank=True, allow_null=True, help_text=help_text)
+
+
+def widen_field() -> serializers.BooleanField:
+    help_text = "Confirms that more people may read the text. Asked for with a 409 of the code `widens`."
+    return serializers.BooleanField(default=None, allow_null=True, help_text=help_text)
 
 
 class MemoryInputSerializer(serializers.Serializer):
@@ -62,6 +72,7 @@ class MemoryInputSerializer(serializers.Serializer):
 class MemorySerializer(MemoryInputSerializer):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
+    fingerprint = serializers.CharField(help_text="Names all that this reply shows. Send it with a change.")
     review = serializers.ChoiceField(Review.values)
     review_note = serializers.CharField(allow_blank=True)
     author = serializers.CharField()
@@ -96,6 +107,8 @@ class ProposalSerializer(serializers.Serializer):
     reason = serializers.CharField(allow_blank=True)
     review_note = serializers.CharField(allow_blank=True)
     changes = serializers.DictField()
+    successor = MemorySerializer(allow_null=True, help_text="The memory that would supersede this one.")
+    fingerprint = serializers.CharField(help_text="Send it with the decision.")
 
 
 class MemoryDetailSerializer(MemorySerializer):
@@ -111,6 +124,9 @@ class WrittenSerializer(MemorySerializer):
         child=serializers.CharField(), help_text="The kinds of secret that were masked."
     )
     notice = serializers.CharField(allow_blank=True, help_text="What happened, in words.")
+    ignored = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The keys you sent that are not fields."
+    )
 
 
 class RevisionSerializer(serializers.Serializer):
@@ -156,6 +172,7 @@ def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
         "source": memory.source,
         "agent": memory.agent,
         "version": memory.version,
+        "fingerprint": fingerprints.of(memory),
         "created": snapshots.plain(memory.created),
         "updated": snapshots.plain(memory.updated),
         "proposal": memory.draft.pk if memory.draft else None,
@@ -172,14 +189,16 @@ def present_detail(actor: Actor, memory: Memory) -> dict[str, Any]:
     waiting = (
         access.proposals(actor).filter(memory=memory, state=Proposal.State.OPEN).select_related("author")
     )
-    return present_memories(actor, [memory])[0] | {
+    shown, proposals = present_memories(actor, [memory])[0], present_proposals(actor, list(waiting))
+    return shown | {
+        "fingerprint": fingerprints.joined(*(one["fingerprint"] for one in (shown, *proposals))),
         "links": [
             _reference(target) if target else {"id": None, "name": text, "project": None}
             for text, target in targets.items()
         ],
         "backlinks": [_reference(source) for source in links.backlinks(actor, memory)],
         "derived_from": [_reference(source) for source in sources],
-        "proposals": present_proposals(actor, list(waiting)),
+        "proposals": proposals,
     }
 
 
@@ -199,22 +218,29 @@ def present_written(actor: Actor, results: Sequence[Written]) -> list[dict[str, 
 
 
 def present_proposals(actor: Actor, proposals: Sequence[Proposal]) -> list[dict[str, Any]]:
-    successors = _seen_ids(actor, (proposal.changes.get("superseded_by") for proposal in proposals))
-    return [
-        {
-            "id": proposal.pk,
-            "memory": proposal.memory_id,
-            "kind": proposal.kind,
-            "state": proposal.state,
-            "author": proposal.author.username,
-            "agent": proposal.agent,
-            "created": snapshots.plain(proposal.created),
-            "reason": proposal.reason,
-            "review_note": proposal.review_note,
-            "changes": _hide_successor(proposal.changes, successors),
-        }
-        for proposal in proposals
-    ]
+    named = {proposal.pk: proposal.changes.get("superseded_by", 0) for proposal in proposals}
+    found = access.visible(actor).select_related("project", "author").filter(pk__in=named.values())
+    successors = {one["id"]: one for one in present_memories(actor, found)}
+    return [_present_proposal(proposal, successors.get(named[proposal.pk])) for proposal in proposals]
+
+
+def _present_proposal(proposal: Proposal, successor: dict[str, Any] | None) -> dict[str, Any]:
+    return {
+        "id": proposal.pk,
+        "memory": proposal.memory_id,
+        "kind": proposal.kind,
+        "state": proposal.state,
+        "author": proposal.author.username,
+        "agent": proposal.agent,
+        "created": snapshots.plain(proposal.created),
+        "reason": proposal.reason,
+        "review_note": proposal.review_note,
+        "changes": proposal.changes if successor else _hide_successor(proposal.changes, set()),
+        "successor": successor,
+        "fingerprint": fingerprints.joined(
+            fingerprints.of(proposal), successor["fingerprint"] if successor else ""
+        ),
+    }
 
 
 def present_revisions(actor: Actor, revisions: Sequence[Revision]) -> list[dict[str, Any]]:

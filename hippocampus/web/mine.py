@@ -1,13 +1,13 @@
 """A person's own proposals and private memories."""
 
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from hippocampus.web import changes, params
+from hippocampus.web.memory.replies import back_to_memory
 from hippocampus.web.middleware import PageRequest
 from memories import access, actions
 from memories.models import Proposal, Review
@@ -38,7 +38,7 @@ def mine(request: PageRequest) -> HttpResponse:
     memories = access.visible(request.actor).filter(author=request.user)
     proposals = access.proposals(request.actor).filter(author=request.user)
     counts = {
-        "waiting": memories.filter(_MEMORIES["waiting"]).count(),
+        "waiting": memories.filter(_MEMORIES["waiting"], superseded_by=None).count(),
         "changes": proposals.filter(state=Proposal.State.OPEN).count(),
     }
     if tab == "changes":
@@ -52,13 +52,15 @@ def mine(request: PageRequest) -> HttpResponse:
     else:
         rows = memories.filter(_MEMORIES[tab]).select_related("project").order_by("-pk")
         page = params.page_of(rows, request.GET, _ROWS)
+        successors = access.visible(request.actor).in_bulk([one.superseded_by_id or 0 for one in page.rows])
+        page.rows = [{"memory": one, "successor": successors.get(one.superseded_by_id)} for one in page.rows]
+    if tab == "rejected":
+        counts["rejected_changes"] = proposals.filter(state=Proposal.State.REJECTED).count()
     tabs = [(name, label, counts.get(name)) for name, label in _TABS.items()]
-    return render(request, "mine.html", {"tab": tab, "tabs": tabs, "page": page})
+    return render(request, "mine.html", {"tab": tab, "tabs": tabs, "page": page, "counts": counts})
 
 
 @login_required
 @require_POST
 def withdraw(request: PageRequest, pk: int) -> HttpResponse:
-    written = actions.withdraw_proposal(request.actor, pk)
-    messages.success(request, "Your proposed change is withdrawn.")
-    return redirect(written.memory)
+    return back_to_memory(request, actions.withdraw_proposal(request.actor, pk))

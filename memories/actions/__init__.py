@@ -17,12 +17,15 @@ from memories.actions.reverse import undo
 from memories.actions.review import (
     approve_memory,
     approve_proposal,
+    keep_both,
     merge_memory,
     reject_memory,
     reject_proposal,
+    reopen_memory,
 )
-from memories.actions.store import Result, Written, writing
+from memories.actions.store import writing
 from memories.actions.users import add_user, set_user_role
+from memories.actions.written import Result, Written
 
 __all__ = [
     "BatchReport",
@@ -40,12 +43,14 @@ __all__ = [
     "ensure_project",
     "get_batch",
     "get_proposal",
+    "keep_both",
     "log_event",
     "mark_memory",
     "merge_memory",
     "reject_memory",
     "reject_proposal",
     "remove_alias",
+    "reopen_memory",
     "reopen_proposal",
     "restore_memory",
     "revert_memory",

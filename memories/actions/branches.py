@@ -2,10 +2,11 @@
 
 from django.db.models import QuerySet
 
-from memories import access, fields
-from memories.actions import store
+from memories import access, fields, transitions
+from memories.actions import proposals, store
 from memories.actor import WRITE, Actor
-from memories.models import Memory
+from memories.models import Memory, Proposal
+from memories.transitions import Act, Rule
 
 
 def branch_memories(actor: Actor, project: str) -> QuerySet[Memory]:
@@ -14,15 +15,22 @@ def branch_memories(actor: Actor, project: str) -> QuerySet[Memory]:
 
 
 @store.writing()
-def promote_branch(actor: Actor, project: str, branch: str) -> int:
+def promote_branch(actor: Actor, project: str, branch: str, merged: bool = False) -> int:
     """Returns how many memories now serve every branch. Their text and review state stay as they are.
 
     A person promotes the team's memories and their own. A job also promotes every author's own.
+    `merged` says that the caller found the merge in git. Without it, a writer only proposes for the team's.
     """
     access.require(actor, WRITE)
     branch = fields.clean_field("branch", branch)
-    memories = list(branch_memories(actor, project).filter(branch=branch).select_related("project", "author"))
-    for memory in memories:
+    act, promoted = Act.PROMOTE_MERGED if merged else Act.PROMOTE, 0
+    reason = "Its branch was merged." if merged or actor.is_job else "Its branch is said to be merged."
+    for memory in branch_memories(actor, project).filter(branch=branch).select_related("project", "author"):
         access.require_writer(actor, memory.project)
-        store.apply(actor, memory, {"branch": ""}, action="promoted", reason="Its branch was merged.")
-    return len(memories)
+        if transitions.rule(actor, act, memory) == Rule.NOW:
+            store.apply(actor, memory, {"branch": ""}, action="promoted", reason=reason)
+            promoted += 1
+        # Each teammate's laptop reports the same merge.
+        elif not memory.proposals.filter(state=Proposal.State.OPEN, changes__branch="").exists():
+            proposals.propose(actor, memory, Proposal.Kind.EDIT, {"branch": ""}, reason)
+    return promoted

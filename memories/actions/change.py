@@ -5,13 +5,15 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, drafts, fields, merging, snapshots
+from memories import access, drafts, fields, merging, snapshots, succession, transitions, waiting, widening
 from memories.actions import proposals, store
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
 from memories.actor import Actor
-from memories.errors import Clash, Forbidden, Invalid, NotFound
+from memories.errors import Clash, Forbidden, Invalid
+from memories.fingerprints import Seen, stale
 from memories.models import Memory, Proposal, Review, Status, Trust
+from memories.transitions import Act, Rule
 
 Kind = Proposal.Kind
 
@@ -25,10 +27,10 @@ def require_version(memory: Memory, version: int | None) -> None:
         )
 
 
-def _unarchived(actor: Actor, memory_id: int) -> Memory:
+def _changeable(actor: Actor, memory_id: int, act: Act, fingerprint: str = "") -> Memory:
     memory = access.writable_memory(actor, memory_id)
-    if memory.archived:
-        raise Clash("The memory is archived. Restore it first.", code="archived")
+    transitions.rule(actor, act, memory)
+    Seen.read(actor, fingerprint).require(memory)
     return memory
 
 
@@ -47,7 +49,7 @@ def _check_reviewer_fields(actor: Actor, memory: Memory, changes: Mapping[str, A
 def _consequences(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> dict[str, Any]:
     """What an edit does to the review state and the trust. `memory.project` is already the new one."""
     follows: dict[str, Any] = {}
-    new_text = bool(changes.keys() & {"description", "body"})
+    new_text = bool(changes.keys() & snapshots.TEXT)
     if changes.get("private"):
         follows["review"] = Review.APPROVED
     elif "private" in changes or (memory.review == Review.REJECTED and new_text):
@@ -67,46 +69,63 @@ def change(
     action: str,
     reason: str = "",
     kind: str = Kind.EDIT,
+    act: Act = Act.EDIT,
+    widen: bool = False,
+    done: str = "",
 ) -> Written:
-    """Route cleaned changes to a memory that the actor may write: stored, or proposed."""
-    current = snapshots.snapshot(memory)
+    """Route cleaned changes to a memory that the actor may write: stored, or proposed. `done` tells of storing."""
+    rule = transitions.rule(actor, act, memory)
+    if rule == Rule.SAME:
+        return proposals.take_back(actor, memory, kind)
     project = project_for_write(actor, changes["project"]) if "project" in changes else memory.project
     changes = {**changes, "project": project.name}
-    wanted = snapshots.differences(current, changes)
+    wanted = snapshots.differences(snapshots.snapshot(memory), changes)
     _check_reviewer_fields(actor, memory, wanted)
-    if memory.is_shared and not all(access.skips_review(actor, side) for side in {memory.project, project}):
-        return _change_as_writer(actor, memory, changes, action=action, reason=reason, kind=kind)
+    moves_in = memory.is_shared and "project" in wanted and not access.skips_review(actor, project)
+    waits = rule == Rule.ASK or moves_in
+    if wanted.keys() & {"project", "private"}:
+        # What a job proposes is confirmed by the reviewer who approves it.
+        meant = widen or (waits and actor.is_job)
+        widening.require_meant(memory, project, changes.get("private", memory.private), meant)
+    if waits:
+        return _change_as_writer(actor, memory, changes, reason=reason, kind=kind)
     if not wanted.keys() - {"modified", "status_at"}:
         return Written(memory, Result.UNCHANGED)
     memory.project = project
     wanted = _consequences(actor, memory, wanted) | wanted
-    if "modified" in changes and wanted.keys() & {"description", "body"}:
+    if "modified" in changes and wanted.keys() & snapshots.TEXT:
         wanted["modified"] = changes["modified"]
-    return Written(
-        memory, Result.REVISED, revisions=[store.apply(actor, memory, wanted, action=action, reason=reason)]
-    )
+    revision = store.apply(actor, memory, wanted, action=action, reason=reason)
+    return Written(memory, Result.REVISED, revisions=[revision], done=done)
 
 
 def _change_as_writer(
-    actor: Actor, memory: Memory, changes: dict[str, Any], *, action: str, reason: str, kind: str
+    actor: Actor, memory: Memory, changes: dict[str, Any], *, reason: str, kind: str
 ) -> Written:
     revisions = []
     status = changes.get("status", memory.status)
-    if status == Status.SUPERSEDED and memory.status != status and kind == Kind.EDIT:
-        kind = Kind.EDIT if changes.keys() & {"description", "body"} else Kind.SUPERSEDE
-    elif status not in (memory.status, Status.SUPERSEDED) and not actor.is_job:
+    act = transitions.marking(actor, memory, status)
+    if status != memory.status and act == Act.SUPERSEDE and kind == Kind.EDIT:
+        kind = Kind.EDIT if changes.keys() & snapshots.TEXT else Kind.SUPERSEDE
+    elif status != memory.status and not actor.is_job and transitions.rule(actor, act, memory) == Rule.NOW:
         # Where the work stands is everyone's to say. Free text is not: notes and reasons wait for review.
-        mark: dict[str, Any] = {
-            name: changes.pop(name) for name in ("status", "status_at") if name in changes
-        }
+        mark: dict[str, Any] = {name: changes[name] for name in ("status", "status_at") if name in changes}
         revisions.append(store.apply(actor, memory, mark, action="marked"))
     if changes["project"] == memory.project.name:
         del changes["project"]
     written = proposals.propose(actor, memory, kind, changes, reason)
-    if revisions and written.result == Result.UNCHANGED:
-        written.result = Result.REVISED
+    if revisions and written.result in (Result.UNCHANGED, Result.REVISED):
+        written.result, written.done = Result.REVISED, f"Marked {status}. {written.done}".strip()
     written.revisions = revisions
     return written
+
+
+def _joined(
+    changes: Mapping[str, Any], base: Mapping[str, Any] | None, current: Mapping[str, Any]
+) -> dict[str, Any]:
+    if base is None:
+        raise stale("The version that this edit started from is not in the history, so nothing was saved.")
+    return merging.rebase(snapshots.differences(base, changes), base, current)
 
 
 @store.writing()
@@ -118,47 +137,63 @@ def update_memory(
     version: int | None = None,
     merge: bool = False,
     reason: str = "",
+    fingerprint: str = "",
+    widen: bool | None = None,
 ) -> Written:
-    """Change any of `fields.WRITABLE`. A stale `version` is refused, or with `merge`, joined with what came since."""
-    memory = _unarchived(actor, memory_id)
+    """Change any of `fields.WRITABLE`. The edit is joined with what came after `fingerprint`, or refused.
+
+    A stale `version` is refused, or with `merge`, joined likewise. `widen` confirms that more people may read it.
+    """
+    memory = _changeable(actor, memory_id, Act.EDIT)
     cleaned = fields.clean(given)
     changes = {
         name: snapshots.plain(value)
         for name, value in cleaned.values.items()
         if value is not None or name == "recheck_on"
     }
-    base = (
-        memory.revisions.filter(version=version).first()
-        if merge and version and version != memory.version
-        else None
-    )
-    if base:
-        changes = merging.rebase(
-            snapshots.differences(base.snapshot, changes), base.snapshot, snapshots.snapshot(memory)
-        )
-    else:
+    seen, current = Seen.read(actor, fingerprint), snapshots.snapshot(memory)
+    base: dict[str, Any] | None = current
+    if not merge:
         require_version(memory, version)
-    written = change(actor, memory, changes, action="edited", reason=fields.clean_text("reason", reason))
+    if seen:
+        base = seen.values_with_draft(memory)
+        current = snapshots.snapshot(drafts.one_as_seen_by(actor, memory))
+    elif merge and version:
+        base = Seen(actor, {memory.pk: version}, frozenset()).values(memory)
+    if is_stale := base != current:
+        changes = _joined(changes, base, current)
+    was_shared, reason = memory.is_shared, fields.clean_text("reason", reason)
+    widen = widening.is_meant(actor, widen, fingerprint, changes.get("project"))
+    written = change(actor, memory, changes, action="edited", reason=reason, widen=widen)
+    written.joined = bool(is_stale and base and snapshots.content_differs(base, current))
+    if written.joined and memory.is_shared and not was_shared:
+        raise stale("Saving would approve the memory, and it changed after it was shown.")
     written.masked = cleaned.masked
     return written
 
 
 @store.writing()
 def mark_memory(
-    actor: Actor, memory_id: int, status: str, note: str = "", *, append_note: bool = False
+    actor: Actor,
+    memory_id: int,
+    status: str,
+    note: str = "",
+    *,
+    append_note: bool = False,
+    fingerprint: str = "",
 ) -> Written:
     """Say where the work stands. With `append_note`, the note also closes the body, as Hippocampus 0.4 has it."""
-    memory = _unarchived(actor, memory_id)
+    memory = _changeable(actor, memory_id, Act.MARK, fingerprint)
     cleaned = fields.clean({"status": status, "status_note": note})
     status, note = cleaned.values["status"], cleaned.values["status_note"].strip()
     changes = {"status": status}
     if note:
         changes["status_note"] = note
-        seen = drafts.one_as_seen_by(actor, memory)
+        body = drafts.body_to_extend(actor, memory).rstrip()
         entry = f"## Status {status.upper()} on {timezone.now():%Y-%m-%d}\n{note}"
-        if append_note and not seen.body.rstrip().endswith(entry):
-            changes["body"] = fields.clean_field("body", f"{seen.body.rstrip()}\n\n{entry}")
-    written = change(actor, memory, changes, action="marked", reason=note)
+        if append_note and not body.endswith(entry):
+            changes["body"] = fields.clean_field("body", f"{body}\n\n{entry}")
+    written = change(actor, memory, changes, action="marked", reason=note, done=f"Marked {status}.")
     written.masked = cleaned.masked
     return written
 
@@ -166,47 +201,85 @@ def mark_memory(
 def check_successor(memory: Memory, successor: Memory) -> None:
     if not successor.is_live:
         raise Clash("An archived or rejected memory cannot supersede another.")
-    following: Memory | None = successor
-    while following:
-        if following.pk == memory.pk:
-            raise Invalid("A memory cannot be superseded by itself, or by one that it supersedes.")
-        following = following.superseded_by
+    if succession.leads_to(successor.pk, memory.pk):
+        raise Invalid("A memory cannot be superseded by itself, or by one that it supersedes.")
 
 
 @store.writing()
-def supersede_memory(actor: Actor, memory_id: int, by_id: int, *, reason: str = "") -> Written:
-    memory = _unarchived(actor, memory_id)
-    check_successor(memory, access.referable_memory(actor, by_id))
-    changes = {"status": Status.SUPERSEDED, "superseded_by": by_id}
-    reason = fields.clean_text("reason", reason)
-    return change(actor, memory, changes, action="superseded", reason=reason, kind=Kind.SUPERSEDE)
+def supersede_memory(
+    actor: Actor, memory_id: int, by_id: int, *, reason: str = "", fingerprint: str = ""
+) -> Written:
+    memory = _changeable(actor, memory_id, Act.SUPERSEDE, fingerprint)
+    successor = access.referable_memory(actor, by_id)
+    check_successor(memory, successor)
+    written = change(
+        actor,
+        memory,
+        {"status": Status.SUPERSEDED, "superseded_by": by_id},
+        action="superseded",
+        reason=fields.clean_text("reason", reason),
+        kind=Kind.SUPERSEDE,
+        act=Act.SUPERSEDE,
+        done=f"Superseded by “{successor.name}”.",
+    )
+    if written.revisions and not successor.private:
+        _hand_on_supersessions(actor, memory, successor)
+    return written
+
+
+def _hand_on_supersessions(actor: Actor, replaced: Memory, successor: Memory) -> None:
+    """Someone who changes their mind twice before a review asks for one decision, on their latest word."""
+    for asked in waiting.supersessions_by(actor, replaced.pk).filter(author=actor.user):
+        if not succession.leads_to(successor.pk, asked.memory_id):
+            proposals.propose(actor, asked.memory, Kind.SUPERSEDE, {"superseded_by": successor.pk}, "")
 
 
 @store.writing()
-def archive_memory(actor: Actor, memory_id: int, *, reason: str = "") -> Written:
-    memory = access.writable_memory(actor, memory_id)
-    changes = {"archived_at": memory.archived_at or timezone.now()}
-    reason = fields.clean_text("reason", reason)
-    return change(actor, memory, changes, action="archived", reason=reason, kind=Kind.ARCHIVE)
+def archive_memory(actor: Actor, memory_id: int, *, reason: str = "", fingerprint: str = "") -> Written:
+    memory = _changeable(actor, memory_id, Act.ARCHIVE, fingerprint)
+    return change(
+        actor,
+        memory,
+        {"archived_at": timezone.now()},
+        action="archived",
+        reason=fields.clean_text("reason", reason),
+        kind=Kind.ARCHIVE,
+        act=Act.ARCHIVE,
+        done=f"Archived “{memory.name}”.",
+    )
 
 
 @store.writing()
-def restore_memory(actor: Actor, memory_id: int, *, name: str = "", reason: str = "") -> Written:
+def restore_memory(
+    actor: Actor, memory_id: int, *, name: str = "", reason: str = "", fingerprint: str = ""
+) -> Written:
     """Bring an archived memory back, under a new `name` if its own was taken meanwhile."""
-    memory = access.writable_memory(actor, memory_id)
-    changes = {"archived_at": None}
-    if name and memory.archived:
-        changes["name"] = fields.clean_field("name", name)
-    reason = fields.clean_text("reason", reason)
-    return change(actor, memory, changes, action="restored", reason=reason, kind=Kind.ARCHIVE)
+    memory = _changeable(actor, memory_id, Act.RESTORE, fingerprint)
+    return change(
+        actor,
+        memory,
+        {"archived_at": None, "name": fields.clean_field("name", name) if name else memory.name},
+        action="restored",
+        reason=fields.clean_text("reason", reason),
+        kind=Kind.ARCHIVE,
+        act=Act.RESTORE,
+        done="Restored.",
+    )
 
 
 @store.writing()
-def revert_memory(actor: Actor, memory_id: int, version: int) -> Written:
-    """Bring back the text of an earlier version, as a new one."""
-    memory = _unarchived(actor, memory_id)
-    revision = memory.revisions.filter(version=version).first()
-    if revision is None:
-        raise NotFound(f"The memory has no version {version}.")
-    changes = {name: revision.snapshot[name] for name in snapshots.CONTENT}
-    return change(actor, memory, changes, action="reverted", reason=f"Back to version {version}")
+def revert_memory(
+    actor: Actor, memory_id: int, version: int, *, whole: bool = False, fingerprint: str = ""
+) -> Written:
+    """Bring back the text of an earlier version, as a new one. With `whole`, also its name, tags, pin and so on."""
+    memory = _changeable(actor, memory_id, Act.EDIT, fingerprint)
+    earlier = access.get_revision(actor, memory, version).snapshot
+    wanted = snapshots.CONTENT if whole else snapshots.TEXT
+    return change(
+        actor,
+        memory,
+        {name: earlier[name] for name in wanted if name in earlier},
+        action="reverted",
+        reason=f"Back to version {version}",
+        done=f"Restored {'all' if whole else 'the text'} of version {version}.",
+    )

@@ -6,16 +6,18 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, fields, names, snapshots
+from memories import access, fields, names, snapshots, transitions
 from memories.actions import store
 from memories.actions.change import archive_memory
 from memories.actions.reports import LAPSED, Report, settle, undo_as_decider
 from memories.actions.store import Result, Written
 from memories.actor import Actor
 from memories.errors import Clash, Forbidden, Invalid
+from memories.fingerprints import Seen, stale
 from memories.models import Memory, Revision, Status, Trust
 from memories.models.upkeep import Change, Doubt
-from memories.upkeep import pacing, standing, visibility
+from memories.transitions import Act
+from memories.upkeep import pacing, standing
 
 RECHECK_DAYS = 180
 CONFIRM, RETIRE, CLOSE = ANSWERS = ("confirm", "retire", "close")
@@ -71,13 +73,13 @@ def lapse(
     actor: Actor, memory: Memory, doubts: Iterable[Doubt], reason: str, *, same_text: bool = True
 ) -> None:
     """Drop doubts that have lost their cause. With the last of them, the memory stops being stale."""
-    stale = []
+    staling = []
     for doubt in doubts:
         settle(doubt, LAPSED)
-        stale += [doubt] if doubt.kind in Doubt.STALE_KINDS else []
+        staling += [doubt] if doubt.kind in Doubt.STALE_KINDS else []
     remaining = memory.doubts.filter(settled_at=None, kind__in=Doubt.STALE_KINDS)
-    if stale and memory.trust == Trust.STALE and not remaining.exists():
-        before = stale[0].details.get("trust")
+    if staling and memory.trust == Trust.STALE and not remaining.exists():
+        before = staling[0].details.get("trust")
         trust = before if same_text and before != Trust.STALE else Trust.OBSERVED
         store.apply(actor, memory, {"trust": trust}, action="refreshed", reason=reason)
 
@@ -99,11 +101,11 @@ def _cleared(actor: Actor, memory: Memory, kinds: Iterable[str]) -> dict[str, An
 
 
 @store.writing()
-def verify_memory(actor: Actor, memory_id: int, recheck_on: Any = None) -> Written:
+def verify_memory(actor: Actor, memory_id: int, recheck_on: Any = None, *, fingerprint: str = "") -> Written:
     """A reviewer vouches for a memory until a day, by default in half a year. That answers its doubts."""
     memory = access.reviewable_memory(actor, memory_id)
-    if not memory.is_live:
-        raise Clash("An archived or rejected memory cannot be verified.")
+    transitions.rule(actor, Act.VERIFY, memory)
+    Seen.read(actor, fingerprint).require(memory)
     today = timezone.now().date()
     day = fields.clean_field("recheck_on", recheck_on) or today + dt.timedelta(days=RECHECK_DAYS)
     if day < today:
@@ -111,7 +113,8 @@ def verify_memory(actor: Actor, memory_id: int, recheck_on: Any = None) -> Writt
     changes = _cleared(actor, memory, (*Doubt.STALE_KINDS, Doubt.Kind.WRONG))
     changes |= {"trust": Trust.VERIFIED, "recheck_on": day}
     revision = store.apply(actor, memory, changes, action="verified", reason=f"To check again on {day}")
-    return Written(memory, Result.REVISED, revisions=[revision])
+    done = f"Verified, to be checked again on {day}: {memory.name}."
+    return Written(memory, Result.REVISED, revisions=[revision], done=done)
 
 
 def answers_for(actor: Actor, doubt: Doubt, decides: bool) -> tuple[str, ...]:
@@ -125,22 +128,24 @@ def answers_for(actor: Actor, doubt: Doubt, decides: bool) -> tuple[str, ...]:
 
 
 @store.writing()
-def answer_doubt(actor: Actor, doubt_id: int, answer: str) -> Written:
+def answer_doubt(actor: Actor, doubt_id: int, answer: str, *, fingerprint: str = "") -> Written:
     """`confirm`: it stands as it is. `retire`: archive it. `close`: the pending work is done."""
-    doubt = visibility.get_doubt(actor, doubt_id)
+    doubt = access.get_doubt(actor, doubt_id)
     memory = access.writable_memory(actor, doubt.memory_id)
     if answer not in answers_for(actor, doubt, decides=True):
         raise Invalid(f"'answer' must be one of: {', '.join(answers_for(actor, doubt, decides=True))}.")
-    if answer not in answers_for(actor, doubt, visibility.may_decide(actor, memory)):
+    if answer not in answers_for(actor, doubt, access.may_decide(actor, memory)):
         raise Forbidden(f"This is for a reviewer of the project '{memory.project.name}' to answer.")
     if doubt.settled_at:
         raise Clash("This was already answered.", code="already_decided")
+    Seen.read(actor, fingerprint).require(memory)
     if answer == RETIRE:
         written = archive_memory(actor, memory.pk, reason=doubt.reason[:1_000])
+        written.done = f"Archived: {memory.name}." if written.revisions else written.done
     elif answer == CLOSE:
-        written = Written(memory, Result.REVISED, revisions=[close(actor, memory, doubt)])
+        written = _close_if_pending(actor, memory, doubt)
     elif doubt.kind == Doubt.Kind.PROOF:
-        written = Written(memory, Result.UNCHANGED)
+        written = Written(memory, Result.UNCHANGED, done=f"Still {memory.status}: {memory.name}.")
     else:
         written = _confirm(actor, memory, doubt)
     doubt.details["revisions"] = [revision.pk for revision in written.revisions]
@@ -155,9 +160,16 @@ def _confirm(actor: Actor, memory: Memory, doubt: Doubt) -> Written:
     changes = _cleared(actor, memory, Doubt.STALE_KINDS if is_stale else [doubt.kind])
     changes |= {"trust": Trust.OBSERVED, "recheck_on": None} if is_stale else {}
     changes = snapshots.differences(snapshots.snapshot(memory), changes)
-    return Written(
-        memory, Result.REVISED, revisions=[store.apply(actor, memory, changes, action="confirmed")]
-    )
+    revision = store.apply(actor, memory, changes, action="confirmed")
+    return Written(memory, Result.REVISED, revisions=[revision], done=f"Confirmed: {memory.name}.")
+
+
+def _close_if_pending(actor: Actor, memory: Memory, proof: Doubt) -> Written:
+    transitions.rule(actor, Act.CLOSE, memory)
+    if memory.status != Status.PENDING:
+        raise stale(f"'{memory.name}' is {memory.status} by now, so there is no work to close.")
+    revision = close(actor, memory, proof)
+    return Written(memory, Result.REVISED, revisions=[revision], done=f"Resolved: {memory.name}.")
 
 
 def close(actor: Actor, memory: Memory, proof: Doubt) -> Revision:
@@ -177,11 +189,11 @@ def close(actor: Actor, memory: Memory, proof: Doubt) -> Revision:
 @store.writing()
 def reopen_doubt(actor: Actor, doubt_id: int) -> Doubt:
     """Take an answer back."""
-    doubt = visibility.get_doubt(actor, doubt_id)
+    doubt = access.get_doubt(actor, doubt_id)
     memory = access.writable_memory(actor, doubt.memory_id)
     if doubt.settlement not in ANSWERS:
         raise Clash("Only an answer can be taken back.")
-    if not visibility.may_decide(actor, memory):
+    if not access.may_decide(actor, memory):
         raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
     for revision_id in doubt.details.pop("revisions", []):
         undo_as_decider(actor, memory, revision_id)

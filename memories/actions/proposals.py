@@ -11,10 +11,11 @@ from memories.actions import store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
 from memories.errors import Clash, Forbidden, NotFound
-from memories.models import Memory, Proposal
+from memories.models import Memory, Proposal, Review, Revision, Status
 from memories.search import index
 
 _DATES = ("modified", "status_at")
+_WITHDRAWN = "Your proposed change is withdrawn."
 
 
 def _digest(changes: Mapping[str, Any]) -> str:
@@ -45,14 +46,17 @@ def propose(actor: Actor, memory: Memory, kind: str, changes: Mapping[str, Any],
     changes = snapshots.differences(current, changes)
     digest = _digest(changes)
     if earlier and earlier.digest == digest:
-        return Written(memory, Result.UNCHANGED, earlier)
+        return Written(memory, Result.UNCHANGED, earlier, done="You have proposed this already.")
     rejected = memory.proposals.filter(digest=digest, state=Proposal.State.REJECTED)
+    if kind == Proposal.Kind.ARCHIVE and not actor.is_job:
+        # What was worth keeping then may be out of date now.
+        rejected = rejected.none()
     if own_rejected := rejected.filter(author=actor.user).first():
         return Written(memory, Result.REJECTED_BEFORE, own_rejected)
+    if not changes.keys() - set(_DATES):
+        return take_back(actor, memory, kind)
     if earlier:
         set_state(actor, earlier, Proposal.State.REPLACED)
-    if not changes.keys() - set(_DATES):
-        return Written(memory, Result.REVISED if earlier else Result.UNCHANGED)
     proposal = Proposal.objects.create(
         memory=memory,
         kind=kind,
@@ -62,12 +66,37 @@ def propose(actor: Actor, memory: Memory, kind: str, changes: Mapping[str, Any],
         batch=actor.batch,
         reason=reason or (earlier.reason if earlier else ""),
         changes=changes,
-        base={name: base[name] for name in changes},
+        # With the status, to tell later whether the memory was retired while this waited.
+        base={"status": memory.status} | {name: base[name] for name in changes},
         digest=digest,
         shelved_at=timezone.now() if rejected.exists() else None,
     )
     index.index_proposal(proposal)
     return Written(memory, Result.PROPOSED, proposal)
+
+
+def take_back(actor: Actor, memory: Memory, kind: str) -> Written:
+    """The actor asks for the memory as it is, so any proposal of theirs to change that is void."""
+    earlier = memory.proposals.filter(author=actor.user, kind=kind, state=Proposal.State.OPEN).first()
+    if earlier is None:
+        return Written(memory, Result.UNCHANGED)
+    set_state(actor, earlier, Proposal.State.REPLACED)
+    return Written(memory, Result.REVISED, done=_WITHDRAWN)
+
+
+def obstacle(proposal: Proposal) -> str:
+    """Why approving it would reach nobody, now that its memory is retired. Empty if it would."""
+    memory = proposal.memory
+    if not memory.is_shared:
+        return "The memory is no longer an approved one of the team."
+    if proposal.kind == Proposal.Kind.ARCHIVE:
+        return ""
+    if memory.archived:
+        return "The memory was archived while this change waited."
+    is_retired = memory.status == Status.SUPERSEDED and proposal.base.get("status") != Status.SUPERSEDED
+    if is_retired and proposal.kind == Proposal.Kind.EDIT:
+        return "The memory was superseded while this change waited."
+    return ""
 
 
 def pending_changes(proposal: Proposal, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -102,19 +131,29 @@ def withdraw_proposal(actor: Actor, proposal_id: int) -> Written:
         raise Forbidden("Only its author can withdraw a proposal. A reviewer rejects it.")
     require_open(proposal)
     set_state(actor, proposal, Proposal.State.WITHDRAWN)
-    return Written(proposal.memory, Result.REVISED, proposal)
+    return Written(proposal.memory, Result.REVISED, proposal, done=_WITHDRAWN)
 
 
 @store.writing()
 def reopen_proposal(actor: Actor, proposal_id: int) -> Written:
-    """Undo a rejection: the proposal waits again."""
+    """Undo a rejection: the proposal waits again, with a successor that was rejected along with it."""
     proposal = get_proposal(actor, proposal_id)
     access.require_reviewer(actor, proposal.memory.project)
     if proposal.state != Proposal.State.REJECTED:
         raise Clash(f"Only a rejected proposal can be reopened; this one is {proposal.state}.")
     if not reopen(actor, proposal):
         raise Clash("Its author has proposed something newer.")
-    return Written(proposal.memory, Result.PROPOSED, proposal)
+    rejected = Memory.objects.filter(pk=proposal.changes.get("superseded_by"), review=Review.REJECTED)
+    successor = rejected.filter(revisions__proposal=proposal, archived_at=None).first()
+    revisions = [requeue(actor, successor)] if successor else []
+    done = f"The change to “{proposal.memory.name}” is back in the review queue."
+    return Written(proposal.memory, Result.PROPOSED, proposal, revisions, done=done)
+
+
+def requeue(actor: Actor, memory: Memory) -> Revision:
+    access.require_reviewer(actor, memory.project)
+    changes = {"review": Review.PROPOSED, "review_note": "", "shelved_at": None}
+    return store.apply(actor, memory, changes, action="reopened")
 
 
 def reopen(actor: Actor, proposal: Proposal) -> bool:
@@ -123,5 +162,6 @@ def reopen(actor: Actor, proposal: Proposal) -> bool:
     )
     if newer.exists():
         return False
+    proposal.shelved_at = None
     set_state(actor, proposal, Proposal.State.OPEN)
     return True

@@ -4,19 +4,23 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from memories import access, merging, snapshots
+from memories import access, merging, snapshots, widening
 from memories.actions import proposals, store
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
 from memories.actor import Actor
 from memories.errors import Clash, NotFound
+from memories.fingerprints import stale
 from memories.models import Review, Revision
 
 
 def _undo(actor: Actor, revision: Revision) -> Written:
     memory = access.referable_memory(actor, revision.memory_id)
     current = snapshots.snapshot(memory)
-    before = memory.revisions.filter(version__lt=revision.version).order_by("-version").first()
+    history = access.history(actor, memory)
+    if not history.filter(pk=revision.pk).exists():
+        raise NotFound("There is no such memory.")
+    before = history.filter(version=revision.version - 1).first()
     if before:
         changes = merging.rebase(
             snapshots.differences(revision.snapshot, before.snapshot), revision.snapshot, current
@@ -36,13 +40,17 @@ def _undo(actor: Actor, revision: Revision) -> Written:
     require(actor, memory.project)
     if not changes:
         return Written(memory, Result.UNCHANGED)
-    if "project" in changes:
-        memory.project = project_for_write(actor, changes["project"])
-        require(actor, memory.project)
+    project = project_for_write(actor, changes["project"]) if "project" in changes else memory.project
+    require(actor, project)
+    approves = not memory.is_shared and after["review"] == Review.APPROVED and not after["private"]
+    reaches_more = approves or widening.consequence(memory, project, after["private"])
+    if reaches_more and snapshots.content_differs(revision.snapshot, current):
+        raise stale("The memory was edited since, and undoing this would give the new text to more people.")
+    memory.project = project
     undone = store.apply(actor, memory, changes, action="undone", reason=f"Undid version {revision.version}")
     if revision.proposal:
         proposals.reopen(actor, revision.proposal)
-    return Written(memory, Result.REVISED, revision.proposal, [undone])
+    return Written(memory, Result.REVISED, revision.proposal, [undone], done="Undone.")
 
 
 @store.writing()

@@ -4,58 +4,20 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from memories import links, names, snapshots
+from memories import access, links, names, snapshots, succession
+from memories.actions.written import Result as Result
+from memories.actions.written import Written as Written
 from memories.actor import Actor
 from memories.errors import Clash
 from memories.mirror import paths, writer
 from memories.models import Link, Memory, Project, Proposal, Review, Revision, Status, Tag
 from memories.search import index
 from memories.signals import memories_written
-
-
-class Result(StrEnum):
-    CREATED = "created"
-    REVISED = "revised"
-    PROPOSED = "proposed"  # a proposed revision waits; the approved text stands
-    UNCHANGED = "unchanged"
-    REJECTED_BEFORE = "rejected_before"
-
-
-_NOTICES = {
-    Result.CREATED: "Saved as a new memory.",
-    Result.REVISED: "Saved as a revision; the memory is at version {version}, and its earlier text is in the history.",
-    Result.PROPOSED: "Saved as a proposed revision. The team keeps the approved version until a reviewer approves.",
-    Result.UNCHANGED: "Nothing changed: this is already stored.",
-    Result.REJECTED_BEFORE: "Not proposed again: a reviewer has rejected this text.",
-}
-
-
-@dataclass
-class Written:
-    memory: Memory
-    result: Result
-    proposal: Proposal | None = None
-    # What `undo` takes to reverse it.
-    revisions: list[Revision] = field(default_factory=list)
-    masked: set[str] = field(default_factory=set)
-
-    @property
-    def notice(self) -> str:
-        """What happened, for the person or the model who wrote."""
-        sentences = [_NOTICES[self.result].format(version=self.memory.version)]
-        if self.result == Result.REJECTED_BEFORE and (why := (self.proposal or self.memory).review_note):
-            sentences.append(f"The reason given: {why}")
-        elif self.memory.review == Review.PROPOSED and self.memory.is_live:
-            sentences.append("It serves its author now, and the team once a reviewer approves it.")
-        if self.masked:
-            sentences.append(f"Secrets were masked: {', '.join(sorted(self.masked))}.")
-        return " ".join(sentences)
 
 
 @dataclass
@@ -156,8 +118,12 @@ def apply(
     if changes.get("review") == Review.APPROVED:
         follows["shelved_at"] = None
     snapshots.assign(memory, {**follows, **changes})
+    if changes.get("superseded_by") and succession.leads_to(memory.superseded_by_id, memory.pk):
+        raise Clash(f"'{memory.name}' would be superseded by a memory that it supersedes.", code="circle")
     if holder := name_holder(memory):
-        raise name_taken(holder)
+        if holder.is_shared or access.owns(actor, holder):
+            raise name_taken(holder)
+        raise Clash("Its author cannot have this name twice. Pick another.", code="name_taken")
     return commit(actor, memory, action=action, reason=reason, proposal=proposal)
 
 

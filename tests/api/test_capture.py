@@ -119,7 +119,7 @@ def test_a_branchs_memory_serves_other_branches_only_after_the_merge(writer, rev
     assert writer.api.get("branches/?project=shop").json()["results"] == [
         {"branch": "refunds", "memories": 1}
     ]
-    assert writer.api.post("branches/promote/", {"project": "shop", "branch": "refunds"}).json() == {
+    assert reviewer.api.post("branches/promote/", {"project": "shop", "branch": "refunds"}).json() == {
         "promoted": 1
     }
     assert served_on("") == 1

@@ -7,18 +7,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1.base import ApiView
-from api.v1.presenters import ReferenceSerializer, WrittenSerializer, present_written
+from api.v1.presenters import ReferenceSerializer, WrittenSerializer, fingerprint_field, present_written
 from api.v1.schema import page_of
 from api.v1.upkeep.shapes import ProjectPageSerializer, StaleSerializer, optional_text, references
-from memories import access, limits
+from memories import access, fingerprints, limits
 from memories.actions import doubts
 from memories.actions.invalidation import invalidate
 from memories.models.upkeep import Doubt
-from memories.upkeep import visibility
 
 
 class VerifySerializer(serializers.Serializer):
     recheck_on = serializers.DateField(default=None, allow_null=True, help_text="By default, in 180 days.")
+    fingerprint = fingerprint_field()
 
 
 class DoubtSerializer(serializers.Serializer):
@@ -28,12 +28,14 @@ class DoubtSerializer(serializers.Serializer):
     reason = serializers.CharField()
     quote = serializers.CharField(allow_blank=True)
     created = serializers.DateTimeField()
+    fingerprint = serializers.CharField(help_text="Of the memory as it is now. Send it with the answer.")
 
 
 class DoubtAnswerSerializer(serializers.Serializer):
     answer = serializers.ChoiceField(
         doubts.ANSWERS, help_text="`confirm`: it stands. `retire`: archive it. `close`: the work is done."
     )
+    fingerprint = fingerprint_field()
 
 
 class InvalidateSerializer(serializers.Serializer):
@@ -62,6 +64,7 @@ def _present(found: Sequence[Doubt]) -> list[dict[str, Any]]:
             "reason": doubt.reason,
             "quote": doubt.quote,
             "created": doubt.created,
+            "fingerprint": fingerprints.of(doubt.memory),
         }
         for doubt in found
     ]
@@ -71,7 +74,7 @@ class DoubtsView(ApiView):
     @extend_schema(parameters=[ProjectPageSerializer], responses=page_of(DoubtSerializer))
     def get(self, request: Request) -> Response:
         """What waits for you: memories that went stale or were reported wrong, and work that looks done."""
-        found = visibility.doubts_waiting_for(self.actor).select_related("memory__project")
+        found = access.doubts_waiting_for(self.actor).select_related("memory__project")
         if project := self.valid_query(ProjectPageSerializer)["project"]:
             found = found.filter(memory__project=access.find_project(self.actor, project))
         return self.page(found, _present)

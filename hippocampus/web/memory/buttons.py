@@ -1,54 +1,55 @@
 """The small forms on a memory's page. Each calls one action and returns to the page."""
 
-from django.contrib.auth.decorators import login_required
-from django.http import HttpResponse
-from django.views.decorators.http import require_POST
-
 from hippocampus.web import params
-from hippocampus.web.memory.replies import back_to_memory
+from hippocampus.web.memory.replies import button, shown
 from hippocampus.web.middleware import PageRequest
 from memories import access, actions, lookup
+from memories.actions import Written
 
 
-@login_required
-@require_POST
-def mark(request: PageRequest, pk: int) -> HttpResponse:
+@button
+def mark(request: PageRequest, pk: int) -> Written:
     status, note = params.text(request.POST, "status"), params.text(request.POST, "note")
-    return back_to_memory(request, actions.mark_memory(request.actor, pk, status, note), f"Marked {status}.")
+    return actions.mark_memory(request.actor, pk, status, note, fingerprint=shown(request))
 
 
-@login_required
-@require_POST
-def set_trust(request: PageRequest, pk: int) -> HttpResponse:
-    trust = params.text(request.POST, "trust")
-    written = actions.update_memory(request.actor, pk, {"trust": trust, "recheck_on": None})
-    return back_to_memory(request, written, f"Marked {trust}.")
+@button
+def set_trust(request: PageRequest, pk: int) -> Written:
+    changes = {"trust": params.text(request.POST, "trust"), "recheck_on": None}
+    return actions.update_memory(request.actor, pk, changes, fingerprint=shown(request))
 
 
-@login_required
-@require_POST
-def supersede(request: PageRequest, pk: int) -> HttpResponse:
+@button
+def set_delivery(request: PageRequest, pk: int) -> Written:
+    changes = {"delivery": params.text(request.POST, "delivery")}
+    return actions.update_memory(request.actor, pk, changes, fingerprint=shown(request))
+
+
+@button
+def supersede(request: PageRequest, pk: int) -> Written:
     actor, name = request.actor, params.text(request.POST, "by")
     project = access.writable_memory(actor, pk).project
     successor = lookup.in_project(actor, project, name) or lookup.by_name(actor, name, exact=True)
-    return back_to_memory(request, actions.supersede_memory(actor, pk, successor.pk), "Superseded.")
+    return actions.supersede_memory(actor, pk, successor.pk, fingerprint=shown(request))
 
 
-@login_required
-@require_POST
-def archive(request: PageRequest, pk: int) -> HttpResponse:
-    return back_to_memory(request, actions.archive_memory(request.actor, pk), "Archived.")
+@button
+def archive(request: PageRequest, pk: int) -> Written:
+    return actions.archive_memory(request.actor, pk, fingerprint=shown(request))
 
 
-@login_required
-@require_POST
-def restore(request: PageRequest, pk: int) -> HttpResponse:
-    written = actions.restore_memory(request.actor, pk, name=params.text(request.POST, "name"))
-    return back_to_memory(request, written, "Restored.")
+@button
+def restore(request: PageRequest, pk: int) -> Written:
+    name = params.text(request.POST, "name")
+    return actions.restore_memory(request.actor, pk, name=name, fingerprint=shown(request))
 
 
-@login_required
-@require_POST
-def revert(request: PageRequest, pk: int, version: int) -> HttpResponse:
-    written = actions.revert_memory(request.actor, pk, version)
-    return back_to_memory(request, written, f"Restored the text of version {version}.")
+@button
+def reopen(request: PageRequest, pk: int) -> Written:
+    return actions.reopen_memory(request.actor, pk, fingerprint=shown(request))
+
+
+@button
+def revert(request: PageRequest, pk: int, version: int) -> Written:
+    whole = "whole" in request.POST
+    return actions.revert_memory(request.actor, pk, version, whole=whole, fingerprint=shown(request))

@@ -10,15 +10,18 @@ from django.views.decorators.http import require_POST
 from hippocampus.web import changes, params
 from hippocampus.web.memory import overlaps
 from hippocampus.web.memory.forms import MemoryForm
-from hippocampus.web.memory.replies import back_to_memory
+from hippocampus.web.memory.replies import back_to_memory, shown
 from hippocampus.web.middleware import PageRequest
-from memories import access, actions, drafts, limits, snapshots
-from memories.errors import Clash, Refusal
-from memories.models import Memory
+from memories import access, actions, drafts, fingerprints, limits, snapshots
+from memories.errors import Refusal
+from memories.fingerprints import Seen
+from memories.models import Memory, Proposal
+
+_TEXTS = ("name", *snapshots.TEXT)
 
 
 def _editor(request: PageRequest, form: MemoryForm, status: int = 200, **context: Any) -> HttpResponse:
-    projects = access.projects(request.actor).values_list("name", flat=True)
+    projects = access.listed_projects(request.actor).values_list("name", flat=True)
     return render(
         request, "memory/editor.html", {"form": form, "projects": projects, **context}, status=status
     )
@@ -41,60 +44,48 @@ def new(request: PageRequest) -> HttpResponse:
         return _refused(request, form, refusal)
 
 
-def _shown(memory: Memory) -> dict[str, Any]:
-    """What the form must send back, to say which text it started from."""
-    return {"memory": memory, "version": memory.version, "draft": memory.draft.pk if memory.draft else 0}
-
-
-def _base(request: PageRequest, memory: Memory, version: int, draft_id: int) -> dict[str, Any]:
-    """The values that the editor was opened with."""
-    revision = memory.revisions.filter(version=version).first()
-    draft = memory.proposals.filter(pk=draft_id, author=request.user).first()
-    # Without its revision, every field that differs now counts as changed by both.
-    unknown = snapshots.snapshot(memory) | {"name": "", "description": "", "body": ""}
-    values = (
-        snapshots.snapshot(memory)
-        if version == memory.version
-        else revision.snapshot
-        if revision
-        else unknown
-    )
-    return values | {
-        name: value for name, value in (draft.changes if draft else {}).items() if name in drafts.SHOWN
-    }
+def _posted_fingerprint(request: PageRequest, pk: int) -> str:
+    if fingerprint := shown(request):
+        return fingerprint
+    # The form of an earlier release.
+    version, draft = params.number(request.POST, "version"), params.number(request.POST, "draft", 0)
+    return fingerprints.of(Memory(pk=pk, version=version), Proposal(pk=draft) if draft else None)
 
 
 @login_required
 def edit(request: PageRequest, pk: int) -> HttpResponse:
     actor = request.actor
-    memory = access.writable_memory(actor, pk)
-    seen = drafts.one_as_seen_by(actor, memory)
+    stored = access.writable_memory(actor, pk)
+    memory = drafts.one_as_seen_by(actor, stored)
+    current = snapshots.snapshot(memory)
+    is_proposal = memory.is_shared and not access.skips_review(actor, memory.project)
+    context: dict[str, Any] = {
+        "memory": memory,
+        "is_proposal": is_proposal,
+        "fingerprint": fingerprints.of(memory),
+    }
     if request.method != "POST":
-        is_proposal = memory.is_shared and not access.skips_review(actor, memory.project)
-        return _editor(
-            request, MemoryForm.showing(snapshots.snapshot(seen)), is_proposal=is_proposal, **_shown(seen)
-        )
-    version, draft_id = params.number(request.POST, "version"), params.number(request.POST, "draft", 0)
-    base = _base(request, memory, version, draft_id)
+        return _editor(request, MemoryForm.showing(current), **context)
+    fingerprint = _posted_fingerprint(request, pk)
+    # Without its revision, each text that differs now counts as changed by both.
+    base = Seen.read(actor, fingerprint).values_with_draft(stored) or current | dict.fromkeys(_TEXTS, "")
     form = MemoryForm.showing(base, request.POST)
+    # A confirmation holds only for the project that it named.
+    widen = params.text(request.POST, "widen") == params.text(request.POST, "project")
     try:
-        with actions.writing():
-            # Read again under the write lock, so that no save can slip in between the join and the write.
-            seen = drafts.one_as_seen_by(actor, access.writable_memory(actor, pk))
-            current = snapshots.snapshot(seen)
-            joined = overlaps.join(form.changes(), base, current)
-            if not joined.overlapping:
-                reason = params.text(request.POST, "reason")
-                written = actions.update_memory(actor, pk, joined.values, reason=reason)
+        reason = params.text(request.POST, "reason")
+        written = actions.update_memory(
+            actor, pk, form.changes(), reason=reason, fingerprint=fingerprint, widen=widen
+        )
     except Refusal as refusal:
-        return _refused(request, form, refusal, memory=memory, version=version, draft=draft_id)
-    if joined.overlapping:
-        both = MemoryForm.showing(current | joined.values)
-        return _editor(request, both, Clash.status, meanwhile=changes.between(base, current), **_shown(seen))
-    is_joined = any(base[name] != current[name] for name in form.fields)
-    return back_to_memory(
-        request, written, "Saved, and joined with an edit made meanwhile." if is_joined else "Saved."
-    )
+        if refusal.code in ("edits_overlap", "stale_version"):
+            both = MemoryForm.showing(current | overlaps.join(form.changes(), base, current).values)
+            return _editor(request, both, refusal.status, meanwhile=changes.between(base, current), **context)
+        context["fingerprint"] = fingerprint
+        if refusal.code == "widens":
+            return _editor(request, form, refusal.status, widening=refusal.details["consequence"], **context)
+        return _refused(request, form, refusal, **context)
+    return back_to_memory(request, written)
 
 
 @login_required

@@ -10,7 +10,7 @@ from hippocampus.web.changes import as_text
 from hippocampus.web.memory import overlaps
 from memories import fields, limits
 from memories.errors import Invalid
-from memories.models import Type
+from memories.models import DeliveryMode, Type
 
 
 def _unix(text: str) -> str:
@@ -33,7 +33,12 @@ class LinesField(forms.CharField):
 
 class TextForm(forms.Form):
     name = forms.CharField(max_length=limits.NAME_CHARS)
-    description = LinesField(rows=1, required=False, placeholder="One line on what this is about")
+    description = LinesField(
+        rows=1,
+        required=False,
+        placeholder="Deploy with make release, never from a laptop",
+        help_text="State the point, not the topic: agents often see only this line.",
+    )
     body = LinesField(rows=6, label="Text")
     tags = forms.CharField(required=False, widget=forms.TextInput({"placeholder": "deploy, postgres"}))
 
@@ -49,8 +54,8 @@ class TextForm(forms.Form):
 
     def clean_body(self) -> str:
         body = self.cleaned_data["body"]
-        if {overlaps.OPENING, overlaps.CLOSING} & set(body.split("\n")):
-            raise forms.ValidationError("Keep what is right of the two texts, and delete the marker lines.")
+        if overlaps.is_unsettled(body):
+            raise forms.ValidationError(overlaps.SETTLE_FIRST)
         return body
 
     def clean_tags(self) -> list[str]:
@@ -74,6 +79,12 @@ class MemoryForm(TextForm):
         placeholder="file: migrations/*.py\ncommand: terraform apply",
         help_text="One a line. An agent is given this memory when it meets the file, command or error.",
     )
+    delivery = forms.ChoiceField(
+        choices=DeliveryMode.choices,
+        initial=DeliveryMode.AUTO,
+        required=False,
+        help_text="How much of it agents are given without asking.",
+    )
     pinned = forms.BooleanField(required=False, help_text="Given to every agent session in the project.")
     private = forms.BooleanField(required=False, help_text="Serves only its author, and skips review.")
 
@@ -87,6 +98,9 @@ class MemoryForm(TextForm):
 
     def clean_type(self) -> str:
         return self.cleaned_data["type"] or self.initial.get("type", Type.PROJECT)
+
+    def clean_delivery(self) -> str:
+        return self.cleaned_data["delivery"] or self.initial.get("delivery", DeliveryMode.AUTO)
 
     def clean_triggers(self) -> list[dict[str, str]]:
         lines = [line.partition(":") for line in self.cleaned_data["triggers"].split("\n") if line.strip()]

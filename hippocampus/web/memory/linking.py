@@ -28,7 +28,8 @@ def is_same_subject(one: Similar) -> bool:
 
 def link_text(target: Memory, from_project_id: int | None) -> str:
     """What to write between the brackets. A name that holds the link syntax is given as its slug."""
-    name = target.slug if set(target.name) & set("[]|/#`") else target.name
+    unsafe = "[]|/`" if target.project_id == from_project_id else "[]|/#`"
+    name = target.slug if set(target.name) & set(unsafe) else target.name
     return name if target.project_id == from_project_id else f"{target.project.name}/{name}"
 
 
@@ -56,11 +57,11 @@ def suggestions(actor: Actor, memory: Memory, linked: Collection[Memory | None])
 def accept(request: PageRequest, pk: int) -> HttpResponse:
     actor = request.actor
     with actions.writing():
-        memory = drafts.one_as_seen_by(actor, access.writable_memory(actor, pk))
+        memory = access.writable_memory(actor, pk)
         target = access.get_memory(actor, params.number(request.POST, "target"))
         if not _is_as_visible(target, memory):
             raise Invalid(f"Not everyone who reads this memory may see '{target.name}'.")
-        text, body = link_text(target, memory.project_id), memory.body
+        text, body = link_text(target, memory.project_id), drafts.body_to_extend(actor, memory)
         if text not in links.written_in(body):
             body = f"{body.rstrip()}\n\nSee also [[{text}]]."
         written = actions.update_memory(actor, pk, {"body": body}, reason="Accepted a suggested link")

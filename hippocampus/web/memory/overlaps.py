@@ -8,6 +8,7 @@ from memories import merging
 from memories.errors import Clash
 
 OPENING, DIVIDER, CLOSING = "<<<<<<< saved meanwhile", "=======", ">>>>>>> this edit"
+SETTLE_FIRST = "Keep what is right of the two texts, and delete the marker lines."
 _MOST_LINES = 3_000
 
 
@@ -17,8 +18,12 @@ class Joined(NamedTuple):
     overlapping: list[str]
 
 
+def is_unsettled(body: str) -> bool:
+    return bool({OPENING, CLOSING} & set(merging.lines_of(body)))
+
+
 def _side_by_side(base: str, saved: str, edited: str) -> str:
-    original, left, right = (text.split("\n") for text in (base, saved, edited))
+    original, left, right = map(merging.lines_of, (base, saved, edited))
     if max(len(original), len(left), len(right)) > _MOST_LINES:
         return "\n".join([OPENING, saved, DIVIDER, edited, CLOSING])
     in_left, in_right = _surviving(original, left), _surviving(original, right)

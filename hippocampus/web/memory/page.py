@@ -1,5 +1,6 @@
 """A memory's page, its history, and who was served it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -12,29 +13,34 @@ from hippocampus.web.memory import linking
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.params import Slice
 from hippocampus.web.upkeep.cards import memory_panel
-from memories import access, drafts, links, snapshots
+from memories import access, drafts, fingerprints, links, snapshots
 from memories.actor import Actor
-from memories.models import Memory, Proposal, Status, Trust
+from memories.models import DeliveryMode, Memory, Proposal, Revision, Status, Trust
 
 _RELATED = 30
+_REST = [name for name in snapshots.CONTENT if name not in snapshots.TEXT]
 
 
-def _history(memory: Memory, values: QueryDict, size: int) -> Slice:
-    """Each revision, newest first, with what it changed and whether its text differs from today's."""
-    revisions = memory.revisions.select_related("actor").order_by("-version")
+def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slice:
+    """Each revision that the actor may read, newest first, with what it changed and how it differs from today."""
+    revisions = access.history(actor, memory).select_related("actor").order_by("-version")
     page = params.page_of(revisions, values, size)
     before_all = revisions.filter(version__lt=page.rows[-1].version).first() if page.next else None
     page.rows = [
         {
             "revision": revision,
             "changes": changes.between(earlier.snapshot, revision.snapshot) if earlier else None,
-            "differs": any(
-                revision.snapshot.get(name) != getattr(memory, name) for name in snapshots.CONTENT
-            ),
+            "text_differs": bool(_restorable(memory, revision, snapshots.TEXT)),
+            "rest_differs": bool(_restorable(memory, revision, _REST)),
         }
         for revision, earlier in zip(page.rows, [*page.rows[1:], before_all], strict=False)
     ]
     return page
+
+
+def _restorable(memory: Memory, revision: Revision, names: Sequence[str]) -> list[changes.Change]:
+    earlier = {name: value for name, value in revision.snapshot.items() if name in names}
+    return changes.between(snapshots.snapshot(memory), earlier)
 
 
 def _deliveries(memory: Memory, values: QueryDict, size: int) -> Slice:
@@ -74,6 +80,7 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
         linked += links.targets(actor, seen).values()
     context = {
         "memory": memory,
+        "fingerprint": fingerprints.of(seen),
         "can_write": can_write,
         "can_change": can_change,
         "can_review": can_review,
@@ -82,12 +89,13 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
         ],
         # Verifying takes a date, and has its own form.
         "trusts": [trust for trust in Trust.values if trust != Trust.VERIFIED],
+        "delivery_modes": DeliveryMode.choices,
         "targets": targets.items(),
         "backlinks": backlinks[:_RELATED],
         "more_backlinks": max(len(backlinks) - _RELATED, 0),
         "suggestions": linking.suggestions(actor, memory, linked) if can_change and memory.is_live else [],
         "proposals": _open_proposals(actor, memory),
-        "history": _history(memory, QueryDict(), 5),
+        "history": _history(actor, memory, QueryDict(), 5),
         "deliveries": _deliveries(memory, QueryDict(), 8),
         "upkeep_panel": memory_panel(request, memory),
         **_relatives(actor, memory),
@@ -100,8 +108,24 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
 def history(request: PageRequest, pk: int) -> HttpResponse:
     memory = access.get_memory(request.actor, pk)
     can_change = access.can_write(request.actor, memory.project) and not memory.archived
-    context = {"memory": memory, "can_change": can_change, "history": _history(memory, request.GET, 20)}
+    context = {
+        "memory": memory,
+        "fingerprint": fingerprints.of(memory),
+        "can_change": can_change,
+        "history": _history(request.actor, memory, request.GET, 20),
+    }
     return render(request, "memory/history_page.html", context)
+
+
+@login_required
+@require_safe
+def version(request: PageRequest, pk: int, version: int) -> HttpResponse:
+    """What restoring all of an earlier version would change."""
+    memory = access.writable_memory(request.actor, pk)
+    restorable = _restorable(memory, access.get_revision(request.actor, memory, version), snapshots.CONTENT)
+    return render(
+        request, "memory/version_page.html", {"memory": memory, "version": version, "changes": restorable}
+    )
 
 
 @login_required

@@ -14,8 +14,11 @@ urlpatterns = [
     path("memories/<int:pk>/link/", linking.accept),
     path("memories/<int:pk>/mark/", buttons.mark),
     path("memories/<int:pk>/trust/", buttons.set_trust),
+    path("memories/<int:pk>/delivery/", buttons.set_delivery),
     path("memories/<int:pk>/supersede/", buttons.supersede),
     path("memories/<int:pk>/archive/", buttons.archive),
     path("memories/<int:pk>/restore/", buttons.restore),
+    path("memories/<int:pk>/reopen/", buttons.reopen),
+    path("memories/<int:pk>/history/<int:version>/", page.version),
     path("memories/<int:pk>/revert/<int:version>/", buttons.revert),
 ]

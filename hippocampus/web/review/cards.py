@@ -2,17 +2,20 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Count, prefetch_related_objects
+from django.db.models import Count, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from hippocampus.web import changes
+from hippocampus.web.changes import Change
+from hippocampus.web.memory import overlaps
+from hippocampus.web.memory.forms import TextForm
 from hippocampus.web.review.queue import Key
-from memories import access, snapshots
-from memories.actions.proposals import pending_changes
+from memories import access, snapshots, waiting, widening
+from memories.actions.proposals import obstacle, pending_changes
 from memories.actor import Actor
 from memories.errors import Clash
 from memories.models import Memory, Proposal, Review
@@ -27,12 +30,65 @@ class Card:
     proposal: Proposal | None = None
     # None also when the reviewer may not see it.
     successor: Memory | None = None
+    # Proposals that the new note superseded before anyone reviewed them.
+    replaced: list[Memory] = field(default_factory=list)
+
+    @cached_property
+    def key(self) -> Key:
+        return Key.of(self.memory, self.proposal, self.successor)
 
     @property
-    def key(self) -> Key:
-        if self.proposal:
-            return Key("p", self.proposal.pk, self.successor.version if self.successor else 0)
-        return Key("m", self.memory.pk, self.memory.version)
+    def fingerprint(self) -> str:
+        return self.key.fingerprint or str(self.key)
+
+    @property
+    def new_note(self) -> Memory | None:
+        """The proposed memory that approving this card gives to the team."""
+        note = self.successor if self.proposal else self.memory
+        return note if note and note.is_live and note.review == Review.PROPOSED else None
+
+    @property
+    def old_notes(self) -> list[Memory]:
+        """What the card shows beside the note that replaces it."""
+        return [self.memory, *self.replaced] if self.kind == "supersede" and self.proposal else self.replaced
+
+    @property
+    def subject(self) -> Memory:
+        """The memory that the card is named after, and that its Edit changes."""
+        return self.new_note or self.memory
+
+    @property
+    def is_editable(self) -> bool:
+        return not self.obstacle and bool(self.new_note or self.kind == "edit")
+
+    def proposed_values(self, values: dict[str, Any] | None = None) -> dict[str, Any]:
+        """The subject as approving would leave it, if it held `values`. An overlap shows as both texts."""
+        values = values or snapshots.snapshot(self.subject)
+        if self.proposal and not self.new_note:
+            return values | overlaps.join(self.proposal.changes, self.proposal.base, values).values
+        return values
+
+    @property
+    def approved(self) -> Memory:
+        """An unsaved copy of the subject, with the text that approving would give it."""
+        values = self.proposed_values()
+        return Memory(name=values["name"], description=values["description"], body=values["body"])
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why it cannot be approved."""
+        if not self.proposal:
+            return ""
+        if "superseded_by" in self.proposal.changes and not (self.successor and self.successor.is_live):
+            return "The memory to take its place is withdrawn, rejected or not shared with you."
+        return obstacle(self.proposal)
+
+    @cached_property
+    def widening(self) -> str:
+        """Who would gain the memory by a move that is proposed."""
+        name = self.proposal.changes.get("project") if self.proposal else None
+        project = access.project_named(name) if name else None
+        return widening.consequence(self.memory, project, False) if project else ""
 
     @cached_property
     def url(self) -> str:
@@ -50,7 +106,7 @@ class Card:
     @cached_property
     def kind(self) -> str:
         if not self.proposal:
-            return "new"
+            return "supersede" if self.replaced else "new"
         if self.proposal.kind == Proposal.Kind.ARCHIVE and not self.proposal.changes.get("archived_at"):
             return "restore"
         return self.proposal.kind
@@ -64,42 +120,76 @@ class Card:
             return None
 
     @cached_property
-    def changes(self) -> list[changes.Change]:
+    def changes(self) -> list[Change]:
+        return changes.between(snapshots.snapshot(self.memory), self._wanted)
+
+    @property
+    def changes_beside_form(self) -> list[Change]:
+        rest = {name: value for name, value in self._wanted.items() if name not in TextForm.base_fields}
+        return changes.between(snapshots.snapshot(self.memory), rest if self.kind == "edit" else self._wanted)
+
+    @property
+    def _wanted(self) -> dict[str, Any]:
         if not self.proposal:
-            return []
+            return {}
         wanted = self.proposal.changes if self.pending is None else self.pending
         if self.successor:
             # The two texts side by side say as much.
             wanted = {name: value for name, value in wanted.items() if name != "status"}
-        return changes.between(snapshots.snapshot(self.memory), wanted)
+        return wanted
+
+
+def _add_replaced(cards: list[Card], replaced: QuerySet[Memory]) -> None:
+    """Follows each line of succession back: someone may have changed their mind more than once."""
+    ends = [(card.new_note.pk, card) for card in cards if card.new_note]
+    while ends:
+        found = list(replaced.filter(superseded_by__in=[pk for pk, _ in ends]))
+        steps = [
+            (old, card)
+            for pk, card in ends
+            for old in found
+            if old.superseded_by_id == pk and old not in (card.new_note, *card.replaced)
+        ]
+        for old, card in steps:
+            card.replaced.append(old)
+        ends = [(old.pk, card) for old, card in steps]
 
 
 def load(actor: Actor, keys: Sequence[Key]) -> list[Card]:
     """The cards of those that still wait, as they are now, in the order given."""
+    visible = access.visible(actor).select_related("project", "author")
     # A shelved memory is not listed, but a reviewer who comes from its page can still decide it.
-    undecided = access.visible(actor).filter(
+    undecided = visible.filter(
         review=Review.PROPOSED, archived_at=None, project__in=access.reviewed_projects(actor)
     )
-    memories = undecided.select_related("project", "author").in_bulk([key.pk for key in keys if key.is_new])
+    memories = undecided.in_bulk([key.pk for key in keys if key.is_new])
     cards = {("m", pk): Card(memory, memory.served_count) for pk, memory in memories.items()}
-    waiting = access.proposals_awaiting_review(actor).filter(
-        pk__in=[key.pk for key in keys if not key.is_new]
-    )
-    served = dict(waiting.values_list("pk").annotate(Count("deliveries")))
-    proposals = list(waiting.select_related("author", "memory__project"))
+    asked = access.proposals_awaiting_review(actor).filter(pk__in=[key.pk for key in keys if not key.is_new])
+    served = dict(asked.values_list("pk").annotate(Count("deliveries")))
+    proposals = list(asked.select_related("author", "memory__project", "memory__author"))
     named = {proposal.pk: proposal.changes.get("superseded_by") for proposal in proposals}
-    successors = access.visible(actor).select_related("project").in_bulk(list(filter(None, named.values())))
+    successors = visible.in_bulk(list(filter(None, named.values())))
     for proposal in proposals:
         successor = successors.get(named[proposal.pk])
-        cards["p", proposal.pk] = Card(proposal.memory, served.get(proposal.pk, 0), proposal, successor)
-    shown = [memory for card in cards.values() for memory in (card.memory, card.successor) if memory]
+        card = cards["p", proposal.pk] = Card(
+            proposal.memory, served.get(proposal.pk, 0), proposal, successor
+        )
+        card.served += card.new_note.served_count if card.new_note else 0
+    _add_replaced(list(cards.values()), waiting.replaced(undecided))
+    shown = [
+        note for card in cards.values() for note in (card.memory, card.successor, *card.replaced) if note
+    ]
     prefetch_related_objects(shown, "retellings__user")
     return [cards[key.kind, key.pk] for key in keys if (key.kind, key.pk) in cards]
 
 
 def current(actor: Actor, key: Key) -> Card | None:
-    """One card. Where its author has since replaced a proposed revision, the one that took its place."""
-    if not key.is_new and (shown := Proposal.objects.filter(pk=key.pk).first()):
+    """One card, or the one that took its place: a newer revision, or the supersession that shows a new note."""
+    if key.is_new:
+        in_queue = access.proposals_awaiting_review(actor)
+        asked = waiting.supersessions_by(actor, key.pk).filter(pk__in=in_queue).first()
+        key = Key("p", asked.pk, 0) if asked else key
+    elif shown := Proposal.objects.filter(pk=key.pk).first():
         same = access.proposals_awaiting_review(actor).filter(
             memory=shown.memory_id, author=shown.author_id, kind=shown.kind
         )

@@ -7,46 +7,56 @@ from typing import Any
 
 from hippocampus.web.review import cards
 from hippocampus.web.review.queue import MOST_LISTED, Key
-from memories import access, actions
+from memories import actions, fingerprints
 from memories.actions import BatchReport, Written
 from memories.actor import Actor
 from memories.errors import Clash, Invalid
-from memories.models import Review
+from memories.models import Memory, Proposal
 
 CHANGED = "It changed after it was shown, so nothing was decided. Read it again."
-# The revisions that a decision made (`r7.8`), or the proposed revision that it rejected (`p5`).
-_RECEIPT = re.compile(r"p[0-9]{1,18}|r[0-9]{1,18}(\.[0-9]{1,18}){0,9}")
+# The revisions that a decision made and the proposals that it rejected, as in `r7.8`, `p5` or `r7p5`.
+_IDS = r"[0-9]{1,18}(?:\.[0-9]{1,18}){0,199}"
+_RECEIPT = re.compile(f"(?:r({_IDS}))?(?:p({_IDS}))?")
 
 Decision = Callable[[Actor, Key], Written]
 
 
-@actions.writing()
-def approve(actor: Actor, key: Key, edits: Mapping[str, Any] | None = None) -> Written:
+def fingerprint_of(actor: Actor, key: Key) -> str:
+    """What the card showed. A form that sent none has only its address to tell."""
+    if key.fingerprint or key.is_new:
+        return key.fingerprint or str(key)
+    proposal = actions.get_proposal(actor, key.pk)
+    successor_id = proposal.changes.get("superseded_by")
+    return fingerprints.of(proposal, Memory(pk=successor_id, version=key.version) if successor_id else None)
+
+
+def approve(actor: Actor, key: Key, edits: Mapping[str, Any] | None = None, widen: bool = False) -> Written:
+    shown = fingerprint_of(actor, key)
     if key.is_new:
-        return actions.approve_memory(actor, key.pk, version=key.version, edits=edits)
-    # Approving a supersession also approves its successor, whose text can have changed.
-    successor_id = actions.get_proposal(actor, key.pk).changes.get("superseded_by")
-    waiting = access.visible(actor).filter(pk=successor_id, review=Review.PROPOSED)
-    if successor_id and waiting.exclude(version=key.version).exists():
-        raise Clash(CHANGED, code="stale_version")
-    return actions.approve_proposal(actor, key.pk, edits=edits)
+        return actions.approve_memory(actor, key.pk, edits=edits, fingerprint=shown, widen=widen)
+    if "superseded_by" in actions.get_proposal(actor, key.pk).changes:
+        return actions.approve_proposal(actor, key.pk, successor_edits=edits, fingerprint=shown, widen=widen)
+    return actions.approve_proposal(actor, key.pk, edits=edits, fingerprint=shown, widen=widen)
+
+
+def keep_both(actor: Actor, key: Key, edits: Mapping[str, Any] | None = None) -> Written:
+    new_id = key.pk if key.is_new else actions.get_proposal(actor, key.pk).changes.get("superseded_by", 0)
+    return actions.keep_both(actor, new_id, edits=edits, fingerprint=fingerprint_of(actor, key))
 
 
 def reject(actor: Actor, key: Key, reason: str) -> Written:
-    if key.is_new:
-        return actions.reject_memory(actor, key.pk, reason=reason, version=key.version)
-    return actions.reject_proposal(actor, key.pk, reason=reason)
+    decide = actions.reject_memory if key.is_new else actions.reject_proposal
+    return decide(actor, key.pk, reason=reason, fingerprint=fingerprint_of(actor, key))
 
 
 def receipt(written: Written) -> str:
-    if written.revisions:
-        return "r" + ".".join(str(revision.pk) for revision in written.revisions)
-    return f"p{written.proposal.pk}" if written.proposal else ""
+    parts = (("r", written.revisions), ("p", written.rejected))
+    return "".join(letter + ".".join(str(row.pk) for row in rows) for letter, rows in parts if rows)
 
 
 def decide_each(actor: Actor, keys: Sequence[Key], decision: Decision) -> tuple[BatchReport, list[str]]:
     """Those that someone else has decided meanwhile are passed over in silence."""
-    names = {card.key[:2]: card.memory.name for card in cards.load(actor, keys)}
+    names = {card.key[:2]: card.subject.name for card in cards.load(actor, keys)}
     receipts: list[str] = []
 
     def decide(key: Key) -> None:
@@ -61,14 +71,16 @@ def decide_each(actor: Actor, keys: Sequence[Key], decision: Decision) -> tuple[
     return actions.run_each(steps), receipts
 
 
+@actions.writing()
 def take_back(actor: Actor, given: str) -> None:
-    if not _RECEIPT.fullmatch(given):
+    match = _RECEIPT.fullmatch(given)
+    if not (given and match):
         raise Invalid("There is nothing to undo.")
-    ids = [int(number) for number in given[1:].split(".")]
-    if given.startswith("p"):
-        actions.reopen_proposal(actor, ids[0])
-    else:
-        actions.undo(actor, ids)
+    revisions, rejected = ([int(pk) for pk in ids.split(".")] if ids else [] for ids in match.groups())
+    actions.undo(actor, revisions)
+    for pk in rejected:
+        if actions.get_proposal(actor, pk).state != Proposal.State.OPEN:
+            actions.reopen_proposal(actor, pk)
 
 
 def take_back_each(actor: Actor, receipts: Sequence[str]) -> BatchReport:

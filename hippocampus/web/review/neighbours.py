@@ -10,7 +10,6 @@ from memories.actor import Actor
 from memories.models import Memory, Status
 from memories.search import search, similar
 from memories.search.similarity import shared_wording
-from memories.upkeep import visibility
 
 _SHOWN = 3
 # Below this, the nearest memory is about something else.
@@ -30,8 +29,10 @@ class Neighbour(NamedTuple):
 
 
 def _rivals(actor: Actor, memory: Memory) -> list[Memory]:
-    conflicts = visibility.open_conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN]
-    return [side for conflict in conflicts for side in (conflict.first, conflict.second) if side.is_shared]
+    """Also another proposal that disagrees: its author may not have known of this one."""
+    conflicts = access.conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN]
+    sides = [side for conflict in conflicts for side in (conflict.first, conflict.second)]
+    return [side for side in sides if side != memory and not side.private]
 
 
 def _namesake(actor: Actor, memory: Memory) -> dict[Memory, str]:

@@ -9,43 +9,57 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from django.core.exceptions import EmptyResultSet
-from django.db.models import Count, Min, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 
 from hippocampus.web.upkeep import cards as upkeep
-from memories import access
+from memories import access, fingerprints, waiting
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models import Batch, Memory, Project, Proposal
+from memories.search.labels import written_by
 from memories.search.sql import fetch
 
 # One page knows of this many proposals, and so one bulk decision takes at most as many.
 MOST_LISTED = 1_000
-_KEY = re.compile(r"([mp])([0-9]{1,18})v([0-9]{1,9})")
+_KEY = re.compile(r"([mp])([0-9]{1,18})v([0-9]{1,9})(?::([mpv0-9.]{1,200}))?")
 KINDS = {"new": "New memories", "change": "Proposed changes", "upkeep": "From upkeep"}
 ORDERS = {"used": "Most used first", "oldest": "Oldest first", "newest": "Newest first"}
 
 
 class Key(NamedTuple):
-    """Names a proposal as it was shown: `m12v3` is the new memory 12 at version 3.
+    """Names a card: `m12v3` is the new memory 12 at version 3, and `p5v0` the proposed revision 5.
 
-    A proposed revision (`p5v0`) never changes, so its version is that of the successor it would also approve.
+    The version of a supersession is its successor's. `fingerprint` is of all that the card showed.
     """
 
     kind: str
     pk: int
     version: int
+    fingerprint: str = ""
 
     def __str__(self) -> str:
         return f"{self.kind}{self.pk}v{self.version}"
+
+    @property
+    def item(self) -> str:
+        """How a selection names it."""
+        return f"{self}:{self.fingerprint}" if self.fingerprint else str(self)
 
     @property
     def is_new(self) -> bool:
         return self.kind == "m"
 
     @classmethod
+    def of(cls, memory: Memory, proposal: Proposal | None = None, successor: Memory | None = None) -> Self:
+        if proposal is None:
+            return cls("m", memory.pk, memory.version)
+        version = successor.version if successor else 0
+        return cls("p", proposal.pk, version, fingerprints.of(memory, proposal, successor))
+
+    @classmethod
     def parse(cls, text: str) -> Self:
         if match := _KEY.fullmatch(text):
-            return cls(match[1], int(match[2]), int(match[3]))
+            return cls(match[1], int(match[2]), int(match[3]), match[4] or "")
         raise Invalid("That does not name a proposal. Reload the page.")
 
     @classmethod
@@ -73,7 +87,7 @@ class Counts(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _counting(actor: Actor, roles: tuple[bool, bool]) -> tuple[str, list[Any]]:
+def _counting(actor: Actor, roles: tuple[object, ...]) -> tuple[str, list[Any]]:
     """Every page asks, and building these queries costs ten times more than running them.
 
     `roles` is in the key because they shape the SQL, while users compare equal by their id alone.
@@ -92,7 +106,7 @@ def _counting(actor: Actor, roles: tuple[bool, bool]) -> tuple[str, list[Any]]:
 
 
 def counts(actor: Actor) -> Counts:
-    [row] = fetch(*_counting(actor, (actor.user.is_admin, actor.user.reviews_all)))
+    [row] = fetch(*_counting(actor, (actor.user.is_admin, actor.user.team_role)))
     return Counts(*row)
 
 
@@ -102,10 +116,12 @@ def count(actor: Actor) -> int:
 
 
 def _waiting(actor: Actor, filters: Filters) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:
-    given = {"author__username": filters.author, "source": filters.source, "batch": filters.batch}
-    conditions = {name: value for name, value in given.items() if value}
-    new = access.awaiting_review(actor).filter(**conditions)
-    changes = access.proposals_awaiting_review(actor).filter(**conditions)
+    given = {"source": filters.source, "batch": filters.batch}
+    conditions = Q(**{name: value for name, value in given.items() if value})
+    if filters.author:
+        conditions &= written_by(filters.author)
+    new = waiting.new_memories(actor).filter(conditions)
+    changes = access.proposals_awaiting_review(actor).filter(conditions)
     if filters.project:
         new, changes = new.filter(project=filters.project), changes.filter(memory__project=filters.project)
     return (
@@ -119,13 +135,18 @@ def keys(actor: Actor, filters: Filters, order: str = "used") -> list[Key]:
     ordering = {"oldest": ["created"], "newest": ["-created"]}.get(order, ["-served_count", "created"])
     counted = changes.annotate(served_count=Count("deliveries")).order_by(*ordering)
     revisions = list(
-        counted.values_list("served_count", "created", "pk", "changes__superseded_by")[:MOST_LISTED]
+        counted.values_list(
+            "served_count", "created", "pk", "memory", "memory__version", "changes__superseded_by"
+        )[:MOST_LISTED]
     )
-    successors = access.visible(actor).filter(pk__in=[row[3] for row in revisions if row[3]])
-    versions = dict(successors.values_list("pk", "version"))
+    named = access.visible(actor).filter(pk__in=[row[-1] for row in revisions if row[-1]])
+    successors = named.only("version").in_bulk()
     memories = new.order_by(*ordering).values_list("served_count", "created", "pk", "version")[:MOST_LISTED]
     rows = [(served, created, Key("m", pk, version)) for served, created, pk, version in memories]
-    rows += [(served, created, Key("p", pk, versions.get(by, 0))) for served, created, pk, by in revisions]
+    rows += [
+        (served, created, Key.of(Memory(pk=memory, version=version), Proposal(pk=pk), successors.get(by)))
+        for served, created, pk, memory, version, by in revisions
+    ]
     rows.sort(key=lambda row: row[1], reverse=order == "newest")
     if order not in ("oldest", "newest"):
         rows.sort(key=lambda row: -row[0])

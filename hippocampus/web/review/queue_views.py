@@ -87,7 +87,7 @@ def _page(request: PageRequest, **context: Any) -> HttpResponse:
         "order": order,
         "summary": summary,
         "cards": cards.load(actor, keys[:CARDS]),
-        "rest": [str(key) for key in keys[CARDS:]],
+        "rest": [key.item for key in keys[CARDS:]],
         **found,
         "has_more": summary.total > len(keys)
         or found.get("upkeep_total", 0) > len(found.get("upkeep_cards", ())),

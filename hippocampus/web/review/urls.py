@@ -1,6 +1,6 @@
 from django.urls import path, register_converter
 
-from hippocampus.web.review import card_views, queue_views
+from hippocampus.web.review import card_views, queue_views, rejections
 from hippocampus.web.review.queue import Key
 
 
@@ -24,6 +24,8 @@ register_converter(NewMemoryKeyConverter, "new_card")
 urlpatterns = [
     path("review/", queue_views.page, name="review"),
     path("review/more/", queue_views.more),
+    path("review/rejected/", rejections.page),
+    path("review/rejected/<int:pk>/reopen/", rejections.reopen),
     path("review/count/", queue_views.count),
     path("review/approve/", queue_views.decide_many, {"decision": "approve"}),
     path("review/reject/", queue_views.decide_many, {"decision": "reject"}),
@@ -32,6 +34,7 @@ urlpatterns = [
     path("review/batches/<int:pk>/undo/", queue_views.undo_batch),
     path("review/<card:key>/", card_views.show),
     path("review/<card:key>/approve/", card_views.approve),
+    path("review/<card:key>/keep-both/", card_views.keep_both),
     path("review/<card:key>/reject/", card_views.reject),
     path("review/<card:key>/edit/", card_views.edit),
     path("review/<card:key>/undo/", card_views.undo),

@@ -1,7 +1,9 @@
 """What upkeep adds to the review queue and to a memory's page."""
 
 import datetime as dt
+import re
 from collections.abc import Callable
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.template.loader import render_to_string
@@ -9,21 +11,22 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from hippocampus.web.middleware import PageRequest
-from memories import access
+from memories import access, fingerprints, widening
 from memories.actions import doubts
 from memories.actor import Actor
 from memories.models import Conflict, Memory, Project, Review
 from memories.models.upkeep import Doubt
-from memories.upkeep import standing, visibility
+from memories.upkeep import prose, standing
 
 _SHOWN_ON_MEMORY = 10
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 Waiting = tuple[QuerySet[Conflict], QuerySet[Doubt]]
 
 
 def all_waiting(actor: Actor) -> Waiting:
-    return visibility.conflicts_waiting_for(actor), visibility.doubts_waiting_for(actor)
+    return access.conflicts_waiting_for(actor), access.doubts_waiting_for(actor)
 
 
 def in_queue(actor: Actor, project: Project | None) -> Waiting:
@@ -63,20 +66,39 @@ def decider(actor: Actor) -> Callable[[Memory], bool]:
     def decides(memory: Memory) -> bool:
         key = (memory.project_id, access.owns(actor, memory))
         if key not in known:
-            known[key] = visibility.may_decide(actor, memory)
+            known[key] = access.may_decide(actor, memory)
         return known[key]
 
     return decides
 
 
-def conflict_card(request: PageRequest, conflict: Conflict, *, decides: bool) -> SafeString:
-    context = {"conflict": conflict, "sides": [conflict.first, conflict.second], "decides": decides}
-    return render_to_string("upkeep/conflict_card.html", context, request)
+def _undisputed(conflict: Conflict, side: Memory, other: Memory) -> list[str]:
+    """The sentences and lines of one side that the other lacks, and that the conflict is not about."""
+    known = f"{prose.one_line(other.body)}\n{conflict.reason}"
+    pieces = (piece.strip("-*# ") for line in side.body.splitlines() for piece in _SENTENCE_END.split(line))
+    said = [piece for piece in map(prose.one_line, pieces) if piece]
+    return [piece for piece in said if piece not in known] if said[1:] else []
 
 
-def doubt_card(request: PageRequest, doubt: Doubt, decides: bool) -> SafeString:
+def conflict_card(request: PageRequest, conflict: Conflict, *, decides: bool, **refused: Any) -> SafeString:
+    first, second = conflict.first, conflict.second
+    context = {
+        "conflict": conflict,
+        "sides": [
+            (first, _undisputed(conflict, first, second)),
+            (second, _undisputed(conflict, second, first)),
+        ],
+        "decides": decides,
+        "fingerprint": fingerprints.of(first, second),
+        "widening": widening.consequence(second, first.project, first.private),
+    }
+    return render_to_string("upkeep/conflict_card.html", context | refused, request)
+
+
+def doubt_card(request: PageRequest, doubt: Doubt, decides: bool, problem: str = "") -> SafeString:
     context = {
         "doubt": doubt,
+        "problem": problem,
         "memory": doubt.memory,
         "answers": doubts.answers_for(request.actor, doubt, decides),
     }
@@ -87,9 +109,9 @@ def memory_panel(request: PageRequest, memory: Memory) -> SafeString:
     actor = request.actor
     digest = standing.digest_of(memory)
     outcomes = [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
-    conflicts = visibility.open_conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN_ON_MEMORY]
-    found = visibility.open_doubts(actor).filter(memory=memory).select_related("memory", "source")
-    decides = visibility.may_decide(actor, memory)
+    conflicts = access.conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN_ON_MEMORY]
+    found = access.open_doubts(actor).filter(memory=memory).select_related("memory", "source")
+    decides = access.may_decide(actor, memory)
     today = timezone.now().date()
     context = {
         "memory": memory,

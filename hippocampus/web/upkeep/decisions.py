@@ -7,13 +7,17 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from hippocampus.web import changes
+from hippocampus.web.memory import overlaps
+from hippocampus.web.memory.replies import back_to_memory, button, shown, told
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.review.replies import decided
 from hippocampus.web.upkeep import cards
-from memories.actions import Result, conflicts, doubts, outcomes
-from memories.errors import Invalid
-from memories.models.upkeep import Doubt
-from memories.upkeep import visibility
+from memories import access, snapshots
+from memories.actions import Written, conflicts, doubts, outcomes
+from memories.errors import Clash, Invalid
+from memories.fingerprints import Seen
+from memories.models import Conflict, Revision
 
 
 def ids_in(form: QueryDict, name: str) -> list[int]:
@@ -35,33 +39,30 @@ def outcome(request: PageRequest, memory_id: int) -> HttpResponse:
     return redirect(memory)
 
 
-@login_required
-@require_POST
-def verify(request: PageRequest, memory_id: int) -> HttpResponse:
-    memory = doubts.verify_memory(request.actor, memory_id, request.POST.get("recheck_on")).memory
-    messages.success(request, f"Verified, to be checked again on {memory.recheck_on}.")
-    return redirect(memory)
+@button
+def verify(request: PageRequest, memory_id: int) -> Written:
+    day = request.POST.get("recheck_on")
+    return doubts.verify_memory(request.actor, memory_id, day, fingerprint=shown(request))
 
 
 @login_required
 @require_POST
 def answer(request: PageRequest, doubt_id: int) -> HttpResponse:
-    given = request.POST.get("answer", "")
-    doubt = visibility.get_doubt(request.actor, doubt_id)
+    given, fingerprint = request.POST.get("answer", ""), shown(request)
+    doubt = access.get_doubt(request.actor, doubt_id)
     if doubt.settled_at:
         return decided(request, "Already answered.")
-    is_proof = doubt.kind == Doubt.Kind.PROOF
-    written = doubts.answer_doubt(request.actor, doubt_id, given)
-    done = {
-        doubts.CONFIRM: "Still pending" if is_proof else "Confirmed",
-        doubts.CLOSE: "Resolved",
-        doubts.RETIRE: "Proposed to archive" if written.result == Result.PROPOSED else "Archived",
-    }
-    text = f"{done[given]}: {written.memory.name}."
+    try:
+        written = doubts.answer_doubt(request.actor, doubt_id, given, fingerprint=fingerprint)
+    except Clash as clash:
+        if not request.htmx:
+            raise
+        decides = access.may_decide(request.actor, doubt.memory)
+        return HttpResponse(cards.doubt_card(request, doubt, decides, problem=clash.message))
     if not request.htmx:
-        messages.success(request, text)
-        return redirect(written.memory)
-    can_undo = visibility.may_decide(request.actor, written.memory)
+        return back_to_memory(request, written)
+    text = written.done or f"{written.memory.name}: {told(written)}"
+    can_undo = access.may_decide(request.actor, written.memory)
     return decided(request, text, undo_url=reverse("doubt-reopen", args=[doubt_id]) if can_undo else "")
 
 
@@ -69,33 +70,68 @@ def answer(request: PageRequest, doubt_id: int) -> HttpResponse:
 @require_POST
 def unanswer(request: PageRequest, doubt_id: int) -> HttpResponse:
     doubts.reopen_doubt(request.actor, doubt_id)
-    doubt = visibility.get_doubt(request.actor, doubt_id)
+    doubt = access.get_doubt(request.actor, doubt_id)
     return HttpResponse(cards.doubt_card(request, doubt, True)) if request.htmx else redirect(doubt.memory)
 
 
 @login_required
 @require_safe
 def conflict(request: PageRequest, conflict_id: int) -> HttpResponse:
-    found = visibility.get_conflict(request.actor, conflict_id)
-    decides = all(visibility.may_decide(request.actor, side) for side in (found.first, found.second))
+    found = access.get_conflict(request.actor, conflict_id)
+    decides = all(access.may_decide(request.actor, side) for side in (found.first, found.second))
     return render(
         request, "upkeep/conflict.html", {"card": cards.conflict_card(request, found, decides=decides)}
     )
 
 
+def _conflict_again(request: PageRequest, conflict_id: int, clash: Clash, merged: str) -> HttpResponse:
+    """The card as it is now, with the merged text that was not saved."""
+    found = access.get_conflict(request.actor, conflict_id)
+    seen = Seen.read(request.actor, shown(request))
+    meanwhile = []
+    for side in (found.first, found.second):
+        current = snapshots.snapshot(side)
+        was = seen.values(side) or current
+        meanwhile += changes.between(was, current)
+        if merged and was["body"] != current["body"]:
+            merged = overlaps.join({"body": merged}, was, current).values["body"]
+    card = cards.conflict_card(
+        request, found, decides=True, problem=clash.message, meanwhile=meanwhile, merged=merged
+    )
+    if request.htmx:
+        return HttpResponse(card)
+    return render(request, "upkeep/conflict.html", {"card": card}, status=clash.status)
+
+
+def _settled(found: Conflict, keep: int | None, revisions: list[Revision]) -> str:
+    if keep is None:
+        return "Kept both."
+    kept, dropped = (found.first, found.second) if keep == found.first_id else (found.second, found.first)
+    verb = "Merged into" if found.settlement == conflicts.MERGED else "Kept"
+    approved = ", and approved it" if any(one.action == "approved" for one in revisions) else ""
+    fate = dropped.status if dropped.is_live else dropped.review
+    return f"{verb} “{kept.name}”{approved}. “{dropped.name}” is {fate}, and all its text leaves search."
+
+
 @login_required
 @require_POST
 def settle(request: PageRequest, conflict_id: int) -> HttpResponse:
-    if visibility.get_conflict(request.actor, conflict_id).settled_at:
+    if access.get_conflict(request.actor, conflict_id).settled_at:
         return decided(request, "Already settled.")
     keep = None if request.POST.get("keep") == "both" else next(iter(ids_in(request.POST, "keep")), 0)
     body = request.POST.get("body", "").replace("\r\n", "\n")
     if "body" in request.POST and not body.strip():
         raise Invalid("The merged text is empty.")
-    revisions = conflicts.settle_conflict(request.actor, conflict_id, keep=keep, body=body)
-    found = visibility.get_conflict(request.actor, conflict_id)
-    kept = found.first if keep == found.first_id else found.second
-    text = "Kept both." if keep is None else f"{'Merged into' if body else 'Kept'} {kept.name}."
+    if overlaps.is_unsettled(body):
+        raise Invalid(overlaps.SETTLE_FIRST)
+    fingerprint, widen = shown(request), "widen" in request.POST
+    try:
+        revisions = conflicts.settle_conflict(
+            request.actor, conflict_id, keep=keep, body=body, fingerprint=fingerprint, widen=widen
+        )
+    except Clash as clash:
+        return _conflict_again(request, conflict_id, clash, body)
+    text = _settled(access.get_conflict(request.actor, conflict_id), keep, revisions)
     undo_fields = {"revisions": " ".join(str(revision.pk) for revision in revisions)}
     return decided(
         request, text, undo_url=reverse("conflict-reopen", args=[conflict_id]), undo_fields=undo_fields

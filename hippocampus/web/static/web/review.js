@@ -16,6 +16,9 @@ let unanswered = 0;
 let undosWanted = 0;
 let usingKeys = false;
 let loadingMore = false;
+// What is typed between `e` and the arrival of its form. Null at any other time.
+let typedAhead = null;
+let lastClick = null;
 
 // Moving
 
@@ -121,6 +124,7 @@ function press(key) {
   if (!within) return;
   // Of several similar memories, the keys mean the one that is open.
   const target = all("[data-key]", within).find((one) => one.dataset.key === key && !one.closest(".neighbours details:not([open])"));
+  if (target && key === "e") typedAhead = "";
   if (target?.matches("input")) target.focus();
   else target?.click();
   if (target?.matches("summary")) focusFieldOf(target.parentElement);
@@ -147,6 +151,22 @@ function leave(event) {
   goTo(current);
 }
 
+function typeAhead(event) {
+  event.preventDefault();
+  // Else app.js would take a slash for its own shortcut.
+  event.stopImmediatePropagation();
+  if (event.key === "Backspace") typedAhead = typedAhead.slice(0, -1);
+  else if (event.key === "Escape") typedAhead = null;
+  else if (event.key === "Enter") typedAhead += "\n";
+  else if ([...event.key].length === 1) typedAhead += event.key;
+}
+
+function startEditing(field, typed) {
+  field.focus();
+  field.setRangeText(typed, field.value.length, field.value.length, "end");
+  if (typed) field.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
 const KEYS = {
   j: () => step(1),
   k: () => step(-1),
@@ -159,6 +179,26 @@ const KEYS = {
   },
   "?": () => byId("keys").showModal(),
 };
+
+addEventListener("keydown", (event) => typedAhead !== null && !event.ctrlKey && !event.metaKey && typeAhead(event), true);
+addEventListener("pageshow", () => (typedAhead = null));
+
+// A decided card shrinks to a line, so the second half of a double click could land on another card's button.
+function isSecondClick(event) {
+  const isNear = lastClick && Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < 12;
+  return event.detail > 1 || (isNear && event.timeStamp - lastClick.timeStamp < 400);
+}
+
+addEventListener(
+  "click",
+  (event) => {
+    // A click that a key made has no `detail`.
+    if (!event.detail || !event.target.closest("#queue form button")) return;
+    if (isSecondClick(event)) event.preventDefault();
+    lastClick = event;
+  },
+  true,
+);
 
 document.addEventListener("keydown", (event) => {
   usingKeys = true;
@@ -191,6 +231,8 @@ document.addEventListener("htmx:beforeSend", ({ detail: { target, xhr, requestCo
   const slot = target.closest(".slot");
   const isChange = requestConfig.verb === "post";
   const isDecision = isChange && target.matches("[data-card]");
+  const isEditing = !isChange && requestConfig.elt.dataset.key === "e";
+  if (isEditing) typedAhead ??= "";
   unanswered += 1;
   for (const busy of slot ? [slot] : all(".slot")) busy.ariaBusy = "true";
   if (isDecision) {
@@ -204,6 +246,11 @@ document.addEventListener("htmx:beforeSend", ({ detail: { target, xhr, requestCo
     for (const busy of slot ? [slot] : all(".slot")) busy.ariaBusy = "false";
     if (slot) answered(slot, isDecision);
     else start();
+    if (isEditing) {
+      const field = slot.querySelector("textarea[name=body]");
+      if (field) startEditing(field, typedAhead ?? "");
+      typedAhead = null;
+    }
     if (isChange && !unanswered) htmx.ajax("GET", "/review/count/", { source: "#review-count", target: "#review-count", swap: "outerHTML" });
     undoIfWanted();
   });
@@ -213,10 +260,17 @@ function answered(slot, wasDecision) {
   const problem = slot.querySelector("[data-problem]");
   // The keys stay where they are: a quick second press must not land on the card that came back.
   if (problem) toast(`${cardIn(slot).ariaLabel}: ${problem.textContent}`);
-  if (wasDecision) showCurrent();
+  if (wasDecision && usingKeys && !slot.querySelector("form[data-unsaved]")) showCurrent();
+  else if (wasDecision) showOutcome(slot, problem);
   else goTo(slot);
-  if (slot === current) slot.querySelector("textarea[name=body]")?.focus();
   refresh();
+}
+
+// Under a tall card, the line that says what happened would be far above the window.
+function showOutcome(slot, problem) {
+  (problem ?? slot).scrollIntoView({ block: "nearest" });
+  const unsaved = slot.querySelector("form[data-unsaved] textarea[name=body]");
+  if (unsaved && usingKeys) unsaved.focus({ preventScroll: true });
 }
 
 document.addEventListener("htmx:afterSettle", ({ target }) => {
