@@ -1,16 +1,17 @@
 """Search, and its answer as 0.4's context block."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from api.legacy.notes import summary
-from memories import access, drafts, links, search
+from memories import access, drafts, search
 from memories.actor import Actor
 from memories.models import Memory, Review, Status
+from memories.recall import waiting_changes
 from memories.recall.framing import inert
+from memories.search.linking import linked_notes
 
-_NEIGHBOURS = 5
 _PINNED_CHARS = 6_000
 _END_OF_PINNED = re.compile(r"<!--\s*(?:END-PINNED|FIM-MAPA-CURTO)\s*-->")
 _HEADING = re.compile(r"^#{1,2}(?= )", re.MULTILINE)
@@ -26,32 +27,22 @@ class Found:
     via: str
     score: float
     excerpt: str
-
-
-def _neighbours(actor: Actor, memories: list[Memory], filters: dict[str, Any]) -> list[Memory]:
-    ids = [memory.pk for memory in memories]
-    linked = [edge.target_id for edge in links.edges_from(actor, ids)]
-    linked += [edge.source_id for edge in links.edges_to(actor, memories)]
-    found = (
-        access.served(actor)
-        .filter(pk__in=set(linked) - {None, *ids}, raw=False)
-        .exclude(status=Status.SUPERSEDED)
-    )
-    if filters.get("projects"):
-        found = found.filter(project__in={memory.project_id for memory in memories})
-    nearest = sorted(found.select_related("project", "author"), key=lambda memory: linked.index(memory.pk))
-    return drafts.as_seen_by(actor, nearest[:_NEIGHBOURS])
+    matches_well: bool = True
+    waiting: str = ""
 
 
 def find(actor: Actor, query: str, hits: int, *, expand: bool = True, **filters: Any) -> list[Found]:
     found = [
-        Found(hit.memory, hit.via or "text", hit.score, hit.excerpt)
+        Found(hit.memory, hit.via or "text", hit.score, hit.excerpt, hit.matches_well)
         for hit in search.search(actor, query, limit=hits, expand=False, **filters)
     ]
-    if expand and found:
-        linked = _neighbours(actor, [one.memory for one in found], filters)
+    if expand and any(one.matches_well for one in found):
+        linked = linked_notes(
+            actor, [one.memory for one in found], same_projects=bool(filters.get("projects"))
+        )
         found += [Found(memory, "graph neighbour", 0.0, memory.body) for memory in linked]
-    return found
+    waiting = waiting_changes(actor, [one.memory.pk for one in found])
+    return [replace(one, waiting=waiting.get(one.memory.pk, "")) for one in found]
 
 
 def _one_line(text: str) -> str:
@@ -71,6 +62,7 @@ def _entry(found: Found, excerpt_chars: int) -> str:
     standing = [f"By {memory.author.username}", memory.trust]
     standing += ["not yet reviewed"] * (memory.review == Review.PROPOSED or bool(memory.draft))
     standing += ["raw"] * memory.raw + ["reported wrong"] * memory.wrong
+    standing += [found.waiting] * bool(found.waiting) + [f"id {memory.pk}"]
     lines = [
         _one_line(f"## {memory.name}") + "  " + _one_line(f"({' | '.join(facts)} | via {found.via})"),
         f"_{_one_line(memory.description)}_" if memory.description.strip() else "",
@@ -84,7 +76,8 @@ def block(query: str, found: list[Found], excerpt_chars: int = 1200) -> str:
     if not found:
         return ""
     entries = (_entry(one, excerpt_chars) for one in found)
-    return "\n\n".join([f"# Relevant memories for: {_one_line(query)}", *entries, _WARNING])
+    notice = [] if any(one.matches_well for one in found) else [search.NO_GOOD_MATCH]
+    return "\n\n".join([f"# Relevant memories for: {_one_line(query)}", *notice, *entries, _WARNING])
 
 
 def _pinned(actor: Actor) -> list[Memory]:

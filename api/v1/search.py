@@ -10,15 +10,18 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1.base import ApiView, ErrorSerializer
-from memories import limits, snapshots
+from api.v1.base import MAX_ID, ApiView, ErrorSerializer
+from memories import access, drafts, instruction_marks, limits, snapshots
+from memories.actions.outcomes import record_opened
+from memories.continuity import handoff_context
 from memories.models import Memory, Status, Trust, Type
-from memories.recall import DEFAULT_BUDGET, Miss, Note, recall
-from memories.search import Hit, search
+from memories.recall import DEFAULT_BUDGET, Hook, Miss, Note, frame, recall, waiting_changes
+from memories.search import NO_GOOD_MATCH, Hit, only_nearest, search
 from memories.search.terms import readable
 
 MOST_BUDGET = 100_000
 MOST_PROJECTS = 100
+MOST_OPENED = 20
 
 
 class TextField(serializers.CharField):
@@ -58,7 +61,30 @@ class SearchSerializer(AskedSerializer):
     raw = serializers.BooleanField(required=False, help_text="Only raw Slack and GitHub content, or none.")
 
 
-class RecallSerializer(AskedSerializer):
+class HookSerializer(serializers.Serializer):
+    loaded = serializers.CharField(
+        max_length=instruction_marks.MOST_MARKS * instruction_marks.MARK_CHARS,
+        required=False,
+        allow_blank=True,
+        help_text="Checksums of the lines of the agent's instruction files. A note that they hold is not given.",
+    )
+    request = serializers.CharField(
+        max_length=limits.LABEL_CHARS, required=False, help_text="Any name for this request."
+    )
+    lost = serializers.ListField(
+        child=serializers.CharField(max_length=limits.LABEL_CHARS),
+        max_length=limits.LOST_REQUESTS,
+        required=False,
+        help_text="The session's requests whose answers never arrived. What they held is given again.",
+    )
+
+
+def hook_of(asked: dict[str, Any]) -> Hook:
+    """Takes its fields out of `asked`."""
+    return Hook(**{name: asked.pop(name) for name in Hook._fields if name in asked})
+
+
+class RecallSerializer(AskedSerializer, HookSerializer):
     prompt = TextField(limits.PROMPT_CHARS)
     session = TextField(limits.LABEL_CHARS, required=False, help_text="Nothing is given twice within one.")
     budget = serializers.IntegerField(
@@ -66,6 +92,12 @@ class RecallSerializer(AskedSerializer):
     )
     branch = TextField(limits.LABEL_CHARS, required=False, help_text="Empty on the default branch.")
     record = serializers.BooleanField(default=True, help_text="False for a trial that leaves no delivery.")
+    briefing = serializers.BooleanField(
+        default=False, help_text="Give the session's briefing too. It does not count against `budget`."
+    )
+    restart = serializers.BooleanField(
+        default=False, help_text="The agent's context was cleared or compacted."
+    )
 
 
 class ResultSerializer(serializers.Serializer):
@@ -97,10 +129,12 @@ class ResultSerializer(serializers.Serializer):
 
 class FoundSerializer(serializers.Serializer):
     results = ResultSerializer(many=True)
+    notice = serializers.CharField(required=False, help_text="Present when none of the results matches well.")
 
 
 class RecalledResultSerializer(ResultSerializer):
     disputed_with = serializers.ListField(child=serializers.IntegerField())
+    waiting = serializers.CharField(allow_blank=True, help_text="Says so if a change to it awaits review.")
 
 
 class SilenceSerializer(serializers.Serializer):
@@ -109,10 +143,27 @@ class SilenceSerializer(serializers.Serializer):
 
 
 class RecalledSerializer(serializers.Serializer):
-    results = RecalledResultSerializer(many=True)
+    results = RecalledResultSerializer(many=True, help_text="The notes given whole.")
+    leads = RecalledResultSerializer(
+        many=True, help_text="Those given as one line, which is their `excerpt`."
+    )
     context = serializers.CharField(allow_blank=True, help_text="The block to inject.")  # type: ignore[assignment]
     corrections = serializers.ListField(child=serializers.CharField())
     why = SilenceSerializer(required=False, help_text="With `why`, when the prompt brought nothing.")
+
+
+class OpenSerializer(serializers.Serializer):
+    ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=MAX_ID), min_length=1, max_length=MOST_OPENED
+    )
+
+
+class OpenedSerializer(serializers.Serializer):
+    results = RecalledResultSerializer(many=True, help_text="Each has its whole body as `excerpt`.")
+    context = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+    missing = serializers.ListField(
+        child=serializers.IntegerField(), help_text="The ids that you are not served."
+    )
 
 
 _PLAIN = (
@@ -121,7 +172,9 @@ _PLAIN = (
 )
 
 
-def _result(memory: Memory, excerpt: str, via: str, hit: Hit | None) -> dict[str, Any]:
+def _result(
+    memory: Memory, excerpt: str, via: str, hit: Hit | None, *, is_line: bool = False
+) -> dict[str, Any]:
     return {
         "id": memory.pk,
         "project": memory.project.name,
@@ -130,7 +183,7 @@ def _result(memory: Memory, excerpt: str, via: str, hit: Hit | None) -> dict[str
         "status_at": snapshots.plain(memory.status_at),
         "modified": snapshots.plain(memory.modified),
         "excerpt": excerpt,
-        "section": hit.section.heading if hit else "",
+        "section": hit.section.heading if hit and not is_line else "",
         "score": round(hit.score, 4) if hit else None,
         "via": via,
     }
@@ -140,9 +193,10 @@ def present_hit(hit: Hit, why: bool) -> dict[str, Any]:
     return _result(hit.memory, hit.excerpt, hit.via, hit) | ({"why": hit.why} if why else {})
 
 
-def present_note(note: Note, why: bool) -> dict[str, Any]:
-    shown = _result(note.memory, note.text, note.via, note.hit)
+def present_note(note: Note, why: bool, *, is_line: bool = False) -> dict[str, Any]:
+    shown = _result(note.memory, note.text, note.via, note.hit, is_line=is_line)
     shown["disputed_with"] = [other.pk for other in note.disputed_with]
+    shown["waiting"] = note.waiting
     return shown | ({"why": note.why} if why else {})
 
 
@@ -171,23 +225,56 @@ class SearchView(ApiView):
         """Find memories by their words and their meaning."""
         asked = _asked(SearchSerializer, self.body)
         why = asked.pop("why")
-        return Response({"results": [present_hit(hit, why) for hit in search(self.actor, **asked)]})
+        hits = search(self.actor, **asked)
+        notice = {"notice": NO_GOOD_MATCH} if only_nearest(hits) else {}
+        return Response({"results": [present_hit(hit, why) for hit in hits], **notice})
 
 
 class RecallView(ApiView):
     @extend_schema(request=RecallSerializer, responses={200: RecalledSerializer, 400: ErrorSerializer})
     def post(self, request: Request) -> Response:
-        """What to inject for a prompt. `results` and `context` are empty when nothing fits."""
+        """What to inject for a prompt. `results`, `leads` and `context` are empty when nothing fits."""
         asked = _asked(RecallSerializer, self.body)
         why = asked.pop("why")
-        recalled = recall(self.actor, **asked)
+        hook = hook_of(asked)
+        if asked["briefing"]:
+            asked["extra"] = handoff_context(
+                self.actor, asked.get("current_project", ""), asked.get("branch", "")
+            )
+        recalled = recall(self.actor, **asked, hook=hook)
         answer = {
             "results": [present_note(note, why) for note in recalled.results],
+            "leads": [present_note(note, why, is_line=True) for note in recalled.leads],
             "context": recalled.context,
             "corrections": [correction.text for correction in recalled.corrections],
         }
-        is_silent = recalled.nearest_miss or not recalled.results
+        is_silent = recalled.nearest_miss or not (recalled.results or recalled.leads)
         return Response(answer | ({"why": _silence(recalled.nearest_miss)} if why and is_silent else {}))
 
 
-urlpatterns = [path("search/", SearchView.as_view()), path("recall/", RecallView.as_view())]
+class OpenView(ApiView):
+    @extend_schema(request=OpenSerializer, responses={200: OpenedSerializer, 400: ErrorSerializer})
+    def post(self, request: Request) -> Response:
+        """Read whole the notes that came as lines. A line that is opened comes sooner in later sessions."""
+        ids = list(dict.fromkeys(self.valid_body(OpenSerializer)["ids"]))
+        found = access.served(self.actor).select_related("project", "author").in_bulk(ids)
+        waiting = waiting_changes(self.actor, list(found))
+        notes = [
+            Note(memory, memory.body.strip(), "opened", waiting=waiting.get(memory.pk, ""))
+            for memory in drafts.as_seen_by(self.actor, (found[one] for one in ids if one in found))
+        ]
+        record_opened(self.actor, found)
+        return Response(
+            {
+                "results": [present_note(note, why=False) for note in notes],
+                "context": frame(notes),
+                "missing": [one for one in ids if one not in found],
+            }
+        )
+
+
+urlpatterns = [
+    path("search/", SearchView.as_view()),
+    path("recall/", RecallView.as_view()),
+    path("recall/open/", OpenView.as_view()),
+]

@@ -11,6 +11,7 @@ AREAS = (
     "imports",
     "capture",
     "continuity",
+    "hooks",
     "machines",
     "schema",
 )

@@ -26,6 +26,7 @@ COMMANDS = {
     "move-to-postgres": f"{_SERVER}.postgres",
     "remember": f"{_CLIENT}.memories",
     "recall": f"{_CLIENT}.memories",
+    "read": f"{_CLIENT}.memories",
     "supersede": f"{_CLIENT}.memories",
     "outcome": f"{_CLIENT}.outcome",
     "check": f"{_CLIENT}.check",

@@ -14,15 +14,13 @@ from hippocampus.web.middleware import PageRequest
 from memories import access, drafts
 from memories.actor import Actor
 from memories.models import Memory, Status, Trust, Type
-from memories.recall import recall
-from memories.recall.framing import count_tokens
-from memories.search import Hit, search
+from memories.recall import rehearse
+from memories.search import Hit, labels, only_nearest, search
 
 _RESULTS = 20
 _PROJECTS, _PENDING_EACH = 8, 3
 _CHOICES = {"status": Status.values, "trust": Trust.values, "type": Type.values}
-# Each filter, and its column.
-_FILTERS = {**{name: name for name in _CHOICES}, "tag": "tag_rows__name", "author": "author__username"}
+_FILTERS = (*_CHOICES, "tag", "author")
 
 
 def _result(memory: Memory, hit: Hit | None = None, query: str = "") -> dict[str, Any]:
@@ -43,10 +41,11 @@ def _results(request: PageRequest, query: str, project: str, chosen: dict[str, s
         history = "history" in request.GET or chosen["status"] == Status.SUPERSEDED
         projects = [project] if project else []
         hits = search(actor, query, limit=_RESULTS, prefix=True, history=history, projects=projects, **chosen)  # type: ignore[arg-type]
-        return {"results": [_result(hit.memory, hit, query) for hit in hits]}
-    latest = access.served(actor).filter(
-        raw=False, **{_FILTERS[name]: to for name, to in chosen.items() if to}
-    )
+        return {
+            "results": [_result(hit.memory, hit, query) for hit in hits],
+            "only_nearest": only_nearest(hits),
+        }
+    latest = access.served(actor).filter(labels.matching(**chosen), raw=False)
     if project:
         latest = latest.filter(project=access.find_project(actor, project))
     page = params.page_of(latest.order_by("-updated").values_list("pk", flat=True), request.GET, _RESULTS)
@@ -86,7 +85,7 @@ def home(request: PageRequest) -> HttpResponse:
     if request.htmx and not request.htmx.history_restore_request:
         return render(request, "search/results.html", context)
     context |= {
-        "projects": list(access.projects(request.actor).values_list("name", flat=True)),
+        "projects": list(access.listed_projects(request.actor).values_list("name", flat=True)),
         "selects": [(name, values, chosen[name]) for name, values in _CHOICES.items()],
         "pending": _pending_work(request.actor),
     }
@@ -98,6 +97,6 @@ def home(request: PageRequest) -> HttpResponse:
 def try_prompt(request: PageRequest) -> HttpResponse:
     """A POST, so that no prompt ends up in an address or a log. Nothing is recorded."""
     prompt, project = params.text(request.POST, "prompt"), params.text(request.POST, "project")
-    recalled = recall(request.actor, prompt, current_project=project, record=False)
-    context = {"prompt": prompt, "recalled": recalled, "tokens": count_tokens(recalled.context)}
+    briefing, recalled = rehearse(request.actor, prompt, project)
+    context = {"prompt": prompt, "briefing": briefing, "recalled": recalled}
     return render(request, "search/recalled.html", context)

@@ -1,31 +1,65 @@
-"""Saying that a memory helped, or was wrong."""
+"""Saying that a memory was opened, helped, was beside the point, or was wrong."""
 
+import datetime as dt
+import logging
+from collections.abc import Iterable
+
+from django.db import DatabaseError, transaction
+from django.db.models import F, Max
 from django.utils import timezone
 
 from memories import access, fields, limits, names, snapshots
 from memories.actions import doubts, store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
-from memories.errors import Clash, NotFound
+from memories.errors import Clash, Invalid, NotFound
 from memories.models import Memory
-from memories.models.deliveries import Recall
+from memories.models.deliveries import Delivery, Recall
 from memories.models.upkeep import Doubt, Outcome
 from memories.search.weights import is_on
 from memories.upkeep import standing
 
+logger = logging.getLogger(__name__)
+
 # These came with the session, whatever its prompt was.
 _UNASKED = ("pinned", "pending")
+# Later than this, a memory is read for some other reason than its line.
+_OPENED_WITHIN = dt.timedelta(days=2)
+
+
+def record_opened(actor: Actor, memory_ids: Iterable[int]) -> None:
+    """The actor has read these memories. Each that their agent was last given as a line counts as opened, once."""
+    now = timezone.now()
+    given = Delivery.objects.filter(
+        user=actor.user.pk, memory__in=list(memory_ids), created__gt=now - _OPENED_WITHIN
+    )
+    latest = given.values("memory").annotate(last=Max("pk")).values("last")
+    lines = dict(
+        Delivery.objects.filter(pk__in=latest, whole=False, opened_at=None).values_list("pk", "memory")
+    )
+    if not lines:
+        return
+    try:
+        with transaction.atomic():
+            Delivery.objects.filter(pk__in=lines).update(opened_at=now)
+            opened = Memory.objects.filter(pk__in=lines.values())
+            opened.update(served_count=F("served_count") + 1, last_served_at=now)
+    except DatabaseError:  # A full disk must not keep an agent from reading.
+        logger.exception("Opened lines could not be recorded")
 
 
 @store.writing()
 def report_outcome(
-    actor: Actor, memory_id: int, good: bool, *, note: str = "", named: bool = True
+    actor: Actor, memory_id: int, good: bool, *, note: str = "", named: bool = True, irrelevant: bool = False
 ) -> Written:
+    """`good=False` calls it wrong, unless `irrelevant` says that it was only beside the point."""
+    if good and irrelevant:
+        raise Invalid("A memory cannot be both helpful and irrelevant.")
     memory = access.writable_memory(actor, memory_id)
     note = fields.clean_text("note", note)
     if not memory.is_live:
         raise Clash("The memory is archived or rejected, so it is served to nobody.", code="archived")
-    _record(actor, memory, good, named)
+    _record(actor, memory, good, named, irrelevant)
     cause = f"{actor.user.pk} {standing.digest_of(memory)}"
     version = memory.version
     if good:
@@ -34,23 +68,32 @@ def report_outcome(
         answered = memory.doubts.filter(settled_at=None)
         answered = answered.filter(key=names.text_digest(cause)) | answered.filter(kind=Doubt.Kind.UNUSED)
         doubts.lapse(actor, memory, answered, "It was of use again")
-    elif named and is_on("outcomes"):
+    elif named and not irrelevant and is_on("outcomes"):
         doubts.raise_doubt(memory, Doubt.Kind.WRONG, cause, f"{actor.user} reported it wrong.", quote=note)
-    restate(actor, memory, "Reported helpful" if good else "Reported wrong")
+    restate(actor, memory, f"Reported {Outcome(good=good, irrelevant=irrelevant).word}")
     revisions = list(memory.revisions.filter(version__gt=version))
     return Written(memory, Result.REVISED if revisions else Result.UNCHANGED, revisions=revisions)
 
 
-def _record(actor: Actor, memory: Memory, good: bool, named: bool) -> None:
+def _record(actor: Actor, memory: Memory, good: bool, named: bool, irrelevant: bool) -> None:
     outcome = memory.outcomes.filter(user=actor.user).first()
     # The session comes from the record of deliveries, so that a caller cannot just name new ones.
     delivery = memory.deliveries.filter(user=actor.user).order_by("pk").last()
     session = delivery.session if delivery else ""
-    if outcome is None or outcome.good != good or not (good or outcome.digest == standing.digest_of(memory)):
-        outcome = Outcome(
-            pk=outcome.pk if outcome else None, memory=memory, user=actor.user, good=good, named=named
-        )
-    elif good and session and outcome.session not in ("", session):
+    said = Outcome(memory=memory, user=actor.user, good=good, irrelevant=irrelevant, named=named)
+    stands = outcome and (outcome.good or outcome.digest == standing.digest_of(memory))
+    if (
+        irrelevant
+        and outcome
+        and stands
+        and outcome.word == "wrong"
+        and outcome.named
+        and not outcome.overruled
+    ):
+        return  # Beside the point today, and still wrong.
+    if outcome is None or not stands or outcome.word != said.word:
+        said.pk, outcome = outcome.pk if outcome else None, said
+    elif (good or irrelevant) and session and outcome.session not in ("", session):
         outcome.uses += 1
     outcome.named |= named
     outcome.decisive |= memory.author_id == actor.user.pk or access.can_review(actor, memory.project)
@@ -66,19 +109,28 @@ def restate(actor: Actor, memory: Memory, reason: str) -> None:
 
 
 @store.writing()
-def report_last_recall(actor: Actor, good: bool, *, session: str = "", note: str = "") -> list[Written]:
-    """Report on what the actor's latest recall gave. Of several memories, none is found wrong by it."""
+def report_last_recall(
+    actor: Actor, good: bool, *, session: str = "", note: str = "", irrelevant: bool = False
+) -> list[Written]:
+    """Report on what the latest recall gave whole, or was opened from. Of several memories, none is found wrong."""
     access.require(actor, WRITE)
-    recalls = Recall.objects.filter(user=actor.user, silent=False).exclude(kind=Recall.Kind.START)
+    recalls = Recall.objects.filter(user=actor.user, silent=False)
     if session := fields.clean_text("session", session, limit=limits.LABEL_CHARS, one_line=True):
         recalls = recalls.filter(session=session)
     for recall in recalls.order_by("-pk")[:20]:
-        given = recall.deliveries.exclude(via__in=_UNASKED).values("memory")
-        if memories := list(
-            access.served(actor).filter(pk__in=given).select_related("project").order_by("pk")
-        ):
+        given = recall.deliveries.exclude(opened_at=None)
+        if recall.kind != Recall.Kind.START:
+            given |= recall.deliveries.filter(whole=True)
+        # Only a line's being beside the point can be judged without opening it.
+        if irrelevant and recall.kind != Recall.Kind.START and not given.exists():
+            given = recall.deliveries.exclude(via="briefing")
+        ids = given.exclude(via__in=_UNASKED).values("memory")
+        if memories := list(access.served(actor).filter(pk__in=ids).select_related("project").order_by("pk")):
             writable = [memory for memory in memories if access.can_write(actor, memory.project)] or memories
             return [
-                report_outcome(actor, one.pk, good, note=note, named=len(memories) == 1) for one in writable
+                report_outcome(
+                    actor, one.pk, good, note=note, named=len(memories) == 1, irrelevant=irrelevant
+                )
+                for one in writable
             ]
     raise NotFound("No recall has given you a memory yet. Name the memory instead.", code="no_recall")

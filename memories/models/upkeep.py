@@ -26,6 +26,9 @@ class Outcome(models.Model):
     memory = models.ForeignKey("memories.Memory", models.CASCADE, related_name="outcomes")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="outcomes")
     good = models.BooleanField()
+    irrelevant = models.BooleanField(
+        default=False, db_default=False, help_text="It was beside the point, which is not to say wrong."
+    )
     named = models.BooleanField(default=True, help_text="Of this memory alone, not of a recall of several.")
     decisive = models.BooleanField(default=False, help_text="From a reviewer or the memory's author.")
     overruled = models.BooleanField(default=False)
@@ -38,7 +41,11 @@ class Outcome(models.Model):
         constraints = [models.UniqueConstraint(fields=["memory", "user"], name="one_outcome_each")]
 
     def __str__(self) -> str:
-        return f"{self.memory}: {'helpful' if self.good else 'wrong'}"
+        return f"{self.memory}: {self.word}"
+
+    @property
+    def word(self) -> str:
+        return "helpful" if self.good else "irrelevant" if self.irrelevant else "wrong"
 
 
 class Doubt(models.Model):

@@ -1,30 +1,32 @@
 """Which memories a prompt, or the start of a session, calls for."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
 
-from memories import access, names
+from memories import access, instruction_marks, names
 from memories.actor import Actor
-from memories.models import Memory, Status
-from memories.recall import gate, prompts
+from memories.models import DeliveryMode, Memory, Status
+from memories.recall import likelihood, policy, signals
 from memories.recall.framing import Note
-from memories.search import meaning, ordering, weights
-from memories.search.hits import Hit
+from memories.recall.lines import line_of
+from memories.recall.signals import Match, Place
+from memories.recall.waiting import own_replacements
+from memories.search import ordering, weights
 from memories.search.ranking import Ranking, best_first, preference_for, rerank
 from memories.search.scope import Scope, project_ids
 from memories.search.sql import fetch, marks
-from memories.search.words import Words
 
 MOST_NOTES = 4
 # A note that scores this much below the best one is noise beside it.
 BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
+_LOADED_AT_ONCE = 32
 # Hippocampus 0.4 sends a pinned note only as far as this.
 _END_OF_PINNED = re.compile("<!-- (?:END-PINNED|FIM-MAPA-CURTO) -->")
 
@@ -43,6 +45,8 @@ def reason_to_withhold(memory: Memory) -> str:
         return "It was found wrong."
     if weights.is_long_unused(memory):
         return "It has long gone unused."
+    if memory.delivery == DeliveryMode.SEARCH:
+        return "It is given only when searched for."
     return ""
 
 
@@ -52,47 +56,162 @@ def injectable(actor: Actor, current_project: str) -> QuerySet[Memory]:
     return access.served(actor).filter(project__in=projects, raw=False).select_related("project", "author")
 
 
+class Sieve:
+    """What one agent must not be given. `loaded` holds the marks of its instruction files."""
+
+    def __init__(self, actor: Actor, loaded: str = "") -> None:
+        self.replacements = own_replacements(actor)
+        self._loaded = instruction_marks.unpack(loaded)
+
+    def reason(self, memory: Memory) -> str:
+        if memory.pk in self.replacements:
+            return "You have proposed to supersede it."
+        if instruction_marks.is_among(memory.body, self._loaded):
+            return "The agent has it from an instruction file."
+        return reason_to_withhold(memory)
+
+
+@dataclass
+class Choice:
+    """Each list has the best first."""
+
+    notes: list[Note] = field(default_factory=list)
+    leads: list[Note] = field(default_factory=list)
+    misses: list[Miss] = field(default_factory=list)
+
+
+def as_line(note: Note) -> Note:
+    return replace(note, text=line_of(note.memory))
+
+
+def chance(note: Note) -> float:
+    return note.likelihood.chance if note.likelihood else 1.0
+
+
+def _in_order(scope: Scope, documents: np.ndarray, order: Sequence[int]) -> Iterator[tuple[int, Memory]]:
+    """Each place in `order` with its memory. They are loaded as they are asked for."""
+    for start in range(0, len(order), _LOADED_AT_ONCE):
+        places = {int(documents[at]): at for at in order[start : start + _LOADED_AT_ONCE]}
+        yield from ((places[document], memory) for document, memory in scope.load(list(places)).items())
+
+
+def for_briefing(place: Place, sieve: Sieve) -> Iterator[Note]:
+    """The project's and the team's notes as lines, the likeliest first and imported documents last."""
+    if not len(place.current):
+        return
+    found = signals.for_briefing(place)
+    # A few sections of a manual, picked with no prompt to go by, tell an agent nothing.
+    unasked = place.is_document[found.documents] & (found.columns["used"] + found.columns["outcomes"] <= 0)
+    order = np.lexsort((-likelihood.chances(found), unasked))
+    if len(place.current) > policy.CONSIDERED:
+        order = order[~unasked[order]]
+    for at, memory in _in_order(place.scope, found.documents, order.tolist()):
+        if not sieve.reason(memory):
+            yield Note(memory, line_of(memory), "briefing", likelihood=likelihood.explain(found, at))
+
+
+def choose(
+    place: Place, prompt: str, sieve: Sieve, *, is_first: bool = True, is_briefed: bool = False
+) -> Choice:
+    match = signals.for_prompt(place, prompt, is_first=is_first)
+    if not match:
+        return Choice()
+    rated, misses = _rated(place, match, sieve)
+    near = [note for note in rated if _margin(note) >= -policy.NEAR]
+    passing = [note for note in near if _margin(note) >= 0 and note.memory.delivery == DeliveryMode.AUTO]
+    if is_briefed:
+        bar = place.policy.first_note if is_first else place.policy.note
+        notes = [note for at, note in enumerate(passing) if chance(note) >= (policy.SURE if at else bar)]
+    else:
+        notes = _best_answers([note for note in passing if chance(note) >= policy.WHOLE_ALONE], match)
+    notes = notes[:MOST_NOTES]
+
+    leads = near[: len(notes) + policy.MOST_LEADS_ALONE]
+    if is_briefed and any(not note.is_foreign for note in near):
+        leads = [note for note in rated if _margin(note) >= -policy.NEAR or _is_own_note(place, note)]
+    whole = {note.memory.pk for note in notes}
+    leads = [note for note in leads if note.memory.pk not in whole and chance(note) >= place.policy.lead]
+    if not notes and not leads and rated:
+        best = max(rated, key=_margin)
+        misses.append(Miss(best, _shortfall(best)))
+    misses.sort(key=lambda miss: _margin(miss.note), reverse=True)
+    return Choice(
+        [replace(note, text=note.hit.excerpt) for note in notes if note.hit],
+        [as_line(note) for note in leads],
+        [Miss(replace(note, text=note.hit.excerpt), reason) for note, reason in misses[:1] if note.hit],
+    )
+
+
 def for_prompt(scope: Scope, prompt: str, current_project: str) -> tuple[list[Note], list[Miss]]:
-    """The notes that pass, best first, and those that did not, nearest first."""
-    if not scope.size or not prompts.has_subject(prompt):
-        return [], []
-    queries = prompts.queries(scope, prompt)
-    preference = preference_for(scope, current_project)
-    passed: dict[int, Note] = {}
+    """The whole notes for a prompt that belongs to no session, and the nearest miss."""
+    choice = choose(Place(scope, current_project, ""), prompt, Sieve(scope.actor))
+    return choice.notes, choice.misses
+
+
+def _margin(note: Note) -> float:
+    return note.verdict.confidence - note.verdict.bar if note.verdict else 0.0
+
+
+def _is_own_note(place: Place, note: Note) -> bool:
+    return not note.is_foreign and not (note.hit and place.is_document[note.hit.document])
+
+
+def _shortfall(note: Note) -> str:
+    if note.verdict and not note.verdict.passes:
+        return f"The evidence is too weak: {note.verdict.confidence:.2f}, where {note.verdict.bar:.2f} is needed."
+    return f"It is unlikely to be needed: {chance(note):.2%}."
+
+
+def _rated(place: Place, match: Match, sieve: Sieve) -> tuple[list[Note], list[Miss]]:
+    """The likeliest notes that may be given, and those among them that may not."""
+    scope, documents = place.scope, match.signals.documents
+    order = np.argsort(-likelihood.chances(match.signals), kind="stable").tolist()
+    if match.margins.max() < -policy.NEAR:
+        order = [int(match.margins.argmax())]
+    preference = preference_for(scope, place.project)
+    rankings: dict[int, Ranking] = {}
+    rated: dict[int, Note] = {}
     misses = []
-    for query, finish_meaning in [(query, meaning.begin(query)) for query in queries.texts]:
-        ranking = Ranking(scope, Words(scope, query), finish_meaning(scope), preference, MOST_NOTES)
-        hits = ranking.hits()
-        hits = ordering.newer_first(rerank(query, hits) if len(queries.texts) == 1 else hits)
-        for note, reason in _judged(scope, hits, queries.lines):
-            known = passed.get(note.memory.pk)
-            if reason:
-                misses.append(Miss(note, reason))
-            elif not known or _score(note) > _score(known):
-                passed[note.memory.pk] = note
-    misses.sort(key=lambda miss: miss.note.verdict.confidence if miss.note.verdict else 0, reverse=True)
-    return sorted(passed.values(), key=_score, reverse=True)[:MOST_NOTES], misses
+    for at, memory in _in_order(scope, documents, order):
+        query = match.best_query(at)
+        evidence, document = match.evidence[query], int(documents[at])
+        if query not in rankings:
+            rankings[query] = Ranking(scope, evidence.words, evidence.meaning, preference, MOST_NOTES)
+        ranking = rankings[query]
+        hit = ranking.hit(document, memory, ranking.fusion.measured(document))
+        if not hit.relevance and match.margins[at] == match.margins.max():
+            break  # Nothing has anything in common with the prompt.
+        verdict = evidence.verdict(at, hit)
+        if successor := ranking.successor(memory) or _own_successor(scope, sieve, memory):
+            replaced, hit = hit, ranking.hit(*successor, ranking.fusion.measured(successor[0]))
+            if hit.relevance < replaced.relevance:
+                hit.channels = {**hit.channels, "successor": replaced.relevance - hit.relevance}
+                hit.replaces = replaced
+        odds = likelihood.explain(match.signals, at)
+        note = Note(
+            hit.memory, "", hit.via, hit, verdict, likelihood=odds, is_foreign=not place.at_home[hit.document]
+        )
+        if reason := sieve.reason(note.memory):
+            misses += [Miss(note, reason)] if verdict.passes else []
+        else:
+            rated.setdefault(note.memory.pk, note)
+        if len(rated) == policy.CONSIDERED:
+            break
+    return list(rated.values()), misses
 
 
-def _score(note: Note) -> float:
-    return note.hit.score if note.hit else 0.0
+def _own_successor(scope: Scope, sieve: Sieve, memory: Memory) -> tuple[int, Memory] | None:
+    document = scope.document_of(sieve.replacements[memory.pk]) if memory.pk in sieve.replacements else None
+    return next(iter(scope.load([document]).items()), None) if document else None
 
 
-def _judged(scope: Scope, hits: list[Hit], lines: int) -> Iterable[tuple[Note, str]]:
-    best = 0.0
-    for place, hit in enumerate(best_first(hits)):
-        if hit.score < best - BELOW_BEST:
-            return
-        verdict = gate.judge(scope, hit, lines)
-        reason = reason_to_withhold(hit.memory)
-        if not verdict.passes:
-            reason = f"The evidence is too weak: {verdict.confidence:.2f}, where {verdict.bar:.2f} is needed."
-        elif best and verdict.exact < 0:
-            continue
-        elif not reason:
-            best = max(best, hit.score)
-        if not reason or place == 0 or verdict.passes:
-            yield Note(hit.memory, hit.excerpt, hit.via, hit, verdict), reason
+def _best_answers(notes: list[Note], match: Match) -> list[Note]:
+    """In the order of a search, without those that are far behind the first."""
+    by_memory = {note.memory.pk: note for note in notes}
+    hits = best_first(note.hit for note in notes if note.hit)
+    hits = ordering.newer_first(rerank(match.queries[0], hits) if len(match.queries) == 1 else hits)
+    kept = [by_memory[hit.memory.pk] for hit in hits if hit.score >= hits[0].score - BELOW_BEST]
+    return kept[:1] + [note for note in kept[1:] if note.verdict and note.verdict.exact >= 0]
 
 
 def pinned(scope: Scope, current_project: str) -> list[Note]:
@@ -139,6 +258,11 @@ def with_rivals(scope: Scope, notes: list[Note]) -> list[list[Note]]:
         placed |= {member.memory.pk for member in group}
         groups.append(group)
     return groups
+
+
+def with_disputes(scope: Scope, lines: list[Note]) -> list[Note]:
+    rivals = _rivals(scope, [note.memory.pk for note in lines])
+    return [replace(note, disputed_with=rivals.get(note.memory.pk, [])[:_MOST_RIVALS]) for note in lines]
 
 
 def _rivals(scope: Scope, ids: list[int]) -> dict[int, list[Memory]]:

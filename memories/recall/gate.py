@@ -1,4 +1,4 @@
-"""Decides whether a hit is sure enough to be injected.
+"""Decides whether a prompt is about a note at all.
 
 The evidence is absolute, never relative to the other hits: the best of three unrelated notes is still unrelated.
 """
@@ -9,11 +9,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from memories.search.dates import DATE
 from memories.search.hits import Hit
+from memories.search.meaning import Meaning
 from memories.search.scope import Scope
-from memories.search.terms import EXACT, Token, fold
-from memories.search.words import specificity, strength
+from memories.search.terms import EXACT, fold
+from memories.search.words import Words, specificity, strength
 
 # Beside a model, what the shared words add. Without one, the amount of them that is enough.
 WORDS_BESIDE_MEANING = 1.5
@@ -90,34 +93,63 @@ class Verdict:
         }
 
 
+class Evidence:
+    """What one query says for each of some documents. `lines` is the number that it was picked from."""
+
+    def __init__(
+        self, scope: Scope, words: Words, meaning: Meaning | None, documents: np.ndarray, lines: int = 1
+    ) -> None:
+        self.words, self.meaning, self.documents = words, meaning, documents
+        # NaN without a model, and for a document that waits for its vectors.
+        self.meanings = meanings(meaning, documents)
+        is_measured = ~np.isnan(self.meanings)
+
+        shared, most, asked, said = np.zeros(len(scope.allowed)), np.zeros(len(scope.allowed)), 0.0, 0.0
+        for term, found in words.postings.items():
+            if not term.startswith((EXACT, DATE)):
+                worth = specificity(term) * _rarity(scope, len(found.documents))
+                lengths = scope.documents.length[found.documents] / USUAL_LENGTH
+                parts = worth * strength(term, found.counts, lengths)
+                shared[found.documents] += parts
+                most[found.documents] = np.maximum(most[found.documents], parts)
+                asked, said = asked + worth, said + specificity(term)
+        self._words = np.where(
+            is_measured,
+            # One shared word is no evidence: the model has seen it already.
+            WORDS_BESIDE_MEANING * (shared[documents] - most[documents]) / (asked + 1),
+            shared[documents] / math.sqrt(asked + 1) / WORDS_ALONE,
+        )
+
+        bar = 1 + PER_TENFOLD_NOTES * math.log10(max(scope.size / _SMALL_STORE, 1))
+        above_crowd = min(meaning.at_place(CROWD) + ABOVE_CROWD, 1 + MOST_FOR_CROWD) if meaning else 0.0
+        self._bars = np.where(is_measured, max(bar, above_crowd) + VAGUE * max(1 - said, 0), bar)
+        self._bars += PER_TENFOLD_LINES * math.log10(lines)
+
+        self._rare = _rare_tokens(scope, words)
+        exact = np.zeros(len(scope.allowed))
+        exact[list(self._rare)] = [max(tokens.values()) for tokens in self._rare.values()]
+        self._exact = exact[documents]
+        # By how much each document's confidence passes the bar.
+        self.margins = np.nan_to_num(self.meanings) + self._words + self._exact - self._bars
+
+    def verdict(self, at: int, hit: Hit | None = None) -> Verdict:
+        """Of the document at this place. Its `hit` shows whether it is about another host or code."""
+        meaning = None if np.isnan(self.meanings[at]) else float(self.meanings[at])
+        exact = float(self._exact[at]) or (OTHER_CODE if hit and _names_another(hit) else 0.0)
+        rare = list(self._rare.get(int(self.documents[at]), ()))
+        return Verdict(meaning, float(self._words[at]), exact, rare, float(self._bars[at]))
+
+
+def meanings(meaning: Meaning | None, documents: np.ndarray) -> np.ndarray:
+    if not meaning:
+        return np.full(len(documents), np.nan)
+    meaning.measure(documents.tolist())
+    return np.array([meaning.of(document) for document in documents.tolist()], float)
+
+
 def judge(scope: Scope, hit: Hit, lines: int = 1) -> Verdict:
-    """`lines` is the number of lines of the prompt that the query was picked from."""
     hit = hit.replaces or hit
-    worth = {
-        term: specificity(term) * _rarity(scope, len(found.documents))
-        for term, found in hit.words.postings.items()
-        if not term.startswith((EXACT, DATE))
-    }
-    asked = sum(worth.values())
-    length = int(scope.documents.length[hit.document]) / USUAL_LENGTH
-    shared = [
-        worth[term] * float(strength(term, count, length))
-        for term, count in hit.strengths.items()
-        if term in worth
-    ]
-    meaning = hit.meaning.of(hit.document) if hit.meaning else None
-    bar = 1 + PER_TENFOLD_NOTES * math.log10(max(scope.size / _SMALL_STORE, 1))
-    if hit.meaning and meaning is not None:
-        # One shared word is no evidence: the model has seen it already.
-        words = WORDS_BESIDE_MEANING * (sum(shared) - max(shared, default=0)) / (asked + 1)
-        bar = max(bar, min(hit.meaning.at_place(CROWD) + ABOVE_CROWD, 1 + MOST_FOR_CROWD))
-        bar += VAGUE * max(1 - sum(map(specificity, worth)), 0)
-    else:
-        words = sum(shared) / math.sqrt(asked + 1) / WORDS_ALONE
-    bar += PER_TENFOLD_LINES * math.log10(lines)
-    rare = {token.text: value for token in hit.words.tokens if (value := _exact_evidence(scope, hit, token))}
-    exact = max(rare.values()) if rare else OTHER_CODE if _names_another(hit) else 0.0
-    return Verdict(meaning, words, exact, list(rare), bar)
+    return Evidence(scope, hit.words, hit.meaning, np.array([hit.document]), lines).verdict(0, hit)
 
 
 def _names_another(hit: Hit) -> bool:
@@ -138,19 +170,22 @@ def _rarity(scope: Scope, holders: int) -> float:
     return min(math.log((scope.size + _RARE) / (holders + 0.5)) / math.log(_RARE), 1.0)
 
 
-def _exact_evidence(scope: Scope, hit: Hit, token: Token) -> float:
-    """What it says that the note holds this token, or a compound part of it, and few others do."""
-    if not hit.strengths or not token.text.isascii() or (token.text.isalpha() and token.text[1:].islower()):
-        return 0.0
-    spelled = token.text.replace("_", "-").lower()
-    forms = [term for term in token.terms if term.startswith(EXACT)] or token.terms[-1:]
-    found = 0.0
-    for term in forms:
-        if term in hit.strengths and len(hit.words.postings[term].documents) <= 3 + math.log10(scope.size):
+def _rare_tokens(scope: Scope, words: Words) -> dict[int, dict[str, float]]:
+    """Document -> the tokens that it and few others hold, whole or a compound part, and what each says."""
+    found: dict[int, dict[str, float]] = {}
+    for token in words.tokens:
+        if not token.text.isascii() or (token.text.isalpha() and token.text[1:].islower()):
+            continue
+        spelled = token.text.replace("_", "-").lower()
+        for term in [term for term in token.terms if term.startswith(EXACT)] or token.terms[-1:]:
+            held = words.postings.get(term)
+            if not held or not 0 < len(held.documents) <= 3 + math.log10(scope.size):
+                continue
             start = spelled.find(term[1:]) if term.startswith(EXACT) else -1
-            found = max(
-                found, distinctness(token.text[start : start + len(term) - 1] if start >= 0 else token.text)
-            )
+            if value := distinctness(token.text[start : start + len(term) - 1] if start >= 0 else token.text):
+                for document in held.documents.tolist():
+                    tokens = found.setdefault(document, {})
+                    tokens[token.text] = max(tokens.get(token.text, 0), value)
     return found
 
 

@@ -1,70 +1,28 @@
-"""The three moments at which an agent is given memories: a prompt, a session's start, and a trigger."""
+"""The three moments at which an agent is given memories: a session's start, a prompt, and a trigger."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from itertools import islice
 
-from memories import limits
-from memories.actor import Actor
+from memories import access, limits
+from memories.actor import READ, Actor
 from memories.errors import Invalid
+from memories.models import DeliveryMode
 from memories.models.deliveries import Recall
-from memories.recall import choosing
-from memories.recall.choosing import Miss
-from memories.recall.framing import Budget, Note, count_tokens, frame
-from memories.recall.sessions import Correction, Session
-from memories.search.scope import Filters, Scope
+from memories.recall import choosing, policy
+from memories.recall.blocks import Block, Hook, Recalled
+from memories.recall.framing import Note, count_tokens
+from memories.recall.sessions import Session
 from memories.search.terms import readable
 
 DEFAULT_BUDGET = 1_000
+# For pinned notes, pending work and the handoff.
 START_BUDGET = 1_500
+# Agents show no more of a hook's output than this.
+MOST_IN_BLOCK = 2_700
 TRIGGER_LEAD = "These are tied to the action at hand."
 _MOST_PENDING = 5
-
-
-@dataclass
-class Recalled:
-    results: list[Note] = field(default_factory=list)
-    context: str = ""
-    corrections: list[Correction] = field(default_factory=list)
-    # Set when nothing was given for the prompt and something came near.
-    nearest_miss: Miss | None = None
-
-
-class _Block:
-    """Gathers one block within its budget. Corrections go in first."""
-
-    def __init__(self, actor: Actor, session: str, branch: str, budget: int) -> None:
-        self.scope = Scope(actor, Filters(branch=branch, raw=False))
-        self.session = Session(actor, session)
-        self.budget = Budget(budget)
-        self.corrections = [one for one in self.session.corrections() if self.budget.take_line(one.text)]
-        self.notes: list[Note] = []
-        self.misses: list[Miss] = []
-
-    def add(self, notes: list[Note], *, again: bool = False) -> None:
-        """Add what the budget allows and, unless `again`, the session lacks."""
-        groups = []
-        for group in choosing.with_rivals(self.scope, notes):
-            given = {note.memory.pk for note in self.notes}
-            fresh = [note for note in group if again or not self.session.holds(note.memory)]
-            if not fresh:
-                self.misses.append(Miss(group[0], "This session has it already."))
-            elif fresh := [note for note in fresh if note.memory.pk not in given]:
-                groups.append(fresh)
-        for group in groups:
-            # A long note leaves room for those after it, unless there is too little to share.
-            taken = self.budget.take(group, 2 / 3) if group is not groups[-1] else []
-            taken = taken or self.budget.take(group)
-            self.notes += taken
-            if not taken:
-                self.misses.append(Miss(group[0], "It does not fit the budget."))
-
-    def finish(self, kind: str, record: bool, *, lead: str = "", extra: str = "") -> Recalled:
-        context = frame(
-            self.notes, corrections=[one.text for one in self.corrections], lead=lead, extra=extra
-        )
-        if record:
-            self.session.record(kind, self.notes, self.corrections)
-        return Recalled(self.notes, context, self.corrections)
+_MOST_NAMED = 40
+_NO_HOOK = Hook()
 
 
 def recall(
@@ -76,20 +34,84 @@ def recall(
     current_project: str = "",
     branch: str = "",
     record: bool = True,
+    hook: Hook = _NO_HOOK,
+    briefing: bool = False,
+    restart: bool = False,
+    extra: str = "",
 ) -> Recalled:
-    """What to inject for a prompt, which is often nothing. A session also gets each pinned memory, once."""
+    """What to inject for a prompt, which is often nothing. A session also gets each pinned memory, once.
+
+    `briefing` is for a session whose start went unanswered: it gets that too, with `restart` and `extra`
+    as in `session_start`.
+    """
+    _check(prompt)
+    known = Session(actor, session, hook.lost)
+    if restart and record:
+        known.restart()
+    block = Block(actor, known, current_project, branch, MOST_IN_BLOCK if briefing else budget, hook)
+    if briefing:
+        extra = _brief(block, extra)
+    return _answer(block, prompt, budget, record, extra if briefing else "")
+
+
+def _check(prompt: str) -> None:
     if len(prompt) > limits.PROMPT_CHARS:
         raise Invalid(f"The prompt has {len(prompt):,} characters; the limit is {limits.PROMPT_CHARS:,}.")
-    block = _Block(actor, session, branch, budget)
-    notes, misses = choosing.for_prompt(block.scope, readable(prompt).strip(), current_project)
-    block.add(notes)
-    nearest_miss = None if block.notes else next(iter(block.misses + misses), None)
-    if block.session.name:
+
+
+def _answer(block: Block, prompt: str, budget: int, record: bool, extra: str = "") -> Recalled:
+    session, before = block.session, len(block.notes) + len(block.leads)
+    block.misses.clear()
+    choice = choosing.choose(
+        block.place,
+        readable(prompt).strip(),
+        block.sieve,
+        is_first=session.is_new,
+        is_briefed=session.is_briefed or block.has_briefing,
+    )
+    # Who asks for more at once than a whole session is given has set the session's budget.
+    least_limit = budget if budget > DEFAULT_BUDGET else 0
+    left_out = block.add(choice.notes, max(block.place.policy.notes, least_limit))
+    is_silent = len(block.notes) + len(block.leads) == before
+    misses = list(block.misses)
+    if session.name:
         # Those that do not fit now come with the next prompt.
-        block.add(choosing.pinned(block.scope, current_project))
-    recalled = block.finish(Recall.Kind.PROMPT, record)
-    recalled.nearest_miss = nearest_miss
+        _add_pinned(block)
+    before = len(block.leads)
+    block.add_leads(left_out, choice.leads, least_limit)
+    recalled = block.finish(Recall.Kind.PROMPT, record, extra=extra)
+    if is_silent and len(block.leads) == before:
+        recalled.nearest_miss = next(
+            (miss for miss in (*misses, *block.misses, *choice.misses) if miss.note.hit), None
+        )
     return recalled
+
+
+def _add_pinned(block: Block) -> None:
+    pinned = choosing.pinned(block.scope, block.place.project)
+    block.add([note for note in pinned if note.memory.delivery == DeliveryMode.AUTO])
+    as_lines = [note for note in pinned if note.memory.delivery == DeliveryMode.LEAD]
+    block.add_lines(
+        (choosing.as_line(note) for note in as_lines if not block.sieve.reason(note.memory)), None
+    )
+
+
+def _brief(block: Block, extra: str = "", *, alone: bool = False) -> str:
+    """Add pinned notes, pending work and the lines. Returns as much of `extra` as there is room for."""
+    for_lines = max(block.budget.left - START_BUDGET, 0)
+    block.budget.left -= for_lines
+    while extra and count_tokens(extra) > block.budget.left // 3:
+        extra = extra[: len(extra) * 9 // 10]
+    block.budget.left -= count_tokens(extra) + 1
+    _add_pinned(block)
+    block.add(choosing.pending(block.scope, block.place.project, _MOST_PENDING))
+    block.budget.left += for_lines
+    allowed = block.place.policy
+    block.add_lines(
+        choosing.for_briefing(block.place, block.sieve), allowed.leads if alone else allowed.briefing
+    )
+    block.has_briefing = True
+    return extra
 
 
 def session_start(
@@ -97,24 +119,44 @@ def session_start(
     session: str = "",
     current_project: str = "",
     branch: str = "",
-    budget: int = START_BUDGET,
+    budget: int = MOST_IN_BLOCK,
     *,
     restart: bool = False,
     extra: str = "",
+    hook: Hook = _NO_HOOK,
+    alone: bool = False,
+    record: bool = True,
 ) -> Recalled:
-    """Pinned rules and pending work. `restart` says that the agent's context was cleared or compacted.
+    """The briefing: pinned notes whole, pending work, and a line for each note that there is room for.
 
-    `extra` is put inside the block, cut to a third of the budget.
+    `restart` says that the agent's context was cleared or compacted. `extra` is put inside the block, cut
+    short if need be. `alone` says that no prompt will bring leads, so the briefing has their tokens too.
     """
-    block = _Block(actor, session, branch, budget)
-    if restart:
-        block.session.restart()
-    while count_tokens(extra) > budget // 3:
-        extra = extra[: len(extra) * 9 // 10]
-    block.budget.left -= count_tokens(extra) + 1
-    block.add(choosing.pinned(block.scope, current_project))
-    block.add(choosing.pending(block.scope, current_project, _MOST_PENDING))
-    return block.finish(Recall.Kind.START, True, extra=extra)
+    known = Session(actor, session, hook.lost)
+    if restart and record:
+        known.restart()
+    block = Block(actor, known, current_project, branch, budget, hook)
+    return block.finish(Recall.Kind.START, record, extra=_brief(block, extra, alone=alone))
+
+
+def briefing(actor: Actor, project: str, branch: str = "", *, record: bool = False) -> Recalled:
+    """A project's briefing, outside any session. With `record` it is for an agent that has no hooks."""
+    access.require(actor, READ)
+    return session_start(actor, "", project, branch, alone=record, record=record)
+
+
+def rehearse(
+    actor: Actor, prompt: str, current_project: str = "", branch: str = ""
+) -> tuple[Recalled, Recalled]:
+    """What a new session would be given at its start, and then for this prompt. Nothing is recorded."""
+    _check(prompt)
+    session = Session(actor, "")
+    start = Block(actor, session, current_project, branch, MOST_IN_BLOCK, _NO_HOOK)
+    _brief(start)
+    started = start.finish(Recall.Kind.START, False)
+    session.assume(started.results, started.leads, start.spent)
+    block = Block(actor, session, current_project, branch, DEFAULT_BUDGET, _NO_HOOK)
+    return started, _answer(block, prompt, DEFAULT_BUDGET, False)
 
 
 def triggered(
@@ -124,16 +166,33 @@ def triggered(
     session: str = "",
     branch: str = "",
     budget: int = DEFAULT_BUDGET,
+    current_project: str = "",
+    hook: Hook = _NO_HOOK,
 ) -> Recalled:
-    """The memories whose triggers an action has met. A warning is given even if the session had the note."""
-    block = _Block(actor, session, branch, budget)
-    documents = filter(None, map(block.scope.document_of, dict.fromkeys(memory_ids)))
-    memories = block.scope.load(list(documents)).values()
-    notes = [
-        Note(memory, memory.body.strip(), "trigger")
-        for memory in memories
-        if not choosing.reason_to_withhold(memory)
-    ]
-    block.budget.left -= count_tokens(TRIGGER_LEAD) + 1
-    block.add(notes, again=True)
-    return block.finish(Recall.Kind.TRIGGER, True, lead=TRIGGER_LEAD)
+    """The memories whose triggers an action has met: one whole, a few as lines, and the ids of the rest.
+
+    A warning is given even if the session had the note, or has used up its budget.
+    """
+    block = Block(actor, Session(actor, session, hook.lost), current_project, branch, budget, hook)
+    ids = dict.fromkeys(block.sieve.replacements.get(memory_id, memory_id) for memory_id in memory_ids)
+    memories = block.scope.load(list(filter(None, map(block.scope.document_of, ids)))).values()
+    notes = [Note(one, one.body.strip(), "trigger") for one in memories if not block.sieve.reason(one)]
+    # A trigger that someone set on one note says more than the glob of an imported file of rules.
+    notes.sort(key=lambda note: bool(note.memory.batch_id))
+    may_be_whole = (
+        note
+        for note in notes
+        if note.memory.delivery == DeliveryMode.AUTO and (len(notes) == 1 or not note.memory.batch_id)
+    )
+    whole = list(islice(may_be_whole, 1))
+    rest = [choosing.as_line(note) for note in notes if note not in whole]
+    unlisted = [str(note.memory.pk) for note in rest[policy.MOST_TRIGGERED_LINES :]]
+    lead = TRIGGER_LEAD
+    if unlisted:
+        more = f" and {len(unlisted) - _MOST_NAMED} more" if len(unlisted) > _MOST_NAMED else ""
+        lead += f" So are the memories {', '.join(unlisted[:_MOST_NAMED])}{more}."
+    block.budget.left -= count_tokens(lead) + 1
+    # The lines first, or one long note would leave them no room.
+    block.add_lines(rest[: policy.MOST_TRIGGERED_LINES], None, again=True)
+    block.add(whole, block.session.spent + budget, again=True)
+    return block.finish(Recall.Kind.TRIGGER, True, lead=lead)

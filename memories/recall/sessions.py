@@ -1,10 +1,10 @@
 """What an agent's session has been given, and what of it must be taken back."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import DatabaseError, close_old_connections, connection, transaction
 from django.db.models import F
@@ -31,43 +31,77 @@ class Correction(NamedTuple):
 
 
 class Session:
-    """Without a name it holds nothing back, and has nothing to correct."""
+    """Without a name it holds nothing back, and has nothing to correct.
 
-    def __init__(self, actor: Actor, name: str) -> None:
-        self._actor = actor
+    `lost` names the requests whose answers never reached the agent. They count for nothing.
+    """
+
+    def __init__(self, actor: Actor, name: str, lost: Collection[str] = ()) -> None:
+        self._actor, self._lost = actor, lost
         self.name = fields.clean_text("session", name, limit=limits.LABEL_CHARS, one_line=True)
         self._given: set[tuple[int, str]] = set()
+        self._listed: set[tuple[int, str]] = set()
         self._doubtful: list[int] = []
+        # Since its context was last cleared.
+        self.spent, self.is_briefed, self.is_new, self._has_past = 0, False, True, False
         if self.name:
             self._read()
 
     def _read(self) -> None:
+        receiver = [self._actor.user.pk, self.name]
+        recalls = fetch(
+            """SELECT id, request, forgotten, kind, tokens, briefing FROM memories_recall
+            WHERE user_id = %s AND session = %s""",
+            receiver,
+        )
+        if not recalls:
+            return
+        lost = {pk for pk, request, *_ in recalls if request and request in self._lost}
+        for pk, _, forgotten, kind, tokens, briefing in recalls:
+            if pk not in lost and not forgotten:
+                self.spent += tokens
+                self.is_briefed |= bool(briefing)
+                self.is_new &= kind != Recall.Kind.PROMPT
+        self._has_past = True
         rows = fetch(
-            """SELECT d.id, d.memory_id, d.digest, d.forgotten,
+            """SELECT d.id, d.recall_id, d.memory_id, d.digest, d.forgotten, d.whole OR d.opened_at IS NOT NULL,
                 m.wrong OR m.review = %s OR m.status = %s OR m.archived_at IS NOT NULL OR p.state = %s
             FROM memories_delivery d JOIN memories_memory m ON m.id = d.memory_id
             LEFT JOIN memories_proposal p ON p.id = d.proposal_id
             WHERE d.user_id = %s AND d.session = %s AND d.corrected_at IS NULL""",
-            [
-                Review.REJECTED.value,
-                Status.SUPERSEDED.value,
-                Proposal.State.REJECTED.value,
-                self._actor.user.pk,
-                self.name,
-            ],
+            [Review.REJECTED.value, Status.SUPERSEDED.value, Proposal.State.REJECTED.value, *receiver],
         )
-        self._given = {(memory_id, digest) for _, memory_id, digest, forgotten, _ in rows if not forgotten}
-        self._doubtful = [row[0] for row in rows if row[-1]]
+        for pk, recall_id, memory_id, digest, forgotten, whole, doubtful in rows:
+            if recall_id in lost:
+                continue
+            if not forgotten:
+                (self._given if whole else self._listed).add((memory_id, digest))
+            # A line that went with a cleared context was hardly acted on.
+            if doubtful and (whole or not forgotten):
+                self._doubtful.append(pk)
 
     def holds(self, memory: Memory) -> bool:
         """Whether the agent has this very text already."""
         return (memory.pk, _digest(memory)) in self._given
 
+    def knows_of(self, memory: Memory) -> bool:
+        """Whether it has this text, or the line for it."""
+        key = (memory.pk, _digest(memory))
+        return key in self._listed or key in self._given
+
+    def assume(self, notes: Sequence[Note], leads: Sequence[Note], tokens: int) -> None:
+        """Go on as if it had been given this briefing."""
+        self._given |= {(note.memory.pk, _digest(note.memory)) for note in notes}
+        self._listed |= {(note.memory.pk, _digest(note.memory)) for note in leads}
+        self.spent, self.is_briefed = self.spent + tokens, True
+
     def restart(self) -> None:
         """The agent's context was cleared or compacted, so all may be given again."""
-        if self._given:
-            Delivery.objects.filter(user=self._actor.user, session=self.name).update(forgotten=True)
-            self._given = set()
+        if self._has_past:
+            for model in (Delivery, Recall):
+                model.objects.filter(user=self._actor.user, session=self.name).update(forgotten=True)
+        self._given, self._listed = set(), set()
+        self.spent, self.is_briefed, self.is_new = 0, False, True
 
     def corrections(self) -> list[Correction]:
         if not self._doubtful:
@@ -105,12 +139,22 @@ class Session:
             return "held an edit that was rejected in review"
         return ""
 
-    def record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> None:
-        """Store one recall and its deliveries. Neither a full disk nor a busy writer holds the answer up."""
+    def record(
+        self,
+        kind: str,
+        notes: Sequence[Note],
+        corrections: Sequence[Correction],
+        leads: Sequence[Note] = (),
+        **about: Any,
+    ) -> None:
+        """Store one recall and its deliveries. Neither a full disk nor a busy writer holds the answer up.
+
+        `about` holds further fields of the recall.
+        """
 
         def attempt() -> None:
             try:
-                self._record(kind, notes, corrections)
+                self._record(notes, leads, corrections, {"kind": kind, **about})
             except DatabaseError:
                 logger.exception("A recall could not be recorded")
 
@@ -123,15 +167,21 @@ class Session:
             _recorder.submit(attempt).result(RECORD_SECONDS)
 
     @transaction.atomic
-    def _record(self, kind: str, notes: Sequence[Note], corrections: Sequence[Correction]) -> None:
+    def _record(
+        self,
+        notes: Sequence[Note],
+        leads: Sequence[Note],
+        corrections: Sequence[Correction],
+        about: Mapping[str, Any],
+    ) -> None:
         now = timezone.now()
         agent = self._actor.agent[: limits.LABEL_CHARS]
         receiver = {"user": self._actor.user, "agent": agent, "session": self.name}
         if corrections:
             corrected = [correction.memory_id for correction in corrections]
             Delivery.objects.filter(pk__in=self._doubtful, memory__in=corrected).update(corrected_at=now)
-        recall = Recall.objects.create(**receiver, kind=kind, silent=not notes, created=now)
-        if notes:
+        recall = Recall.objects.create(**receiver, **about, silent=not (notes or leads), created=now)
+        if notes or leads:
             Delivery.objects.bulk_create(
                 Delivery(
                     **receiver,
@@ -140,10 +190,13 @@ class Session:
                     proposal=note.memory.draft,
                     via=note.via,
                     digest=_digest(note.memory),
+                    whole=whole,
                     created=now,
                 )
-                for note in notes
+                for whole, given in ((True, notes), (False, leads))
+                for note in given
             )
+        if notes:
             served = Memory.objects.filter(pk__in=[note.memory.pk for note in notes])
             served.update(served_count=F("served_count") + 1, last_served_at=now)
 

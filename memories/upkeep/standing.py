@@ -15,6 +15,8 @@ MOST_USES = 4
 WRONG = -0.6
 # One of several memories in a recall that went wrong.
 SUSPECT = -0.2
+# It came unasked, and was beside the point. Each further session in which it was adds `REUSE`.
+IRRELEVANT = -0.3
 # Facts change, so only recent praise speaks against a report of wrong.
 _PRAISE_HOLDS = dt.timedelta(days=30)
 
@@ -25,13 +27,16 @@ def digest_of(memory: Memory) -> str:
 
 
 def _weight(outcome: Outcome) -> float:
+    repeats = REUSE * (min(outcome.uses, MOST_USES) - 1)
     if outcome.good:
-        return HELPFUL + REUSE * (min(outcome.uses, MOST_USES) - 1)
+        return HELPFUL + repeats
+    if outcome.irrelevant:
+        return IRRELEVANT - repeats
     return WRONG if outcome.named else SUSPECT
 
 
 def _is_wrong(memory: Memory, outcomes: list[Outcome]) -> bool:
-    against = [outcome for outcome in outcomes if not outcome.good and outcome.named]
+    against = [outcome for outcome in outcomes if outcome.word == "wrong" and outcome.named]
     if not against or any(outcome.decisive for outcome in against):
         return bool(against)
     since = max(outcome.updated for outcome in against) - _PRAISE_HOLDS

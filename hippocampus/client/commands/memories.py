@@ -1,4 +1,4 @@
-"""`remember`, `recall` and `supersede`."""
+"""`remember`, `recall`, `read` and `supersede`."""
 
 import contextlib
 import json
@@ -116,19 +116,30 @@ def _title(memory: dict[str, Any]) -> str:
 
 
 @click.command("recall")
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @_project_option
 @click.option("--search", is_flag=True, help="Show the best matches, however weak.")
+@click.option(
+    "--briefing", is_flag=True, help="Show what a session gets at its start too. QUERY is then optional."
+)
 @click.option("--why", is_flag=True, help="Explain each result, or the silence.")
 @click.option("--budget", type=click.IntRange(1), help="Tokens that the result may take.")
 @_json_option
 def recall_command(
-    query: tuple[str, ...], project: str | None, search: bool, why: bool, budget: int | None, as_json: bool
+    query: tuple[str, ...],
+    project: str | None,
+    search: bool,
+    why: bool,
+    budget: int | None,
+    as_json: bool,
+    briefing: bool = False,
 ) -> None:
-    """Show what an agent would be given for QUERY, which is nothing unless a memory clearly fits.
+    """Show what an agent would be given for QUERY: whole notes that clearly fit, and lines for those that may.
 
     Example: hippocampus recall "why does the staging deploy hang" --why
     """
+    if not query and (search or not briefing):
+        raise click.UsageError("Missing argument 'QUERY...'.")
     config = Config.load()
     text = redact(" ".join(query)).text
     asked = {
@@ -140,11 +151,14 @@ def recall_command(
         answer = Client.from_config(config).post("search/", {"query": text, **asked})
     else:
         limit = {"budget": budget} if budget else {}
-        answer = Client.from_config(config).post("recall/", {"prompt": text, **asked, **limit})
+        trial = {"briefing": True, "record": False} if briefing else {}
+        answer = Client.from_config(config).post("recall/", {"prompt": text, **asked, **limit, **trial})
     if as_json:
         click.echo(json.dumps(answer, indent=2))
-    elif answer["results"]:
-        click.echo("\n\n".join(map(_shown, answer["results"])))
+    elif answer["results"] or answer.get("leads"):
+        lines = "\n".join(map(_shown_line, answer.get("leads", [])))
+        lines = lines and f"One line each; `hippocampus read ID` opens one.\n{lines}"
+        click.echo("\n\n".join(filter(None, [*map(_shown, answer["results"]), lines])))
     else:
         hint = "" if search or why else " --why gives the nearest miss, and --search the weaker matches."
         click.echo(f"No memory fits.{hint}")
@@ -154,6 +168,26 @@ def recall_command(
                 click.echo(f"\nNearest miss: {_shown(silence['nearest_miss'])}")
 
 
+@click.command("read")
+@click.argument("ids", nargs=-1, required=True, type=click.IntRange(1))
+@_json_option
+def read_command(ids: tuple[int, ...], as_json: bool) -> None:
+    """Print whole the memories that an agent was given as lines.
+
+    Example: hippocampus read 12 15
+    """
+    answer = Client.from_config(Config.load()).post("recall/open/", {"ids": ids})
+    click.echo(json.dumps(answer, indent=2) if as_json else "\n\n".join(map(_shown, answer["results"])))
+    if answer["missing"]:
+        raise click.ClickException(f"There is no memory {', '.join(map(str, answer['missing']))}.")
+
+
+def _shown_line(lead: dict[str, Any]) -> str:
+    why = lead.get("why", {}).get("likelihood")
+    remark = f" ({lead['waiting']})" if lead["waiting"] else ""
+    return _harmless(f"[{lead['id']}] {lead['excerpt']}{remark}" + (f"\n  · {_plain(why)}" if why else ""))
+
+
 def _shown(result: dict[str, Any]) -> str:
     facts = [result["modified"][:10], f"by {result['author']}", result["trust"]]
     if result["status"] != "active":
@@ -161,10 +195,14 @@ def _shown(result: dict[str, Any]) -> str:
     if result["review"] == "proposed":
         facts.append("not yet reviewed")
     facts += [f"DISPUTED by id {other}" for other in result.get("disputed_with", [])]
+    facts += ["reported wrong"] * result["wrong"] + [*filter(None, [result.get("waiting")])]
     lines = [result["excerpt"] or result["description"]]
     lines += [f"· {name}: {_plain(value)}" for name, value in result.get("why", {}).items() if value]
-    text = f"{_title(result)}  {', '.join(facts)}\n" + textwrap.indent("\n".join(lines), "  ")
-    # A teammate's text must not drive this terminal.
+    return _harmless(f"{_title(result)}  {', '.join(facts)}\n" + textwrap.indent("\n".join(lines), "  "))
+
+
+def _harmless(text: str) -> str:
+    """A teammate's text must not drive this terminal."""
     return "".join(character for character in text if character in "\n\t" or not _is_control(character))
 
 

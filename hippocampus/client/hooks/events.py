@@ -58,12 +58,12 @@ class Event:
         return self.tool.startswith(("mcp__hippocampus__", "hippocampus_"))
 
     @property
+    def saves_memory(self) -> bool:
+        return self.calls_our_mcp_server and self.tool.endswith("save_memory")
+
+    @property
     def saves_without_project(self) -> bool:
-        return (
-            self.calls_our_mcp_server
-            and self.tool.endswith("save_memory")
-            and not self.arguments.get("project")
-        )
+        return self.saves_memory and not self.arguments.get("project")
 
     @property
     def command(self) -> str:

@@ -11,7 +11,7 @@ from hippocampus.client.hooks.events import Event, Reply
 from hippocampus.client.hooks.sessions import Session
 from hippocampus.client.hooks.triggers import TriggerCache, relative_paths
 from hippocampus.client.repository import locate
-from memories.limits import PROMPT_CHARS
+from memories.limits import LOST_REQUESTS, PROMPT_CHARS, TRIGGERED, WATCHED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _REFRESH_AT_PROMPT_SECONDS = 60
 _REFRESH_AT_TOOL_SECONDS = 600
-_NOTES_PER_ACTION = 3
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
 
@@ -53,9 +52,13 @@ def _handle(config: Config, event: Event) -> Reply:
         return hook.start_session()
     if event.name == "UserPromptSubmit":
         return hook.recall()
-    if event.name == "PreToolUse" and event.saves_without_project:
-        # The MCP server cannot see which repository the agent is in.
-        return Reply(arguments={**event.arguments, "project": hook.project})
+    if event.name == "PreToolUse" and event.saves_memory:
+        return hook.place_memory()
+    if event.agent == "cursor" and event.name == "PostToolUse" and hook.session.fields.get("due"):
+        # Cursor starts no session after compaction, and may take context nowhere else.
+        started = hook.start_session().context
+        told = hook.check_action().context if config.option("triggers") else ""
+        return Reply(f"{told}\n{started}".strip())
     if event.name in _TOOL_EVENTS and config.option("triggers"):
         return hook.check_action()
     if event.name in ("PreCompact", "SessionEnd"):
@@ -81,39 +84,77 @@ class _Hook:
         self.repository = locate(event.folder)
         self.project = config.project_for(event.folder)
         self.cache = TriggerCache(config, self.project)
+        self._session: Session | None = None
+
+    @property
+    def session(self) -> Session:
+        """Read only when it is needed: most tool calls match nothing."""
+        self._session = self._session or Session(self.event.agent, self.event.session)
+        return self._session
 
     def start_session(self) -> Reply:
-        event = self.event
+        event, session = self.event, self.session
         forgot = event.fields.get("source") in ("compact", "clear")
-        session = Session(event.agent, event.session)
         told = [] if forgot else session.fields.get("told", [])
-        session.update(folder=event.folder, transcript=event.transcript, ended=False, told=told)
-        started = self._ask("machines/session/", machine=machine.describe(event.agent), restart=forgot)
+        restart = forgot or session.fields.get("due") == "restart"
+        if event.name == "SessionStart":
+            session.update(
+                folder=event.folder,
+                transcript=event.transcript,
+                ended=False,
+                told=told,
+                loaded=self._marks([]),
+                # Before asking, since the deadline may end this process at any point.
+                due="restart" if restart else "start",
+            )
+        started = self._ask(
+            "machines/session/",
+            machine=machine.describe(event.agent),
+            restart=restart,
+            alone=event.agent == "cursor" or not self.config.option("recall"),
+        )
         with files.if_writable():
             self.cache.store(started.get("triggers", []))
         if started.get("has_branch_memories") or has_spooled_writes():
             detach.start("catch-up", event.folder)
-        return Reply(_context(started))
+        session.update(due="")
+        return Reply(_context(started), warning=_unwatched(started, self.project))
 
     def recall(self) -> Reply:
         prompt, context = self.event.prompt.strip(), ""
-        if prompt and self.config.option("recall"):
+        prompt = prompt if self.config.option("recall") else ""
+        due = self.session.fields.get("due")
+        if prompt or due:
             from memories.redaction import redact
 
             # Masked before it is cut, or a cut through a secret would hide it from the masking.
             prompt = redact(prompt[: 2 * PROMPT_CHARS]).text[:PROMPT_CHARS].replace("\0", " ")
             prompt = prompt.encode(errors="replace").decode()
-            budget = {"budget": self.config.option("budget")} if self.config.option("budget") else {}
-            context = _context(self._ask("recall/", prompt=prompt, **budget))
+            asked = {"budget": self.config.option("budget")} if self.config.option("budget") else {}
+            if due:
+                asked |= {"briefing": True, "restart": due == "restart"}
+            context = _context(self._ask("recall/", prompt=prompt, **asked))
+            if due:
+                self.session.update(due="")
         self._refresh_if_older(_REFRESH_AT_PROMPT_SECONDS)
         return Reply(context)
+
+    def place_memory(self) -> Reply:
+        """The MCP server cannot see which repository, or which branch, the agent is in."""
+        given = self.event.arguments
+        placed = {**given, "project": given.get("project") or self.project}
+        is_here = str(placed["project"]).strip().casefold() == self.project.casefold()
+        if is_here and self.repository.feature_branch and not given.get("branch"):
+            placed["branch"] = self.repository.feature_branch
+        return Reply() if placed == given else Reply(arguments=placed)
 
     def check_action(self) -> Reply:
         event = self.event
         # Cursor takes context only once the tool has run.
         is_action = event.name == "PreToolUse" or event.agent == "cursor"
+        paths = relative_paths(event.edited_files, event.folder, self.repository.root) if is_action else []
         found = self.cache.matches(
-            paths=relative_paths(event.edited_files, event.folder, self.repository.root) if is_action else [],
+            paths=paths,
             command=event.command if is_action else "",
             error=event.error,
         )
@@ -121,7 +162,9 @@ class _Hook:
             self._refresh_if_older(_REFRESH_AT_TOOL_SECONDS)
         if not found or event.is_known_success():
             return Reply()
-        context = self._tell([key for key, branch in found.items() if branch in ("", self.repository.branch)])
+        context = self._tell(
+            [key for key, branch in found.items() if branch in ("", self.repository.branch)], paths
+        )
         if context and event.name == "PreToolUse" and self.config.option("hold"):
             return Reply(
                 refusal=f"Held once so that you see this first. Repeat it if it still stands.\n{context}"
@@ -129,33 +172,49 @@ class _Hook:
         return Reply(context)
 
     def capture(self) -> None:
-        event = self.event
-        session = Session(event.agent, event.session)
-        session.update(ended=event.name == "SessionEnd", told=[])
+        event, session = self.event, self.session
+        due = {"due": "restart"} if event.agent == "cursor" and event.name == "PreCompact" else {}
+        session.update(ended=event.name == "SessionEnd", told=[], **due)
         if self.config.option("capture") and not session.fields.get("withheld"):
             detach.start("capture", event.agent, event.session, event.transcript, event.folder)
 
-    def _tell(self, ids: list[Any]) -> str:
+    def _tell(self, ids: list[Any], paths: list[str]) -> str:
         # A subagent has its own context, and has not seen what its parent was told.
         subagent = str(self.event.fields.get("agent_id") or "")
-        session = Session(self.event.agent, self.event.session)
-        told = session.fields.get("told", [])
-        ids = [key for key in ids if [subagent, key] not in told][:_NOTES_PER_ACTION]
+        told = self.session.fields.get("told", [])
+        known = {key for who, key in told if who == subagent}
+        ids = [key for key in ids if key not in known][:TRIGGERED]
         if not ids:
             return ""
         try:
-            context = _context(self._ask("machines/triggered/", ids=ids))
+            context = _context(self._ask("machines/triggered/", ids=ids, loaded=self._marks(paths)))
         except wire.WireError as error:
             if error.status in (401, 403):
                 raise
-            ids, context = ids[:1], self.cache.note(ids[0])
-        session.update(told=told + [[subagent, key] for key in ids])
+            context = self.cache.note(ids[0])
+            ids = ids[:1] if context else []
+        self.session.update(told=told + [[subagent, key] for key in ids])
         return context
 
+    def _marks(self, paths: list[str]) -> str:
+        from hippocampus.client.hooks.instruction_files import loaded_marks
+
+        return loaded_marks(self.event.agent, self.repository.root, self.event.folder, paths)
+
     def _ask(self, path: str, **fields: Any) -> dict[str, Any]:
-        place = {"current_project": self.project, "branch": self.repository.feature_branch}
-        session = {"session": self.event.session} if self.event.session else {}
-        answered = wire.post(self.config, path, {**place, **session, **fields})
+        known, request = self.session.fields, os.urandom(6).hex()
+        lost = known.get("lost", [])
+        asked = {"current_project": self.project, "branch": self.repository.feature_branch}
+        if self.event.session:
+            asked |= {"session": self.event.session, "request": request, "lost": lost}
+        if "loaded" not in fields:
+            asked["loaded"] = known["loaded"] if "loaded" in known else self._marks([])
+        try:
+            answered = wire.post(self.config, path, {**asked, **fields})
+        except wire.WireError:
+            # The server may yet record an answer as given.
+            self.session.update(lost=[*lost, request][-LOST_REQUESTS:])
+            raise
         problems.mark_healthy()
         return answered
 
@@ -167,6 +226,15 @@ class _Hook:
 def _context(answered: dict[str, Any]) -> str:
     context = answered.get("context")
     return context if isinstance(context, str) else ""
+
+
+def _unwatched(started: dict[str, Any], project: str) -> str:
+    if not (count := started.get("unwatched")):
+        return ""
+    return (
+        f"Hippocampus: {project} is past the limit of {WATCHED:,} memories with triggers, "
+        f"so the oldest {count} will not fire."
+    )
 
 
 def _warning(config: Config, error: wire.WireError) -> str:

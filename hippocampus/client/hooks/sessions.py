@@ -16,7 +16,14 @@ FORMAT = 1
 
 
 class Session:
-    """`told` lists the triggered memories already shown; `withheld` keeps the conversation from capture."""
+    """Its fields:
+
+    `told`: the triggered memories already shown.
+    `withheld`: keeps the conversation from capture.
+    `due`: `start` or `restart`, while the agent still waits for its briefing.
+    `lost`: the requests whose answers never came.
+    `loaded`: the marks of the instruction files that the agent read when it started.
+    """
 
     def __init__(self, agent: str, session_id: str) -> None:
         readable = "".join(

@@ -31,7 +31,7 @@ class TriggerCache:
             for memory in memories
             for trigger in memory["triggers"]
         ]
-        notes = {str(memory["id"]): memory["context"] for memory in memories}
+        notes = {str(memory["id"]): memory["context"] for memory in memories if memory["context"]}
         for path, content in ((self._notes_path, notes), (self._patterns_path, patterns)):
             record = {"format": FORMAT, "project": self._project, "content": content}
             if files.read_json(path) != record:
@@ -51,15 +51,18 @@ class TriggerCache:
         return os.path.exists(self._patterns_path)
 
     def matches(self, *, paths: list[str], command: str, error: str) -> dict[Any, str]:
-        """Memory id -> the branch that it is tied to, for each memory with a trigger that fits."""
+        """Memory id -> the branch that it is tied to, for each memory with a trigger that fits. Newest first."""
         error = matching.normalise_error(error)
-        found = {}
+        found, tried = {}, {}
         for memory_id, branch, kind, pattern in self._read(self._patterns_path) or []:
-            if (
-                (kind == "file" and any(matching.matches_file(pattern, path) for path in paths))
-                or (kind == "command" and command and matching.matches_command(pattern, command))
-                or (kind == "error" and error and matching.matches_error(pattern, error))
-            ):
+            # The rules of one file share its globs.
+            if (kind, pattern) not in tried:
+                tried[kind, pattern] = (
+                    (kind == "file" and any(matching.matches_file(pattern, path) for path in paths))
+                    or (kind == "command" and command and matching.matches_command(pattern, command))
+                    or (kind == "error" and error and matching.matches_error(pattern, error))
+                )
+            if tried[kind, pattern]:
                 found[memory_id] = branch
         return found
 

@@ -16,10 +16,12 @@ _TEXT = """\
 
 This repository's Hippocampus project is `{project}`. If you have the `hippocampus` MCP tools:
 
-- Notes that fit a prompt arrive by themselves. They are dated observations, so check them against the code.
+- Notes arrive by themselves, most as one line: `[12] its point`. When a line bears on your task, open it
+  with `read_memory` before you act. Notes are dated observations, so check them against the code.
 - Call `search_memory` before you work out something that a teammate may have met already.
 - Call `save_memory` for a decision and its reason, a fix that was hard to find, or unfinished work. Save
-  no secret, and nothing that the code or the git history already says.
+  no secret, and nothing that the code or the git history already says. Its description must state the point.
+  When it reverses a note, pass that note's id as `replaces`.
 - Call `mark_memory` when pending work is done."""
 
 

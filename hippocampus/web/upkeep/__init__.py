@@ -6,6 +6,7 @@ from hippocampus.web.upkeep import decisions, reports
 
 urlpatterns = [
     path("upkeep/", reports.overview, name="upkeep"),
+    path("upkeep/never-opened/", reports.never_opened, name="never-opened"),
     path("upkeep/<int:run_id>/", reports.report, name="upkeep-report"),
     path("upkeep/<int:run_id>/undo/", reports.undo, name="upkeep-undo"),
     path("upkeep/conflicts/<int:conflict_id>/", decisions.conflict, name="conflict"),

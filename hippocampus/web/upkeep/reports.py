@@ -19,9 +19,10 @@ from memories import actions
 from memories.actions.reports import undo_change
 from memories.actor import Actor
 from memories.models.upkeep import Change, Run
-from memories.upkeep import visibility
+from memories.upkeep import unopened, visibility
 
 _CARDS = 20
+_UNOPENED = 100
 
 
 def _summaries(actor: Actor, runs: Iterable[Run]) -> dict[int, list[str]]:
@@ -47,6 +48,13 @@ def overview(request: PageRequest) -> HttpResponse:
         "cards": cards.cards_of(request, waiting, _CARDS),
     }
     return render(request, "upkeep/overview.html", context)
+
+
+@login_required
+@require_safe
+def never_opened(request: PageRequest) -> HttpResponse:
+    context = {"rows": unopened.often_unopened(request.actor, _UNOPENED), "often": unopened.OFTEN}
+    return render(request, "upkeep/unopened.html", context)
 
 
 @login_required

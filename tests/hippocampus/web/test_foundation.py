@@ -106,7 +106,7 @@ def test_a_refusal_is_a_page_or_for_htmx_a_line(writer):
 
 
 def test_a_crash_gets_a_page_without_its_details(writer, monkeypatch):
-    monkeypatch.setattr("memories.access.projects", lambda actor: 1 / 0)
+    monkeypatch.setattr("memories.access.listed_projects", lambda actor: 1 / 0)
     writer.web.raise_request_exception = False
 
     answer = writer.web.get("/")

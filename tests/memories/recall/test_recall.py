@@ -168,7 +168,7 @@ class TestSession:
 
         assert all(text in context for text in ("Rotate the keys", "PENDING since", "Next: step two"))
         assert context.count(CLOSING_TAG) == 1
-        assert "pgbouncer" not in context
+        assert context.count("Rotate the keys") == 1
 
     def test_each_recall_is_recorded_without_its_prompt(self, port, teammate):
         actor = teammate.actor.via("hook", "codex")

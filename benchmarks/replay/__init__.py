@@ -1,0 +1,1 @@
+"""Real sessions, replayed in order against the notes that earlier ones left."""

@@ -1,0 +1,140 @@
+"""Fills one block for an agent, within its own budget and the session's."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+from memories import limits
+from memories.actor import Actor
+from memories.recall import choosing, policy
+from memories.recall.choosing import Miss
+from memories.recall.framing import Budget, Note, count_tokens, frame
+from memories.recall.sessions import Correction, Session
+from memories.recall.signals import Place
+from memories.recall.waiting import waiting_changes
+from memories.search.scope import Filters, Scope
+
+_MARKED_AT_ONCE = 32
+
+
+class Hook(NamedTuple):
+    """What only the agent's machine knows."""
+
+    # The marks of the instruction files that the agent has loaded: see `memories.instruction_marks`.
+    loaded: str = ""
+    # Its name for this request, and those of the requests whose answers it gave up waiting for.
+    request: str = ""
+    lost: Sequence[str] = ()
+
+
+@dataclass
+class Recalled:
+    results: list[Note] = field(default_factory=list)
+    context: str = ""
+    corrections: list[Correction] = field(default_factory=list)
+    # Set when nothing was given for the prompt and something came near.
+    nearest_miss: Miss | None = None
+    # Those given as one line.
+    leads: list[Note] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.context)
+
+
+class Block:
+    """Corrections go in first."""
+
+    def __init__(
+        self, actor: Actor, session: Session, project: str, branch: str, budget: int, hook: Hook
+    ) -> None:
+        self.scope = Scope(actor, Filters(branch=branch, raw=False))
+        self.place = Place(self.scope, project, branch)
+        self.sieve = choosing.Sieve(actor, hook.loaded)
+        self.session, self.budget = session, Budget(budget)
+        self._where = {"branch": branch[: limits.LABEL_CHARS], "request": hook.request}
+        # What its frame and its contents take from the session's budget.
+        self.spent = budget - self.budget.left
+        self.has_briefing = False
+        self.corrections = [one for one in session.corrections() if self.budget.take_line(one.text)]
+        self.notes: list[Note] = []
+        self.leads: list[Note] = []
+        self.misses: list[Miss] = []
+
+    def _room(self, limit: int | None) -> int:
+        """The tokens that may be used before the session reaches `limit`."""
+        left = self.budget.left
+        return left if limit is None else min(left, limit - self.session.spent - self.spent)
+
+    def _with_remarks(self, notes: Sequence[Note]) -> list[Note]:
+        waiting = waiting_changes(self.scope.actor, [note.memory.pk for note in notes])
+        return [replace(note, waiting=waiting.get(note.memory.pk, "")) for note in notes]
+
+    def add(self, notes: list[Note], limit: int | None = None, *, again: bool = False) -> list[Note]:
+        """Add whole what the session lacks, or with `again` all. Returns those for which there was no room.
+
+        Without a `limit` they are not counted against the session.
+        """
+        groups, left_out = [], []
+        for group in choosing.with_rivals(
+            self.scope, [one for one in notes if not self.sieve.reason(one.memory)]
+        ):
+            given = {note.memory.pk for note in self.notes}
+            fresh = [note for note in group if again or not self.session.holds(note.memory)]
+            if not fresh:
+                self.misses.append(Miss(group[0], "This session has it already."))
+            elif fresh := [
+                one for one in fresh if one.memory.pk not in given and not self.sieve.reason(one.memory)
+            ]:
+                groups.append(self._with_remarks(fresh))
+        for group in groups:
+            before = self.budget.left
+            share = max(self._room(limit), 0) / max(before, 1)
+            # A long note leaves room for those after it, unless there is too little to share.
+            taken = self.budget.take(group, share * 2 / 3) if group is not groups[-1] else []
+            taken = taken or self.budget.take(group, share)
+            self.notes += taken
+            self.spent += 0 if limit is None else before - self.budget.left
+            if not taken:
+                self.misses.append(Miss(group[0], "It does not fit the budget."))
+                left_out += group
+        return left_out
+
+    def add_lines(self, lines: Iterable[Note], limit: int | None, *, again: bool = False) -> None:
+        """Add them in order until one does not fit. Those that the session knows of are passed over."""
+        lines = iter(lines)
+        while some := list(islice(lines, _MARKED_AT_ONCE)):
+            given = {note.memory.pk for note in (*self.notes, *self.leads)}
+            some = [note for note in some if note.memory.pk not in given]
+            for note in self._with_remarks(choosing.with_disputes(self.scope, some)):
+                before = self.budget.left
+                if not again and self.session.knows_of(note.memory):
+                    self.misses.append(Miss(note, "This session has it already."))
+                elif self.budget.take_lead(note, keep=before - self._room(limit)):
+                    self.leads.append(note)
+                    self.spent += before - self.budget.left
+                else:
+                    self.misses.append(Miss(note, "It does not fit the budget."))
+                    return
+
+    def add_leads(self, too_long: list[Note], leads: list[Note], least_limit: int) -> None:
+        """The likelier a line, the more of the session's budget it may use."""
+        allowed = self.place.policy
+        self.add_lines(map(choosing.as_line, too_long), max(allowed.total, least_limit))
+        likely = [note for note in leads if choosing.chance(note) >= policy.LIKELY_LEAD]
+        self.add_lines(likely, max(allowed.notes, least_limit))
+        self.add_lines(leads[len(likely) :], allowed.leads)
+
+    def finish(self, kind: str, record: bool, *, lead: str = "", extra: str = "") -> Recalled:
+        # A note that came whole after all needs no line.
+        whole = {note.memory.pk for note in self.notes}
+        leads = [note for note in self.leads if note.memory.pk not in whole]
+        corrections = [one.text for one in self.corrections]
+        context = frame(self.notes, corrections=corrections, lead=lead, extra=extra, lines=leads)
+        # Room was kept for the longest frame.
+        self.spent = min(self.spent, count_tokens(context))
+        if record:
+            about = {"project_id": self.place.project_id, "tokens": self.spent, "briefing": self.has_briefing}
+            self.session.record(kind, self.notes, self.corrections, leads, **about, **self._where)
+        return Recalled(self.notes, context, self.corrections, leads=leads)
