@@ -69,19 +69,20 @@ def touch_memory(memory: Memory, *, left_path: str = "") -> None:
         left.add(left_path)
 
 
-def name_holder(memory: Memory) -> Memory | None:
-    """Another memory whose hold on the name keeps this one from being stored as it is."""
+def name_holder(memory: Memory, *, any_own: bool = False) -> Memory | None:
+    """Another memory whose hold on the name keeps this one from being stored as it is.
+
+    With `any_own`, its author's private and proposed memories also keep their names from each other.
+    """
     if not memory.is_live:
         return None
     same_name = Memory.objects.filter(slug=names.slug(memory.name), project=memory.project).exclude(
         pk=memory.pk
     )
     for other in same_name:
-        same_circle = (
-            other.is_shared
-            if memory.is_shared
-            else not other.is_shared and other.author_id == memory.author_id
-        )
+        is_own = not other.is_shared and other.author_id == memory.author_id
+        is_own_alike = is_own and (any_own or other.private == memory.private)
+        same_circle = other.is_shared if memory.is_shared else is_own_alike
         if other.name == memory.name and other.is_live and same_circle:
             return other
     return None
@@ -120,10 +121,11 @@ def apply(
     snapshots.assign(memory, {**follows, **changes})
     if changes.get("superseded_by") and succession.leads_to(memory.superseded_by_id, memory.pk):
         raise Clash(f"'{memory.name}' would be superseded by a memory that it supersedes.", code="circle")
-    if holder := name_holder(memory):
-        if holder.is_shared or access.owns(actor, holder):
+    takes_name = bool(changes.keys() & {"name", "project", "archived_at"})
+    if holder := name_holder(memory, any_own=takes_name and memory.author_id == actor.user.pk):
+        if holder.is_shared or access.owns(actor, holder) or access.can_review(actor, holder.project):
             raise name_taken(holder)
-        raise Clash("Its author cannot have this name twice. Pick another.", code="name_taken")
+        raise Clash("The memory cannot have this name there. Pick another.", code="name_taken")
     return commit(actor, memory, action=action, reason=reason, proposal=proposal)
 
 

@@ -135,10 +135,16 @@ class Memory(models.Model):
             models.UniqueConstraint(
                 fields=["project", "name"], condition=_LIVE & SHARED, name="one_shared_name"
             ),
+            # Two rules rather than one: else a reviewer's rename would be refused for a note they may not see.
             models.UniqueConstraint(
                 fields=["project", "author", "name"],
-                condition=_LIVE & (Q(review=Review.PROPOSED) | Q(private=True)),
-                name="one_own_name",
+                condition=_LIVE & Q(review=Review.PROPOSED),
+                name="one_proposed_name",
+            ),
+            models.UniqueConstraint(
+                fields=["project", "author", "name"],
+                condition=_LIVE & Q(private=True),
+                name="one_private_name",
             ),
             models.CheckConstraint(
                 condition=Q(private=False) | Q(review=Review.APPROVED), name="private_skips_review"
