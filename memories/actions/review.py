@@ -340,7 +340,8 @@ def reject_proposal(actor: Actor, proposal_id: int, *, reason: str = "", fingerp
     proposal, reason = _open_proposal(seen, proposal_id), fields.clean_text("reason", reason)
     memory, new = proposal.memory, _successor(actor, proposal)
     is_for_this_alone = new and list(waiting.supersessions_by(actor, new.pk)) == [proposal]
-    if new and is_for_this_alone and access.awaiting_review(actor).filter(pk=new.pk).exists():
+    is_undecided = new and new.is_live and new.review == Review.PROPOSED
+    if new and is_for_this_alone and is_undecided and access.can_review(actor, new.project):
         seen.require(new)
         written = _reject(actor, new, reason)
         done = f"Rejected “{new.name}”; “{memory.name}” stands."

@@ -11,6 +11,7 @@ from memories.actions import store
 from memories.actions.batches import run_each
 from memories.actor import Actor
 from memories.models import Memory, Proposal
+from memories.models.deliveries import Delivery
 
 UNUSED_DAYS = 30
 # A person typed these, or chose the files, and is owed an answer however long it takes.
@@ -32,7 +33,9 @@ def _shelve_memory(actor: Actor, memory_id: int, since: dt.datetime) -> None:
 @store.writing()
 def _shelve_revisions(actor: Actor, since: dt.datetime) -> int:
     waiting = access.proposals_awaiting_review(actor).exclude(source__in=PEOPLES_SOURCES)
-    unused = waiting.filter(created__lt=since).exclude(deliveries__created__gte=since)
+    # A line in a briefing is no use until it is opened.
+    used = Delivery.objects.filter(Q(whole=True) | Q(opened_at__isnull=False), created__gte=since)
+    unused = waiting.filter(created__lt=since).exclude(deliveries__in=used)
     successors = {pk: changes.get("superseded_by") for pk, changes in unused.values_list("pk", "changes")}
     # A supersession serves through its successor.
     serving = Memory.objects.filter(pk__in=successors.values(), last_served_at__gte=since).in_bulk()

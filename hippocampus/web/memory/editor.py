@@ -94,3 +94,10 @@ def preview(request: PageRequest) -> HttpResponse:
     project = access.find_project(request.actor, params.text(request.POST, "project"))
     context = {"body": params.text(request.POST, "body")[: limits.BODY_CHARS], "project": project}
     return render(request, "memory/preview.html", context)
+
+
+@login_required
+@require_POST
+def line(request: PageRequest) -> HttpResponse:
+    typed = {name: params.text(request.POST, name)[: limits.BODY_CHARS] for name in _TEXTS}
+    return render(request, "memory/line.html", {"note": Memory(**typed)})

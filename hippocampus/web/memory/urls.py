@@ -5,6 +5,7 @@ from hippocampus.web.memory import buttons, editor, linking, page
 urlpatterns = [
     path("memories/new/", editor.new, name="new-memory"),
     path("memories/preview/", editor.preview),
+    path("memories/line/", editor.line),
     path("memories/names/", linking.complete),
     path("memories/link/", linking.follow),
     path("memories/<int:pk>/", page.show, name="memory"),

@@ -116,7 +116,8 @@ def memory_panel(request: PageRequest, memory: Memory) -> SafeString:
     context = {
         "memory": memory,
         "helpful": sum(outcome.good for outcome in outcomes),
-        "wrong": sum(not outcome.good for outcome in outcomes),
+        "wrong": sum(outcome.word == "wrong" for outcome in outcomes),
+        "irrelevant": sum(outcome.irrelevant for outcome in outcomes),
         "own": next((outcome for outcome in outcomes if outcome.user_id == actor.user.pk), None),
         "can_report": memory.is_live and access.can_write(actor, memory.project),
         "can_verify": memory.is_live and access.can_review(actor, memory.project),

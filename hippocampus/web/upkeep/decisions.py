@@ -30,12 +30,15 @@ def ids_in(form: QueryDict, name: str) -> list[int]:
 @login_required
 @require_POST
 def outcome(request: PageRequest, memory_id: int) -> HttpResponse:
-    if request.POST.get("good") not in ("true", "false"):
-        raise Invalid("Say whether it was helpful or wrong.")
-    good = request.POST["good"] == "true"
-    memory = outcomes.report_outcome(request.actor, memory_id, good, note=request.POST.get("note", "")).memory
+    said = {"true": "helpful", "false": "wrong", "irrelevant": "irrelevant"}.get(request.POST.get("good", ""))
+    if not said:
+        raise Invalid("Say whether it was helpful, irrelevant or wrong.")
+    note = request.POST.get("note", "")
+    memory = outcomes.report_outcome(
+        request.actor, memory_id, said == "helpful", note=note, irrelevant=said == "irrelevant"
+    ).memory
     effect = "It is out of recall until it is corrected or confirmed." if memory.wrong else ""
-    messages.success(request, f"Recorded as {'helpful' if good else 'wrong'}. {effect}")
+    messages.success(request, f"Recorded as {said}. {effect}")
     return redirect(memory)
 
 

@@ -323,3 +323,12 @@ def test_a_machines_unused_proposal_leaves_the_queue_and_stays_its_authors(revie
     assert fresh(proposal).state == Proposal.State.OPEN
     actions.update_memory(writer.actor, unused.pk, {"body": "The cron host is node-08."})
     assert "unused" in listed(reviewer)
+
+
+def test_a_card_shows_the_line_that_agents_will_read(reviewer, writer):
+    writer.save("# Deploys\n\nAlways pass --wait to helm. It times out otherwise.")
+    propose_edit(writer, reviewer.save("Text.", description="About ports"), description="The port is 6543")
+
+    lines = re.findall(r'line:</span> <span dir="auto">(.*)</span>', reviewer.web.get("/review/").text)
+
+    assert lines == ["Always pass --wait to helm.", "The port is 6543"]

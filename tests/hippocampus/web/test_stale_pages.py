@@ -139,7 +139,7 @@ def test_a_selection_does_not_archive_a_memory_that_changed(reviewer, writer, ad
     assert "Approved 0 of 1" in reviewer.web.post("/review/approve/", {"items": items}, headers=HTMX).text
 
 
-@pytest.mark.parametrize("button", ["archive/", "mark/", "supersede/", "revert/1/"])
+@pytest.mark.parametrize("button", ["archive/", "mark/", "supersede/", "verify/", "revert/1/"])
 def test_a_button_does_nothing_to_a_memory_that_changed(reviewer, admin, button):
     memory, _ = reviewer.save("One."), reviewer.save("Other.", name="other")
     edit(reviewer, memory, body="Two.")

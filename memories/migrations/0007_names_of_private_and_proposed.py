@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("memories", "0005_audience_of_stored_history"),
+        ("memories", "0006_lines_and_session_budgets"),
     ]
 
     operations = [
