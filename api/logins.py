@@ -10,9 +10,11 @@ import datetime as dt
 import hashlib
 import re
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from api import tokens
+from api import machines, tokens
+from api.models import Token
 from api.models.machines import LoginDecision
 from memories import actions
 from memories.actor import READ, WRITE, Actor
@@ -42,9 +44,33 @@ def decide(actor: Actor, code: str, *, approved: bool) -> None:
         raise Clash("This code has been answered already. Run `hippocampus login` again.")
 
 
-def collect(secret: str, machine_name: str) -> str | None:
-    """A new token, once. None while nobody has decided."""
-    current = LoginDecision.objects.filter(code=code_for(secret), created__gte=timezone.now() - LIFETIME)
+def _current(code: str) -> QuerySet[LoginDecision]:
+    return LoginDecision.objects.filter(code=code, created__gte=timezone.now() - LIFETIME)
+
+
+def decision_of(actor: Actor, code: str) -> LoginDecision | None:
+    return _current(code).filter(user=actor.user).first()
+
+
+@actions.writing()
+def _retire(replaced: QuerySet[Token]) -> None:
+    # A token that was made by hand and pasted may be in use elsewhere too.
+    for token in tokens.live(replaced).filter(by_login=True).select_related("user"):
+        tokens.revoke_token(Actor(token.user, source="login"), token.pk)
+
+
+def retire(old_secret: str) -> None:
+    """End the token that a machine held before it logged in again."""
+    _retire(tokens.with_secret(old_secret))
+
+
+def collect(secret: str, machine_name: str, *, retires_old: bool = False) -> str | None:
+    """A new token, once. None while nobody has decided.
+
+    It ends the person's earlier logins from a machine of that name, unless the client `retires_old` tokens
+    itself, which tells two laptops with one name apart.
+    """
+    current = _current(code_for(secret))
     if (decision := current.select_related("user").first()) is None:
         return None
     with actions.writing():
@@ -53,4 +79,10 @@ def collect(secret: str, machine_name: str) -> str | None:
         if not current.filter(collected=False).update(collected=True):
             raise Forbidden("This login has been used. Run `hippocampus login` again.", code="login_used")
         actor = Actor(decision.user, source="login")
-        return tokens.create_token(actor, decision.user, scopes=(READ, WRITE), name=machine_name)[1]
+        token, new_secret = tokens.create_token(actor, decision.user, scopes=(READ, WRITE), name=machine_name)
+        if token.name:
+            if not retires_old:
+                _retire(decision.user.tokens.filter(name=token.name))
+            machines.note_contact(actor, machine_name, secret=new_secret, at_once=True)
+        Token.objects.filter(pk=token.pk).update(by_login=True)
+        return new_secret

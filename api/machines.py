@@ -7,6 +7,7 @@ from django.db import DatabaseError
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from api import tokens
 from api.models.machines import DETAIL_CHARS, NAME_CHARS, Machine
 from memories import access, actions, fields
 from memories.actor import Actor
@@ -21,7 +22,17 @@ def visible_machines(actor: Actor) -> QuerySet[Machine]:
     return access.own_unless_admin(actor, Machine.objects.select_related("user").order_by("-last_contact"))
 
 
-def note_contact(actor: Actor, name: str, version: str = "", system: str = "", agent: str = "") -> None:
+def note_contact(
+    actor: Actor,
+    name: str,
+    version: str = "",
+    system: str = "",
+    agent: str = "",
+    *,
+    secret: str = "",
+    at_once: bool = False,
+) -> None:
+    """`secret` is that of the token with which it called. Unless `at_once`, a repeat within a minute is not noted."""
     name = fields.clean_text("name", name, limit=NAME_CHARS, one_line=True)
     version, system, agent = (
         fields.clean_text("machine", text, limit=DETAIL_CHARS, one_line=True)
@@ -30,13 +41,14 @@ def note_contact(actor: Actor, name: str, version: str = "", system: str = "", a
     own, now = Machine.objects.filter(user=actor.user), timezone.now()
     known = own.filter(name=name).first()
     agents = sorted({*(known.agents if known else []), agent} - {""})[:_MOST_AGENTS]
-    is_recent = known and now - known.last_contact < _NOTE_CONTACT_EVERY
+    is_recent = known and not at_once and abs(now - known.last_contact) < _NOTE_CONTACT_EVERY
     if known and is_recent and (known.version, known.agents) == (version, agents):
         return
     # A full disk must not keep a session from starting.
     with suppress(DatabaseError), actions.writing():
         details = {"version": version, "system": system, "agents": agents, "last_contact": now}
-        _, is_new = own.update_or_create(user=actor.user, name=name, defaults=details)
+        machine, is_new = own.update_or_create(user=actor.user, name=name, defaults=details)
+        machine.tokens.add(*tokens.with_secret(secret))
         if is_new:
             oldest = own.order_by("-last_contact").values_list("pk", flat=True)[MACHINES_PER_USER:]
             own.filter(pk__in=list(oldest)).delete()

@@ -26,6 +26,14 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
+def with_secret(secret: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=_digest(secret))
+
+
+def live(tokens: QuerySet[Token]) -> QuerySet[Token]:
+    return tokens.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+
+
 def visible_tokens(actor: Actor) -> QuerySet[Token]:
     return access.own_unless_admin(actor, Token.objects.select_related("user").order_by("pk"))
 
@@ -39,8 +47,12 @@ def create_token(
     name: str = "",
     projects: Iterable[str] = (),
     expires_at: dt.datetime | None = None,
+    randomness: str = "",
 ) -> tuple[Token, str]:
-    """Returns the token and its secret, which cannot be read again."""
+    """Returns the token and its secret, which cannot be read again.
+
+    The secret is made from `randomness`, if that is given: a repeated call then returns the same token.
+    """
     if user != actor.user:
         access.require_admin(actor)
         # A token reads its user's private memories, so only the server's operator makes one for a person.
@@ -54,7 +66,11 @@ def create_token(
     reached = [
         access.find_project(actor, project) or actions.ensure_project(actor, project) for project in projects
     ]
-    secret = PREFIX + secrets.token_urlsafe(32)
+    secret = PREFIX + (randomness or secrets.token_urlsafe(32))
+    if made := with_secret(secret).first():
+        if made.state != "active":
+            raise Invalid(f"The token that this form made is {made.state}. Send it again for a new one.")
+        return made, secret
     token = Token.objects.create(
         user=user,
         name=fields.clean_text("name", name, limit=limits.LABEL_CHARS, one_line=True),

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.signing import Signer
 from django.db.models import QuerySet
 from django.utils.crypto import constant_time_compare
@@ -51,6 +52,15 @@ def setup_link() -> str:
     return f"{base_url()}/setup/{_setup_key()}/"
 
 
+class _PasswordKeys(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        disabled = user.disabled_at.timestamp() if user.disabled_at else ""
+        return f"{super()._make_hash_value(user, timestamp)}{disabled}"
+
+
+password_keys = _PasswordKeys()
+
+
 def password_link(user: User) -> str:
-    """Good for three days, and until the password is set."""
-    return f"{base_url()}/accounts/set-password/{user.pk}/{default_token_generator.make_token(user)}/"
+    """Good for three days, and until the password is set or the account is disabled."""
+    return f"{base_url()}/accounts/set-password/{user.pk}/{password_keys.make_token(user)}/"

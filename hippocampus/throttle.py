@@ -26,7 +26,8 @@ def attempt(limits: Mapping[str, int]) -> QuerySet[Attempt] | None:
     take back a try that succeeded.
     """
     now = timezone.now()
-    Attempt.objects.filter(expires_at__lte=now).delete()
+    # Those that a wrong clock dated ahead go too, or they would lock someone out until then.
+    Attempt.objects.exclude(expires_at__gt=now, expires_at__lte=now + 2 * WINDOW).delete()
     if any(Attempt.objects.filter(key=_stored(key)).count() >= most for key, most in limits.items()):
         return None
     made = Attempt.objects.bulk_create(Attempt(key=_stored(key), expires_at=now + WINDOW) for key in limits)

@@ -3,7 +3,8 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Max, Min, Q, QuerySet
+from django.db.models import Count, F, Max, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from memories import access, fields
@@ -13,21 +14,35 @@ from memories.access import snapshots as snapshots
 from memories.access import trail_events as trail_events
 from memories.access import within_reach as within_reach
 from memories.actor import Actor
-from memories.models.continuity import Handoff, ScratchItem, Snapshot, TrailEvent
+from memories.models.continuity import Handoff, Resumption, ScratchItem, Snapshot, TrailEvent
 
 DEFAULT_SCOPE = "default"
 _OFFERED_FOR = timedelta(days=14)
 _CHARS_AT_SESSION_START = 600
 
 
-def _latest(rows: QuerySet[Handoff], branch: str) -> Handoff | None:
-    newest = rows.order_by("-pk")
-    return (newest.filter(branch=branch).first() if branch else None) or newest.first()
+def _with_times(actor: Actor, project: str) -> QuerySet[Any]:
+    """`taken_up` is when the actor resumed it, if they did, and `touched` that or else when it was left."""
+    resumed = Resumption.objects.filter(handoff=OuterRef("pk"), user=actor.user).values("at")
+    return handoffs(actor, project).annotate(
+        taken_up=Subquery(resumed),
+        touched=Coalesce("taken_up", "created"),
+        is_adopted=Q(taken_up__isnull=False) & ~Q(author=actor.user),
+    )
+
+
+def _latest(rows: QuerySet[Any], branch: str) -> Handoff | None:
+    newest = rows.order_by("-touched", "-pk")
+    latest = newest.first()
+    # Taking up a teammate's work is deliberate, and comes before checking out their branch.
+    if not latest or not branch or latest.branch == branch or latest.is_adopted:
+        return latest
+    return newest.filter(branch=branch).first() or latest
 
 
 def latest_handoff(actor: Actor, project: str, branch: str = "") -> Handoff | None:
-    """The newest on the branch, else the newest in the project."""
-    return _latest(handoffs(actor, project), branch)
+    """The one last left or resumed on the branch, else in the project."""
+    return _latest(_with_times(actor, project), branch)
 
 
 def trail(actor: Actor, project: str | None = None, session: str | None = None) -> list[TrailEvent]:
@@ -81,12 +96,13 @@ def handoff_context(actor: Actor, project: str, branch: str = "") -> str:
     if not project:
         return ""
     since = timezone.now() - _OFFERED_FOR
-    recent = handoffs(actor, project).filter(Q(created__gte=since) | Q(resumed_at__gte=since))
-    handoff = _latest(recent.filter(Q(author=actor.user) | Q(resumed_by=actor.user)), branch)
+    recent = _with_times(actor, project).filter(touched__gte=since)
+    handoff = _latest(recent.filter(Q(author=actor.user) | Q(taken_up__isnull=False)), branch)
     snapshot = snapshots(actor, project).filter(branch=branch, created__gte=since).first()
     parts = [describe(note, _CHARS_AT_SESSION_START) for note in (handoff, snapshot) if note]
     # Nobody has reviewed a teammate's text, so it is only pointed to until this person resumes it.
-    if offered := _latest(recent.filter(resumed_by=None).exclude(author=actor.user), branch):
+    unclaimed = recent.filter(Q(resumed_by=None) | Q(resumed_by=F("author")), taken_up=None)
+    if offered := _latest(unclaimed.exclude(author=actor.user), branch):
         parts.append(
             f"{offered.author} shared handoff {offered.pk} on {offered.created:%Y-%m-%d}. "
             f"If the user wants to take it up: the handoff tool, or `hippocampus handoff resume {offered.pk}`."

@@ -20,5 +20,5 @@ def beat() -> None:
 
 def is_alive() -> bool:
     with suppress(OSError):
-        return time.time() - _file().stat().st_mtime < _PATIENCE_SECONDS
+        return abs(time.time() - _file().stat().st_mtime) < _PATIENCE_SECONDS
     return False

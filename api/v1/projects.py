@@ -12,15 +12,28 @@ from rest_framework.response import Response
 from api.v1.base import ApiView, PageQuerySerializer
 from api.v1.schema import page_of
 from memories import access, actions, limits
+from memories.actions.projects import fingerprint_of, settings_of
 from memories.actor import READ
 from memories.errors import NotFound
 from memories.models import Project, Role, User
+from memories.models.projects import Verbosity
 
 
 class ProjectSettingsSerializer(serializers.Serializer):
     restricted = serializers.BooleanField(required=False)
     auto_approve = serializers.BooleanField(required=False)
     half_life_days = serializers.IntegerField(required=False, min_value=1, max_value=limits.HALF_LIFE_DAYS)
+    verbosity = serializers.ChoiceField(
+        Verbosity.values, required=False, help_text="How much agents are told unasked."
+    )
+    fingerprint = serializers.CharField(
+        required=False, help_text="Send back the one that you read, and a change made since is refused."
+    )
+    widen = serializers.BooleanField(
+        required=False,
+        write_only=True,
+        help_text="With a `fingerprint`, opening a restricted project takes `true`.",
+    )
     members = serializers.DictField(
         child=serializers.ChoiceField(Role.values, allow_null=True),
         required=False,
@@ -37,11 +50,9 @@ class ProjectSerializer(ProjectSettingsSerializer):
 def _present(projects: Sequence[Project]) -> list[dict[str, Any]]:
     return [
         {
-            "name": project.name,
+            **settings_of(project),
             "aliases": sorted(alias.name for alias in project.aliases.all()),
-            "restricted": project.restricted,
-            "auto_approve": project.auto_approve,
-            "half_life_days": project.half_life_days,
+            "fingerprint": fingerprint_of(project),
         }
         for project in projects
     ]

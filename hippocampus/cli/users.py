@@ -12,10 +12,11 @@ def user_command() -> None:
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="Manages the team, and reviews every project.")
 @click.option("--reviewer", is_flag=True, help="Reviews every project that they can see.")
+@click.option("--guest", is_flag=True, help="Sees only the projects that they are a member of.")
 @click.option("--service", is_flag=True, help="An account for CI: it holds tokens and never signs in.")
 @click.option("--email", default="", help="For the daily digest and single sign-on.")
 @on_server
-def add(name: str, admin: bool, reviewer: bool, service: bool, email: str) -> None:
+def add(name: str, admin: bool, reviewer: bool, service: bool, email: str, guest: bool = False) -> None:
     """Add a user, and print a link with which they set their password.
 
     Example: hippocampus user add $USER --admin
@@ -24,7 +25,14 @@ def add(name: str, admin: bool, reviewer: bool, service: bool, email: str) -> No
     from memories import actions
 
     user = actions.add_user(
-        operator(), name, email=email, admin=admin, reviews_all=reviewer, service=service, reclaim=True
+        operator(),
+        name,
+        email=email,
+        admin=admin,
+        reviews_all=reviewer,
+        service=service,
+        reclaim=True,
+        guest=guest,
     )
     click.echo(f"Added {user}." + ("" if service else f" They set their password at {password_link(user)}"))
 
@@ -39,10 +47,26 @@ def list_users() -> None:
         marks = {
             "admin": user.is_admin,
             "reviewer": user.reviews_all,
+            "guest": user.is_guest,
             "service": user.is_service,
             "disabled": not user.is_active,
         }
         click.echo(f"{user}\t{', '.join(mark for mark, holds in marks.items() if holds) or 'writer'}")
+
+
+@user_command.command("role")
+@click.argument("name")
+@click.argument("role", type=click.Choice(["guest", "writer", "reviewer", "admin"], case_sensitive=False))
+@on_server
+def set_role(name: str, role: str) -> None:
+    """Set a user's role across the team.
+
+    Example: hippocampus user role contractor guest
+    """
+    from memories import actions
+
+    roles = {"admin": role == "admin", "reviews_all": role == "reviewer", "guest": role == "guest"}
+    click.echo(f"The role of {actions.set_user_role(operator(), user_named(name), **roles)} is now {role}.")
 
 
 @user_command.command()

@@ -19,6 +19,9 @@ from django.utils import timezone
 
 from hippocampus import __version__
 from hippocampus.operations.releases import refuse_newer
+from memories.backup_folder import existing as existing
+from memories.backup_folder import folder as folder
+from memories.backup_folder import name_at
 from memories.errors import Invalid
 
 FORMAT = 1
@@ -40,15 +43,6 @@ def _dump() -> Dump:
     return cast(Dump, import_module(f"hippocampus.operations.dumps.{connection.vendor}"))
 
 
-def folder() -> Path:
-    return Path(settings.BACKUP_DIR or settings.DATA_DIR / "backups")
-
-
-def existing(kind: str = "*", place: Path | None = None) -> list[Path]:
-    """Oldest first."""
-    return sorted((place or folder()).glob(f"hippocampus-*Z-{kind}.zip"))
-
-
 def newest(place: Path | None) -> Path:
     # Otherwise a second `restore` would undo the first.
     found = [path for path in existing(place=place) if not path.stem.endswith("before-restore")]
@@ -67,7 +61,7 @@ def _scratch(beside: Path) -> Iterator[Path]:
 def make(target: Path | None = None, *, kind: str = "manual") -> Path:
     """`target` is a new file, or a folder to put one in."""
     if target is None or target.is_dir():
-        target = (target or folder()) / f"hippocampus-{timezone.now():%Y%m%dT%H%M%S.%fZ}-{kind}.zip"
+        target = (target or folder()) / f"{name_at(timezone.now())}-{kind}.zip"
     if target.exists():
         raise Invalid(f"{target} already exists.")
     target.parent.mkdir(parents=True, exist_ok=True)

@@ -63,7 +63,7 @@ class Store(Collector):
             "jobs_failed": ("Background jobs that failed, within retention.", Failure.objects.count()),
             "last_backup_timestamp_seconds": (
                 "When the newest backup was made; 0 for never.",
-                max((path.stat().st_mtime for path in backups.existing()), default=0),
+                max((path.stat().st_mtime for path in backups.existing()[-1:]), default=0),
             ),
         }
         for name, (meaning, value) in gauges.items():

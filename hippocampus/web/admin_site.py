@@ -1,6 +1,7 @@
 """The admin site as a whole: its sign-in, its front page, and the models that have no admin of their own."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from allauth.account.decorators import secure_admin_login
@@ -16,8 +17,15 @@ from hippocampus.operations.releases import OUR_APPS
 from memories import access
 from memories.actor import Actor
 from memories.admin.base import ReadOnlyAdmin
-from memories.models import Memory, Project, User
+from memories.models import Conflict, User
+from memories.models.upkeep import Change, Doubt
 
+# These quote text that may since have left the memory.
+_RULES: dict[Any, Callable[[Actor], QuerySet]] = {
+    Conflict: access.all_conflicts,
+    Doubt: access.doubts,
+    Change: access.changes,
+}
 _OWNER_FIELDS = ("user", "author")
 _SECRET_FIELD = re.compile("secret|token|digest|password|webhook|code|payload|key$")
 
@@ -30,8 +38,7 @@ def _visible(model: type[models.Model], actor: Actor) -> Q:
         if target is User:
             condition &= Q(**{field.name: actor.user}) if field.name in _OWNER_FIELDS else Q()
         elif isinstance(target, type) and target is not model and target._meta.app_label in OUR_APPS:
-            rule = {Memory: access.visible, Project: access.projects}.get(target)
-            rows = rule(actor) if rule else admin.site.get_model_admin(target).rows(actor)  # type: ignore[attr-defined]
+            rows = admin.site.get_model_admin(target).rows(actor)  # type: ignore[attr-defined]
             condition &= Q(**{f"{field.name}__in": rows.values("pk")}) | Q(**{f"{field.name}__isnull": True})
     return condition
 
@@ -54,7 +61,8 @@ class RecordAdmin(ReadOnlyAdmin):
         return self._shown
 
     def rows(self, actor: Actor) -> QuerySet:
-        return self.model._default_manager.filter(_visible(self.model, actor))
+        rule = _RULES.get(self.model)
+        return (rule(actor) if rule else self.model._default_manager).filter(_visible(self.model, actor))
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return False

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from memories import access, continuity, fields, limits
 from memories.actions import store
+from memories.actions.audit import log_event
 from memories.actions.projects import project_for_write
 from memories.actor import WRITE, Actor
 from memories.errors import Forbidden, Invalid
@@ -22,6 +23,7 @@ from memories.models.continuity import (
     TEXT_CHARS,
     TRAIL_DAYS,
     Handoff,
+    Resumption,
     ScratchItem,
     Snapshot,
     TrailEvent,
@@ -50,7 +52,7 @@ def _task_fields(actor: Actor, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _own_rows(actor: Actor, rows: QuerySet, project: str | None) -> QuerySet:
     access.require(actor, WRITE)
-    return continuity.within_reach(actor, rows.filter(author=actor.user), project)
+    return access.within_reach(actor, rows.filter(author=actor.user), project)
 
 
 @store.writing()
@@ -73,7 +75,7 @@ def save_handoff(actor: Actor, project: str, given: Mapping[str, Any]) -> Handof
 
 def _authored_handoff(actor: Actor, handoff_id: int) -> Handoff:
     access.require(actor, WRITE)
-    handoff = continuity.get_handoff(actor, handoff_id)
+    handoff = access.get_handoff(actor, handoff_id)
     if handoff.author_id != actor.user.pk:
         raise Forbidden("Only its author can change a handoff.")
     return handoff
@@ -92,10 +94,21 @@ def share_handoff(actor: Actor, handoff_id: int, *, shared: bool = True) -> Hand
 @store.writing()
 def resume_handoff(actor: Actor, handoff_id: int) -> Handoff:
     """Notes who has taken it up. From then on it opens that person's sessions too."""
-    handoff = continuity.get_handoff(actor, handoff_id)
+    handoff = access.get_handoff(actor, handoff_id)
     access.require_writer(actor, handoff.project)
-    handoff.resumed_by, handoff.resumed_at = actor.user, timezone.now()
-    handoff.save(update_fields=["resumed_by", "resumed_at"])
+    now, is_own = timezone.now(), handoff.author_id == actor.user.pk
+    resumption, is_new = Resumption.objects.update_or_create(
+        handoff=handoff, user=actor.user, defaults={"at": now}
+    )
+    if is_new and not is_own:
+        resumption.event = log_event(
+            actor, f"resumed handoff {handoff.pk} of {handoff.author}", handoff.project
+        )
+        resumption.save(update_fields=["event"])
+    # That its author reads it again does not undo that a teammate has taken it up.
+    if not is_own or handoff.resumed_by_id in (None, actor.user.pk):
+        handoff.resumed_by, handoff.resumed_at = actor.user, now
+        handoff.save(update_fields=["resumed_by", "resumed_at"])
     return handoff
 
 

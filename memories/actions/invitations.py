@@ -44,26 +44,45 @@ def for_addresses(emails: list[str]) -> Invitation | None:
 
 @store.writing()
 def invite(
-    actor: Actor, role: str, *, project: Project | None = None, email: str = "", uses: int = 1
+    actor: Actor,
+    role: str,
+    *,
+    project: Project | None = None,
+    email: str = "",
+    uses: int = 1,
+    guest: bool = False,
+    key: str = "",
 ) -> tuple[Invitation, str]:
-    """Returns the invitation and the key for its link, which cannot be read again."""
+    """Returns the invitation and the key for its link, which cannot be read again.
+
+    A reader, or anyone with `guest`, sees that project alone. Repeating a call with one `key` makes no second link.
+    """
     access.require_admin(actor)
     email = users.clean_email(email)
     if role not in Invitation.ROLES:
         raise Invalid(f"'role' must be one of: {', '.join(Invitation.ROLES)}.")
     if role == Role.READER and not project:
         raise Invalid("A reader is a reader of one project. Choose the project.")
+    if guest and not project:
+        raise Invalid("A guest sees one project to begin with. Choose the project.")
     if role == "admin" and project:
         raise Invalid("An admin manages the whole team, not one project.")
     if not 1 <= uses <= MOST_USES:
         raise Invalid(f"A link admits from 1 to {MOST_USES} people.")
     if uses > 1 and (email or role == "admin"):
         raise Invalid("A link for an admin, or for one email address, admits one person.")
-    key = secrets.token_urlsafe(24)
+    key = key or secrets.token_urlsafe(24)
+    if made := by_key(key):
+        return made, key
+    if Invitation.objects.filter(digest=_digest(key)).exists():
+        raise Invalid(
+            "The link that this form made is used, expired or revoked. Send it again for a new one."
+        )
     invitation = Invitation.objects.create(
         digest=_digest(key),
         role=role,
         project=project,
+        guest=guest,
         email=email,
         uses_left=uses,
         author=actor.user,
@@ -79,7 +98,9 @@ def revoke(actor: Actor, invitation_id: int) -> None:
     if invitation is None:
         raise NotFound("That invitation is already used, expired or revoked.")
     log_event(actor, f"revoked an invitation with the role {invitation}")
-    invitation.delete()
+    # Kept, so that reloading the page that made it does not bring the link back.
+    invitation.uses_left, invitation.email = 0, ""
+    invitation.save(update_fields=["uses_left", "email"])
 
 
 @store.writing()
@@ -98,6 +119,7 @@ def accept(
         password=password,
         admin=current.role == "admin",
         reviews_all=current.role == Role.REVIEWER and not current.project,
+        guest=current.makes_guest,
     )
     if current.project:
         set_member(inviter, current.project, user, current.role)

@@ -9,60 +9,59 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.utils import timezone
 
-from memories import access, fields, limits, names, snapshots
-from memories.actions import projects, store
+from memories import access, fields, limits, names, snapshots, succession, widening
+from memories.actions import placeholders, projects, store
 from memories.actions.store import Result, Written
 from memories.actor import Actor
-from memories.errors import Invalid
-from memories.mirror import paths
+from memories.errors import Clash
+from memories.mirror import paths, project_files
 from memories.mirror.files import MirrorFile
-from memories.models import Memory, Project, Review, Status, User
+from memories.models import Memory, Project, Review, Status
 
 _REASON = "Rebuilt from the mirror"
 
 
-def _user(username: Any) -> User:
-    """Authors and members come back disabled: a file is no reason to let anyone in."""
-    name = fields.clean_text("author", username, limit=150, one_line=True) or User.SERVER
-    defaults = {"is_active": False, "is_placeholder": True, "password": "!"}
-    return User.objects.filter(username__iexact=name).first() or User.objects.create(
-        username=name, **defaults
-    )
-
-
 def _project(name: str) -> Project:
     # Without its settings nobody knows who may see it, so it comes back restricted.
-    return access.project_named(name) or Project.objects.create(
-        name=name, key=names.fold(name), restricted=True
-    )
+    return access.project_named(name) or placeholders.bring_back(project_files.Described(name))
 
 
 @store.writing()
-def restore_project(actor: Actor, described: Any) -> None:
+def restore_project(actor: Actor, described: Any) -> list[str]:
+    """Returns what the file says and was left out, each with the reason."""
     access.require_admin(actor)
-    shapes = {
-        "name": str,
-        "restricted": bool,
-        "auto_approve": bool,
-        "half_life_days": int,
-        "aliases": list,
-        "members": dict,
+    wanted = project_files.checked(described)
+    project = Project.objects.filter(key=names.fold(wanted.name)).first()
+    if project is None and (successor := access.project_named(wanted.name)) and not wanted.restricted:
+        return [f"'{wanted.name}' is now an alias of '{successor}'"]
+    project = project or placeholders.bring_back(wanted)
+    store.touch_project(project)
+    left_out = []
+    if project.restricted and not wanted.restricted:
+        left_out.append(
+            f"'{project}' stays restricted: open it in the app, or with `hippocampus project set`"
+        )
+    options = {name: getattr(wanted, name) for name in projects.SETTINGS} | {
+        "restricted": wanted.restricted or None
     }
-    for key, shape in shapes.items():
-        if not isinstance(described, dict) or not isinstance(described.get(key), shape):
-            raise Invalid(f"'{key}' is missing or is not a {shape.__name__}.")
-    name = fields.clean_field("project", described["name"])
-    project, _ = Project.objects.get_or_create(
-        key=names.fold(name), defaults={"name": name, "restricted": True}
-    )
-    options = {key: described[key] for key in ("restricted", "auto_approve", "half_life_days")}
     projects.configure_project(actor, project, **options)
-    for alias in described["aliases"]:
-        projects.add_alias(actor, project, alias)
+    for alias in wanted.aliases:
+        try:
+            projects.add_alias(actor, project, alias)
+        except Clash as clash:
+            left_out.append(clash.message)
     held = dict(project.memberships.values_list("user__username", "role"))
-    for username, role in described["members"].items():
+    for username, role, guest in wanted.members:
         if held.get(username) != role:
-            projects.set_member(actor, project, _user(username), role)
+            projects.set_member(actor, project, placeholders.user_named(username, guest=guest), role)
+    return left_out
+
+
+def _keep_restricted(actor: Actor, file: MirrorFile, memory: Memory) -> None:
+    """A team's memory lies in an author's folder only if its project was restricted, whatever else says."""
+    was_teams = memory.is_shared and memory.is_live and not memory.raw and not file.is_edited
+    if was_teams and paths.relative(file.path).startswith(paths.AUTHORS) and not memory.project.restricted:
+        projects.configure_project(actor, memory.project, restricted=True)
 
 
 def _time(header: Mapping[str, Any], name: str) -> Any:
@@ -90,7 +89,7 @@ def _new_memory(file: MirrorFile) -> Memory:
     return Memory(
         pk=wanted_id if wanted_id and not Memory.objects.filter(pk=wanted_id).exists() else None,
         uid=file.uid or uuid.uuid4(),
-        author=_user(header.get("author")),
+        author=placeholders.user_named(header.get("author")),
         source=fields.clean_text("source", header.get("source", "mirror"), limit=30, one_line=True),
         agent=fields.clean_text("agent", header.get("agent"), limit=limits.LABEL_CHARS, one_line=True),
         version=file.version or 1,
@@ -123,6 +122,7 @@ def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> 
         memory = _new_memory(file)
         memory.project = _project(state["project"])
         snapshots.assign(memory, state)
+        _keep_restricted(actor, file, memory)
         _step_aside(memory)
         store.save(memory)
         _continue_ids()
@@ -132,7 +132,9 @@ def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> 
     is_outdated = file.version < memory.version and not file.is_edited
     if is_outdated or not (changes or file.version > memory.version):
         return Written(memory, Result.UNCHANGED)
-    memory.project = _project(state["project"])
+    project = _project(state["project"])
+    widening.require_meant(memory, project, state["private"], meant=not file.is_edited)
+    memory.project = project
     memory.version = max(memory.version, file.version - 1)
     snapshots.assign(memory, changes)
     _step_aside(memory)
@@ -148,12 +150,6 @@ def _by_uid(uids: object) -> list[Memory]:
     return found
 
 
-def _leads_back(memory: Memory, successor: Memory | None) -> bool:
-    while successor and successor != memory:
-        successor = successor.superseded_by
-    return successor is not None
-
-
 @store.writing()
 def restore_relations(actor: Actor, relations: Mapping[int, tuple[object, object]]) -> None:
     """`relations` maps a memory's id to the uids of its successor and of its sources."""
@@ -162,7 +158,7 @@ def restore_relations(actor: Actor, relations: Mapping[int, tuple[object, object
         memory = Memory.objects.get(pk=memory_id)
         successor = next(iter(_by_uid(successor_uid)), None)
         lacks_successor = memory.status == Status.SUPERSEDED and not memory.superseded_by
-        if successor and lacks_successor and not _leads_back(memory, successor):
+        if successor and lacks_successor and not succession.leads_to(successor.pk, memory.pk):
             memory.superseded_by = successor
             memory.revisions.filter(version=memory.version).update(snapshot=snapshots.snapshot(memory))
         memory.derived_from.add(*_by_uid(source_uids))

@@ -15,7 +15,7 @@ from memories.actions.audit import log_event
 from memories.actions.projects import set_member
 from memories.actor import Actor
 from memories.errors import Clash, Invalid, NotFound
-from memories.models import Membership, Role, User
+from memories.models import Project, Role, User
 
 USERNAME_CHARS = 150
 EMAIL_CHARS = 254
@@ -65,6 +65,11 @@ def name_holder(username: str) -> User | None:
     return User.objects.filter(pk=next(held, 0)).first()
 
 
+def _check_guest(guest: bool | None, admin: bool, reviews_all: bool) -> None:
+    if guest and (admin or reviews_all):
+        raise Invalid("A guest has no role across the team. Make them a reviewer in a project instead.")
+
+
 @store.writing()
 def add_user(
     actor: Actor,
@@ -77,23 +82,28 @@ def add_user(
     service: bool = False,
     reclaim: bool = False,
     email_vouched: bool = True,
+    guest: bool = False,
 ) -> User:
     """With `reclaim`, an author whom `sync --full` brought back disabled gets their memories again."""
     access.require_admin(actor)
     username, email = clean_username(username), clean_email(email)
     if admin and service:
         raise Invalid("A service account cannot be an admin.")
+    _check_guest(guest, admin, reviews_all)
     user = name_holder(username)
     if user and not (reclaim and user.is_placeholder):
         raise Clash(f"There is already a user named '{user.username}'.", code="name_taken")
     user = user or User(username=username)
     user.email, user.email_vouched = email, bool(email) and email_vouched
     user.reviews_all, user.is_service = reviews_all, service
+    # A guest who comes back from the mirror stays one, unless they are given a role in the team.
+    user.is_guest = guest or (user.is_guest and not (admin or reviews_all))
     user.is_superuser = user.is_staff = admin
     user.is_active, user.is_placeholder = True, False
     user.set_password(None if service else password)
     user.save()
-    log_event(actor, f"added the {'admin' if admin else 'service account' if service else 'user'} {user}")
+    kind = "admin" if admin else "service account" if service else "guest" if user.is_guest else "user"
+    log_event(actor, f"added the {kind} {user}")
     return user
 
 
@@ -104,18 +114,25 @@ def require_another_admin(user: User) -> None:
 
 
 @store.writing()
-def set_user_role(actor: Actor, user: User, *, admin: bool, reviews_all: bool) -> User:
+def set_user_role(
+    actor: Actor, user: User, *, admin: bool, reviews_all: bool, guest: bool | None = None
+) -> User:
+    """Without `guest`, a guest stays one unless they become an admin or a reviewer."""
     access.require_admin(actor)
     user.refresh_from_db()
+    _check_guest(guest, admin, reviews_all)
+    guest = user.is_guest and not (admin or reviews_all) if guest is None else guest
     if admin and user.is_service:
         raise Invalid("A service account cannot be an admin.")
     if not admin:
         require_another_admin(user)
         user.invitations.all().delete()
-    if (user.is_admin, user.reviews_all) != (admin, reviews_all):
+    if (user.is_admin, user.reviews_all, user.is_guest) != (admin, reviews_all, guest):
         user.is_superuser = user.is_staff = admin
-        user.reviews_all = reviews_all
-        user.save(update_fields=["is_superuser", "is_staff", "reviews_all"])
+        user.reviews_all, user.is_guest = reviews_all, guest
+        user.save(update_fields=["is_superuser", "is_staff", "reviews_all", "is_guest"])
+        for project in Project.objects.filter(memberships__user=user):
+            store.touch_project(project)  # Its file says who is a guest.
         log_event(actor, f"made {user} {'an' if admin else 'a'} {user.team_role}")
     return user
 
@@ -148,11 +165,12 @@ def disable_user(actor: Actor, user: User, *, successor: User | None = None) -> 
     require_another_admin(user)
     if successor:
         _hand_over(actor, user, successor)
-    user.is_active = False
-    user.save(update_fields=["is_active"])
+    user.is_active, user.disabled_at = False, timezone.now()
+    user.save(update_fields=["is_active", "disabled_at"])
     # Ended rather than suspended, so that enabling the account revives none of them.
     user.tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
     user.invitations.all().delete()
+    user.login_decisions.all().delete()
     _end_sessions(user)
     user_disabled.send(User, actor=actor, user=user, successor=successor)
     log_event(
@@ -167,11 +185,15 @@ def _hand_over(actor: Actor, user: User, successor: User) -> None:
         raise Invalid(f"{successor} cannot take over: choose another person who can sign in.")
     if successor.is_admin:
         return
-    memberships = Membership.objects.filter(user=user).select_related("project")
-    for membership in memberships if user.reviews_all else memberships.filter(role=Role.REVIEWER):
-        set_member(actor, membership.project, successor, Role.REVIEWER)
-    if user.reviews_all or user.is_admin:
+    reviews_team = user.reviews_all or user.is_admin
+    if reviews_team and successor.is_guest:
+        raise Invalid(f"{successor} is a guest, and {user} reviews for the whole team. Choose a teammate.")
+    reviewed = list(access.reviewed_projects(Actor(user)))
+    if reviews_team:
         set_user_role(actor, successor, admin=False, reviews_all=True)
+    for project in reviewed:
+        if not access.can_review(Actor(successor), project):
+            set_member(actor, project, successor, Role.REVIEWER)
 
 
 def _end_sessions(user: User) -> None:
@@ -186,6 +208,7 @@ def enable_user(actor: Actor, user: User) -> User:
     user.refresh_from_db()
     if not user.is_active:
         user.is_active, user.is_placeholder = True, False
-        user.save(update_fields=["is_active", "is_placeholder"])
+        user.disabled_at = user.disabled_at or timezone.now()
+        user.save(update_fields=["is_active", "is_placeholder", "disabled_at"])
         log_event(actor, f"enabled {user}")
     return user

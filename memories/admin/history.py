@@ -4,13 +4,15 @@ from django.http import HttpRequest
 
 from memories import access, actions
 from memories.actor import Actor
+from memories.admin import shown
 from memories.admin.base import ReadOnlyAdmin
 from memories.models import Batch, Event, Proposal, Revision
 
 
 @admin.register(Proposal)
 class ProposalAdmin(ReadOnlyAdmin):
-    list_display = ("memory", "kind", "state", "author", "source", "created")
+    action_form = shown.ShownActionForm
+    list_display = ("memory", "kind", "change", "state", "author", "source", "created")
     list_filter = ("state", "kind")
     list_select_related = ("memory", "author")
     search_fields = ("memory__name",)
@@ -19,16 +21,29 @@ class ProposalAdmin(ReadOnlyAdmin):
     def rows(self, actor: Actor) -> QuerySet[Proposal]:
         return access.proposals(actor)
 
+    def change(self, proposal: Proposal) -> str:
+        return shown.folded(
+            shown.differences(proposal.base, proposal.changes, most=None), ", ".join(proposal.changes)
+        )
+
     @admin.action(description="Approve")
     def approve(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
         self.run_on_each(
-            request, proposals, lambda actor, proposal: actions.approve_proposal(actor, proposal.pk)
+            request,
+            proposals,
+            lambda actor, proposal: actions.approve_proposal(
+                actor, proposal.pk, fingerprint=shown.fingerprint(request, proposal), widen=False
+            ),
         )
 
     @admin.action(description="Reject")
     def reject(self, request: HttpRequest, proposals: QuerySet[Proposal]) -> None:
         self.run_on_each(
-            request, proposals, lambda actor, proposal: actions.reject_proposal(actor, proposal.pk)
+            request,
+            proposals,
+            lambda actor, proposal: actions.reject_proposal(
+                actor, proposal.pk, fingerprint=shown.fingerprint(request, proposal)
+            ),
         )
 
 
@@ -45,7 +60,7 @@ class RevisionAdmin(ReadOnlyAdmin):
     @admin.action(description="Undo")
     def undo(self, request: HttpRequest, revisions: QuerySet[Revision]) -> None:
         self.run_on_each(
-            request, revisions.order_by("-pk"), lambda actor, revision: actions.undo(actor, [revision.pk])
+            request, revisions.order_by("-pk"), lambda actor, revision: actions.undo(actor, [revision.pk])[0]
         )
 
 

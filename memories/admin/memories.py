@@ -4,27 +4,45 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin import helpers
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
 from django.template.response import TemplateResponse
 
-from memories import access, actions
+from memories import access, actions, fingerprints, widening
+from memories.actions import Result
 from memories.actions.erase import erase_memories, wipe_leftovers
 from memories.actor import Actor
-from memories.admin.base import ActionAdmin, ActionForm, actor_of
+from memories.admin import shown
+from memories.admin.base import ActionAdmin, Past, WideningForm, confirmation, is_confirmed
+from memories.admin.filters import AuthorFilter, ProjectFilter, TagFilter
 from memories.mirror import files
-from memories.models import Memory, Status, Trust
+from memories.models import Memory, Revision, Status, Trust
 from memories.names import file_name, fold
+from memories.search import labels
+
+_NAMED_GAINS = 10
+# An actor, a memory, the value that was asked for, and the memory's fingerprint.
+Action = Callable[[Actor, Memory, Any, str], object]
 
 
 def _split_tags(text: str) -> list[str]:
     return [tag.strip() for tag in text.split(",") if tag.strip()]
 
 
-class MemoryForm(ActionForm):
+def _with_tags(memory: Memory, text: str) -> dict[str, Any]:
+    held = {labels.tag_key(tag) for tag in memory.tags}
+    return {"tags": memory.tags + [tag for tag in _split_tags(text) if labels.tag_key(tag) not in held]}
+
+
+def _without_tags(memory: Memory, text: str) -> dict[str, Any]:
+    unwanted = {labels.tag_key(tag) for tag in _split_tags(text)}
+    return {"tags": [tag for tag in memory.tags if labels.tag_key(tag) not in unwanted]}
+
+
+class MemoryForm(WideningForm):
     project_name = forms.CharField(label="Project")
     tag_list = forms.CharField(label="Tags", required=False, help_text="Separated by commas.")
     reason = forms.CharField(required=False, help_text="Kept in the history.")
@@ -35,62 +53,79 @@ class MemoryForm(ActionForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["name"].required = False
+        self.fields["name"].required = self.fields["delivery"].required = False
         if memory := self.instance if self.instance.pk else None:
-            shown = {"project_name": memory.project.name, "tag_list": ", ".join(memory.tags)}
-            self.initial.update(shown, seen_version=memory.version)
+            typed = {"project_name": memory.project.name, "tag_list": ", ".join(memory.tags)}
+            self.initial.update(typed, seen_version=memory.version)
 
     def act(self) -> Memory:
         given = dict(self.cleaned_data)
         given |= {"project": given["project_name"], "body": given["body"].replace("\r\n", "\n")}
+        if not given["delivery"]:
+            del given["delivery"]
         if "tag_list" in self.changed_data:
             given["tags"] = _split_tags(given["tag_list"])
         if not self.instance.pk:
             return actions.create_memory(self.actor, given, reason=given["reason"]).memory
         if given["body"] == self.instance.body.replace("\r\n", "\n").strip():
             del given["body"]
-        version, reason = given["seen_version"], given["reason"]
-        return actions.update_memory(
-            self.actor, self.instance.pk, given, version=version, merge=True, reason=reason
-        ).memory
-
-
-class ProjectFilter(admin.SimpleListFilter):
-    title = parameter_name = "project"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return list(access.projects(actor_of(request)).values_list("name", "name"))
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        return queryset.filter(project=access.project_named(name)) if (name := self.value()) else queryset
+        seen = Memory(pk=self.instance.pk, version=given["seen_version"] or self.instance.version)
+        written = actions.update_memory(
+            self.actor,
+            seen.pk,
+            given,
+            fingerprint=fingerprints.of(seen),
+            widen=self.widen,
+            reason=given["reason"],
+        )
+        self.changed_something = written.result != Result.UNCHANGED
+        return written.memory
 
 
 @admin.register(Memory)
 class MemoryAdmin(ActionAdmin):
     form = MemoryForm
-    list_display = ("name", "project", "review", "status", "trust", "author", "modified", "is_archived")
+    action_form = shown.ShownActionForm
+    list_display = (
+        *("name", "text", "project", "tag_names", "author", "review", "status", "trust"),
+        *("pinned", "modified", "is_archived"),
+    )
     list_filter = (
         "review",
         "status",
         "trust",
         "type",
         ProjectFilter,
+        TagFilter,
+        AuthorFilter,
         "pinned",
         "raw",
         ("archived_at", admin.EmptyFieldListFilter),
     )
     list_select_related = ("project", "author")
-    search_fields = ("name", "description", "body", "=tag_rows__name")
+    search_fields = ("name", "description", "body")
     ordering = ("-pk",)
     fields = (
-        *("project_name", "name", "description", "body", "tag_list", "type", "status", "trust", "recheck_on"),
-        *("pinned", "private", "branch", "triggers", "reason", "seen_version"),
+        *(
+            "confirmed",
+            "project_name",
+            "name",
+            "description",
+            "body",
+            "tag_list",
+            "type",
+            "status",
+            "trust",
+            "recheck_on",
+        ),
+        *("pinned", "delivery", "private", "branch", "triggers", "reason", "seen_version"),
         *("review", "author", "source", "agent", "origin", "evidence", "version", "modified", "archived_at"),
     )
     readonly_fields = fields[fields.index("review") :]
     actions = (
         "approve",
         "reject",
+        "reopen",
         "set_status",
         "set_trust",
         "tag",
@@ -111,26 +146,52 @@ class MemoryAdmin(ActionAdmin):
             super().lookup_allowed(lookup, value, request)
         )
 
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
+        found, may_repeat = super().get_search_results(request, queryset, search_term)
+        if search_term.strip():
+            found |= queryset.filter(labels.tagged(search_term) | labels.written_by(search_term))
+        return found, may_repeat
+
+    def past(self, actor: Actor, row: Memory) -> QuerySet[Revision]:
+        return access.history(actor, row)
+
+    def present_past(self, actor: Actor, record: Revision) -> Past:
+        earlier = (
+            access.history(actor, record.memory)
+            .filter(version__lt=record.version)
+            .order_by("-version")
+            .first()
+        )
+        what = f"Version {record.version}: {record.action}, through {record.source}. {record.reason}"
+        details = shown.differences(earlier.snapshot if earlier else {}, record.snapshot)
+        return Past(record.created, record.actor, what, details)
+
+    def text(self, memory: Memory) -> str:
+        triggers = [f"Trigger: {trigger['kind']} {trigger['pattern']}" for trigger in memory.triggers]
+        return shown.folded("\n\n".join(filter(None, [memory.description, memory.body, *triggers])))
+
+    @admin.display(description="tags")
+    def tag_names(self, memory: Memory) -> str:
+        return ", ".join(memory.tags)
+
     @admin.display(boolean=True, description="archived", ordering="archived_at")
     def is_archived(self, memory: Memory) -> bool:
         return memory.archived
 
-    def _with_value(
-        self,
-        request: HttpRequest,
-        memories: QuerySet[Memory],
-        field: forms.Field,
-        action: Callable[[Actor, Memory, Any], object],
-    ) -> TemplateResponse | None:
-        """Ask for the one value that an action needs, then run it on each memory."""
+    def _decide(
+        self, request: HttpRequest, memories: QuerySet[Memory], action: Callable[..., object]
+    ) -> None:
+        self.run_on_each(
+            request, memories, lambda actor, m: action(actor, m.pk, fingerprint=shown.fingerprint(request, m))
+        )
+
+    def _form(self, request: HttpRequest, field: forms.Field) -> forms.Form:
         form = forms.Form(request.POST if "value" in request.POST else None)
         form.fields["value"] = field
-        if form.is_valid():
-            self.run_on_each(
-                request, memories, lambda actor, memory: action(actor, memory, form.cleaned_data["value"])
-            )
-            return None
-        kept = ("action", "select_across", helpers.ACTION_CHECKBOX_NAME)
+        return form
+
+    def _ask(self, request: HttpRequest, memories: QuerySet[Memory], form: forms.Form) -> TemplateResponse:
+        kept = ("action", "select_across", "shown", helpers.ACTION_CHECKBOX_NAME)
         context = {
             **self.admin_site.each_context(request),
             "title": f"{getattr(self, request.POST['action']).short_description}: {memories.count():,} selected",
@@ -139,19 +200,38 @@ class MemoryAdmin(ActionAdmin):
         }
         return TemplateResponse(request, "admin/ask_value.html", context)
 
+    def _with_value(
+        self, request: HttpRequest, memories: QuerySet[Memory], field: forms.Field, action: Action
+    ) -> TemplateResponse | None:
+        """Ask for the one value that an action needs, then run it on each memory."""
+        form = self._form(request, field)
+        if not form.is_valid():
+            return self._ask(request, memories, form)
+        value = form.cleaned_data["value"]
+        self.run_on_each(
+            request, memories, lambda actor, m: action(actor, m, value, shown.fingerprint(request, m))
+        )
+        return None
+
     @admin.action(description="Approve", permissions=["change"])
     def approve(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
-        self.run_on_each(request, memories, lambda actor, memory: actions.approve_memory(actor, memory.pk))
+        self._decide(request, memories, actions.approve_memory)
 
     @admin.action(description="Reject", permissions=["change"])
     def reject(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
-        self.run_on_each(request, memories, lambda actor, memory: actions.reject_memory(actor, memory.pk))
+        self._decide(request, memories, actions.reject_memory)
+
+    @admin.action(description="Reopen a rejected one", permissions=["change"])
+    def reopen(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
+        self._decide(request, memories, actions.reopen_memory)
 
     @admin.action(description="Set status", permissions=["change"])
     def set_status(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
-        field = forms.ChoiceField(label="Status", choices=Status)
         return self._with_value(
-            request, memories, field, lambda actor, m, status: actions.mark_memory(actor, m.pk, status)
+            request,
+            memories,
+            forms.ChoiceField(label="Status", choices=Status),
+            lambda actor, m, status, seen: actions.mark_memory(actor, m.pk, status, fingerprint=seen),
         )
 
     @admin.action(description="Set trust", permissions=["change"])
@@ -161,39 +241,46 @@ class MemoryAdmin(ActionAdmin):
 
     @admin.action(description="Add tags", permissions=["change"])
     def tag(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
-        add = _setting(lambda memory, tags: {"tags": memory.tags + _split_tags(tags)})
-        return self._with_value(request, memories, forms.CharField(label="Tags, separated by commas"), add)
+        field = forms.CharField(label="Tags, separated by commas")
+        return self._with_value(request, memories, field, _setting(_with_tags))
 
     @admin.action(description="Remove tags", permissions=["change"])
     def untag(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
-        remove = _setting(
-            lambda memory, tags: {"tags": [tag for tag in memory.tags if tag not in _split_tags(tags)]}
-        )
-        return self._with_value(request, memories, forms.CharField(label="Tags, separated by commas"), remove)
+        field = forms.CharField(label="Tags, separated by commas")
+        return self._with_value(request, memories, field, _setting(_without_tags))
 
     @admin.action(description="Move to a project", permissions=["change"])
     def move(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
         field = forms.CharField(label="Project")
-        return self._with_value(request, memories, field, _setting(lambda memory, name: {"project": name}))
+        form = self._form(request, field)
+        if not (form.is_valid() and _is_move_meant(form, memories)):
+            return self._ask(request, memories, form)
+        name = form.cleaned_data["value"]
+        is_new = access.project_named(name) is None
+        moving = _setting(lambda memory, name: {"project": name}, widen="confirmed" in form.fields)
+        self._with_value(request, memories, field, moving)
+        if is_new and access.project_named(name):
+            self.message_user(
+                request, f"There was no project named '{name}', so it was made.", messages.WARNING
+            )
+        return None
 
     @admin.action(description="Archive", permissions=["change"])
     def archive(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
-        self.run_on_each(request, memories, lambda actor, memory: actions.archive_memory(actor, memory.pk))
+        self._decide(request, memories, actions.archive_memory)
 
     @admin.action(description="Restore from the archive", permissions=["change"])
     def restore(self, request: HttpRequest, memories: QuerySet[Memory]) -> None:
-        self.run_on_each(request, memories, lambda actor, memory: actions.restore_memory(actor, memory.pk))
+        self._decide(request, memories, actions.restore_memory)
 
     @admin.action(description="Erase for good, with the history", permissions=["change"])
     def erase(self, request: HttpRequest, memories: QuerySet[Memory]) -> TemplateResponse | None:
+        def erase_one(actor: Actor, memory: Memory, typed: str, seen: str) -> None:
+            fingerprints.Seen.read(actor, seen).require(memory)
+            erase_memories(actor, [memory.pk], reason="Its source was purged", wipe=False)
+
         field = forms.RegexField("^erase$", label="There is no undo. Type erase to go on")
-        reason = "Its source was purged"
-        reply = self._with_value(
-            request,
-            memories,
-            field,
-            lambda actor, m, _: erase_memories(actor, [m.pk], reason=reason, wipe=False),
-        )
+        reply = self._with_value(request, memories, field, erase_one)
         if reply is None:
             transaction.on_commit(wipe_leftovers)
         return reply
@@ -213,7 +300,36 @@ class MemoryAdmin(ActionAdmin):
         return FileResponse(packed, as_attachment=True, filename="memories.zip")
 
 
-def _setting(changes: Callable[[Memory, Any], dict[str, Any]]) -> Callable[[Actor, Memory, Any], object]:
-    return lambda actor, memory, value: actions.update_memory(
-        actor, memory.pk, changes(memory, value), version=memory.version
-    )
+def _setting(changes: Callable[[Memory, Any], dict[str, Any]], *, widen: bool = False) -> Action:
+    def update(actor: Actor, memory: Memory, value: Any, seen: str) -> object:
+        # Verifying or moving a memory is a decision about all of it, so a newer text is not joined in.
+        fingerprints.Seen.read(actor, seen).require(memory)
+        return actions.update_memory(
+            actor, memory.pk, changes(memory, value), fingerprint=fingerprints.of(memory), widen=widen
+        )
+
+    return update
+
+
+def _is_move_meant(form: forms.Form, memories: QuerySet[Memory]) -> bool:
+    """Otherwise the form says why not, and offers to confirm."""
+    target = access.project_named(form.cleaned_data["value"])
+    if target is None:
+        if memories.filter(project__restricted=True).exists():
+            form.add_error(
+                "value", "There is no such project. Restricted memories move only to one that exists."
+            )
+        return not form.errors
+    gains = [
+        gain
+        for one in memories.select_related("project")
+        if (gain := widening.consequence(one, target, one.private))
+    ]
+    if not gains:
+        return True
+    more = f" So would {len(gains) - _NAMED_GAINS:,} more." if gains[_NAMED_GAINS:] else ""
+    consequence = " ".join(gains[:_NAMED_GAINS]) + more
+    form.fields["confirmed"] = confirmation(consequence)
+    if not is_confirmed(form.data, consequence):
+        form.add_error(None, widening.unconfirmed(consequence).message)
+    return not form.errors

@@ -57,15 +57,19 @@ def render(memory: Memory) -> str:
 
 
 def render_project(project: Project) -> str:
-    members = project.memberships.order_by("user__username").values_list("user__username", "role")
+    members = project.memberships.order_by("user__username").values_list(
+        "user__username", "role", "user__is_guest"
+    )
     described = {
         "format": FORMAT,
         "name": project.name,
         "restricted": project.restricted,
         "auto_approve": project.auto_approve,
         "half_life_days": project.half_life_days,
+        "verbosity": project.verbosity,
         "aliases": sorted(project.aliases.values_list("name", flat=True)),
-        "members": dict(members),
+        "members": {name: role for name, role, _ in members},
+        "guests": [name for name, _, is_guest in members if is_guest],
     }
     return json.dumps(described, ensure_ascii=False, indent=2) + "\n"
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from memories.actions import rebuild, store
 from memories.actor import Actor
 from memories.errors import Refusal
-from memories.mirror import files, paths, writer
+from memories.mirror import files, paths, project_files, writer
 from memories.mirror.files import MirrorFile
 from memories.mirror.sync import SOURCE, SyncReport, given_in, readable_files, set_apart
 from memories.models import Memory
@@ -19,14 +19,15 @@ from memories.search import index
 
 def _restore_projects(actor: Actor, report: SyncReport) -> None:
     described = {}
-    for path in sorted(paths.absolute(paths.PROJECTS).glob("*.json")):
+    for path in project_files.all_paths():
         try:
             described[path] = json.loads(files.read_text(path))
         except (OSError, ValueError, RecursionError) as error:
             report.problem(path, error)
     for path, settings in described.items():
         try:
-            rebuild.restore_project(actor, settings)
+            for problem in rebuild.restore_project(actor, settings):
+                report.problem(path, problem)
         except Refusal as refusal:
             report.problem(path, refusal)
 

@@ -116,6 +116,11 @@ def _write_projects(projects: Iterable[Project]) -> None:
             _write(paths.absolute(paths.project_file(project)), files.render_project(project))
 
 
+def drop_project_file(path: str) -> None:
+    with locked():
+        paths.absolute(path).unlink(missing_ok=True)
+
+
 def update(memories: Mapping[int, set[str]], project_ids: set[int]) -> None:
     """Follow a commit. `memories` maps each changed id to the paths that it has left."""
     if project_ids:

@@ -96,7 +96,7 @@ def test_a_confirmed_login_gives_one_token_that_cannot_review(admin):
 
     caller = Api(ask().json()["token"]).post("machines/check/").json()
 
-    assert "Connected" in answer_page.text
+    assert "Waiting for the machine" in answer_page.text
     assert (caller["user"], caller["scopes"]) == ("admin", ["read", "write"])
     assert ask().json()["code"] == "login_used"
 

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 
 import pytest
@@ -7,7 +8,7 @@ from django.contrib import admin as django_admin
 from django.urls import reverse
 
 from hippocampus.web.admin_site import OUR_APPS
-from memories import recall, search
+from memories import actions, recall, search
 from memories.models import Memory, Project
 
 LIST = "/admin/memories/memory/"
@@ -124,3 +125,86 @@ def test_projects_members_and_users_are_managed_with_an_audit_trail(admin, write
 
     texts = set(admin.user.events.values_list("text", flat=True))
     assert texts >= {"made writer a reader", "added the alias wages", "made writer a reviewer"}
+
+
+def hidden(page, name):
+    return re.search(rf'name="{name}" value="([\w.]+)"', page.text)[1]
+
+
+def test_approve_on_an_approved_row_applies_nothing_and_says_so(admin, writer):
+    edited, doomed, plain = (admin.save(f"Note {n}.") for n in range(3))
+    actions.update_memory(writer.actor, edited.pk, {"body": "Never shown."})
+    actions.archive_memory(writer.actor, doomed.pk)
+
+    page = run(admin, "approve", edited, doomed, plain).text
+
+    assert set(Memory.objects.values_list("version", flat=True)) == {1}
+    assert "Done for" not in page and "Left 1 unchanged" in page
+    assert page.count('<li class="error">') == 2
+
+
+@pytest.mark.parametrize(("action", "more"), [("approve", {}), ("set_trust", {"value": "verified"})])
+def test_a_bulk_decision_skips_what_changed_or_arrived_after_the_list_was_shown(admin, writer, action, more):
+    same, revised = writer.save("One."), writer.save("Two.")
+    shown = hidden(admin.web.get(LIST), "shown")
+    actions.update_memory(writer.actor, revised.pk, {"body": "Something else."})
+    writer.save("Three.")
+
+    page = run(admin, action, same, select_across=1, shown=shown, **more).text
+
+    assert list(Memory.objects.filter(revisions__source="admin")) == [same]
+    assert "changed after it was shown" in page and "arrived after" in page
+
+
+def test_tags_and_authors_show_and_match_in_any_case(admin, writer):
+    tagged = writer.save("One.", tags=["Database"])
+    admin.save("Two.", tags=["other"])
+
+    for query in ("tag=%23database", "q=DATABASE", "author=WRITER", "q=Writer"):
+        assert list(admin.web.get(f"{LIST}?{query}").context["cl"].result_list) == [tagged], query
+    assert '<td class="field-tag_names">Database</td>' in admin.web.get(LIST).text
+    assert "Done for" not in run(admin, "untag", tagged, value="absent").text
+    assert "Done for 1." in run(admin, "untag", tagged, value="database").text
+
+
+def test_history_shows_bulk_edits_and_not_a_private_past(admin, writer):
+    memory = writer.save("Pay day is the 25th.\nzanzibar", private=True, name="pay")
+    actions.update_memory(writer.actor, memory.pk, {"body": "Pay day is the 25th.", "private": False})
+    run(admin, "tag", memory, value="money")
+    actions.configure_project(admin.actor, memory.project, half_life_days=9)
+
+    page = admin.web.get(f"{LIST}{memory.pk}/history/").text
+
+    assert "tags: [] → [&quot;money&quot;]" in page and "zanzibar" not in page
+    assert (
+        "half_life_days to 9" in admin.web.get(f"/admin/memories/project/{memory.project_id}/history/").text
+    )
+
+
+def test_moving_out_of_a_restricted_project_refuses_a_typo_and_asks_first(admin, vault):
+    memory, _ = admin.save("The safe.", project="vault"), admin.save()
+
+    assert "There is no such project" in run(admin, "move", memory, value="vualt").text
+    asked = run(admin, "move", memory, value="shop", confirmed="on")
+    assert "which the whole team reads" in asked.text
+    assert vault.memories.exists() and not Project.objects.filter(name="vualt").exists()
+
+    run(admin, "move", memory, value="shop", confirmed=hidden(asked, "confirmed"))
+    assert not vault.memories.exists()
+
+
+def test_no_project_form_opens_a_restricted_project_in_passing(admin, vault):
+    address, form = (
+        f"/admin/memories/project/{vault.pk}/change/",
+        {"half_life_days": 30, "verbosity": "quiet"},
+    )
+    stale = hidden(admin.web.get(address), "fingerprint")
+    actions.configure_project(admin.actor, vault, auto_approve=True)
+
+    assert "already names" in admin.web.post("/admin/memories/project/add/", form | {"name": "Vault"}).text
+    assert "changed after" in admin.web.post(address, form | {"fingerprint": stale}).text
+    asked = admin.web.post(address, form)
+    assert Project.objects.get().restricted
+
+    admin.web.post(address, form | {"confirmed": hidden(asked, "confirmed")})
+    assert list(Project.objects.values_list("restricted", "verbosity")) == [(False, "quiet")]

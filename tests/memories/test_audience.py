@@ -30,7 +30,8 @@ def settle(request):
         for model in (Revision, Proposal):
             model.objects.update(project_then=None, restricted_then=True, readers_then="author")
         Membership.objects.update(joined_while_open=False)
-        import_module("memories.migrations.0005_audience_of_stored_history").fill(apps, None)
+        for name in ("0005_audience_of_stored_history", "0008_audience_of_approved_text"):
+            import_module(f"memories.migrations.{name}").fill(apps, None)
 
     return upgrade if request.param == "as upgraded" else lambda: None
 
@@ -39,7 +40,7 @@ def test_a_line_deleted_from_a_private_note_stays_its_authors(admin, reviewer, w
     memory = writer.save(f"Pay day is the 25th.\n{SECRET}", private=True)
     edit(writer, memory, body="Pay day is the 25th.")
     edit(writer, memory, private=False)
-    actions.approve_memory(reviewer.actor, memory.pk)
+    actions.approve_memory(reviewer.actor, memory.pk, edits={"body": "Pay day is the 26th."})
     settle()
 
     assert [reads_secret(one.actor) for one in (writer, teammate, reviewer, admin)] == [

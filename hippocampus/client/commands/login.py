@@ -45,10 +45,18 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
     token = (_token_by_browser(anonymous, no_browser) if token is None else token).strip()
     if not token:
         raise click.BadParameter("The token is empty.", param_hint="--token")
-    who = Client(url, token).post("machines/check/", {"machine": machine.describe()})
+    client, described = Client(url, token), {"machine": machine.describe()}
+    who = client.post("machines/check/", described)
 
+    former = config.saved.get("token") if config.saved.get("url") == url else None
     config.saved |= {"url": url, "token": token, "login_saved_by_init": False}
     config.save()
+    # Only now that the new one is saved.
+    if former and former != token:
+        try:
+            client.post("machines/check/", {**described, "replaces": former})
+        except ClientError as error:
+            click.echo(f"The former token may still work: revoke it at {url}/machines/. {error}", err=True)
     problems.mark_healthy(at_once=True)
     click.echo(f"Logged in to {url} as {who['user']}. The token is in {short(config_path())}.")
     if (config.url, config.token) != (url, token):
@@ -61,7 +69,7 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
 
 def _token_by_browser(client: Client, no_browser: bool) -> str:
     described = machine.describe()
-    request = {"secret": secrets.token_urlsafe(32), "machine": described}
+    request = {"secret": secrets.token_urlsafe(32), "machine": described, "retires_old": True}
     code = client.post("machines/login/", request)["code"]
     link = f"{client.url}/connect/?{urlencode({'code': code, 'machine': described['name']})}"
     click.echo(f"Open {link}\nand check that the page shows the code {code}. Waiting…")

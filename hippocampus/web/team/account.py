@@ -112,7 +112,7 @@ def account(request: PageRequest) -> HttpResponse:
         "password_form": password,
         "email_form": email,
         "digest_form": subscription,
-        "reviews": access.reviewed_projects(actor).exists() or actor.user.team_role != "writer",
+        "reviews": access.reviewed_projects(actor).exists() or actor.user.team_role in ("admin", "reviewer"),
         "providers": [(one, one.sub_id in connected) for one in get_adapter().list_providers(request)],
     }
     return render(request, "team/account.html", context)
@@ -128,7 +128,9 @@ def try_digest(request: PageRequest) -> HttpResponse:
         messages.error(request, f"You have sent {_TRIAL_DIGESTS} just now. Try again in five minutes.")
     else:
         message = digest.compose(request.actor) or ("Nothing waits for your review", "This was a test.")
-        if not digest.deliver(saved, *message):
+        if digest.deliver(saved, *message):
+            messages.error(request, "The digest did not arrive.")
+        else:
             messages.success(request, "The digest is sent.")
     return redirect("account")
 

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from api.tokens import create_token, visible_tokens
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import Form, refusals_on, server_url
+from hippocampus.web.team.common import Form, refusals_on, secret_of_submission, server_url
 from memories import limits
 from memories.actor import READ, WRITE
 
@@ -73,7 +73,11 @@ def agents(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             token, secret = create_token(
-                actor, actor.user, scopes=(READ, WRITE), name=form.cleaned_data["name"]
+                actor,
+                actor.user,
+                scopes=(READ, WRITE),
+                name=form.cleaned_data["name"],
+                randomness=secret_of_submission(request),
             )
             made = {
                 "token": token,

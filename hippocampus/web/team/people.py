@@ -13,13 +13,20 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import Form, form_for, refusals_as_messages, refusals_on, server_url
+from hippocampus.web.team.common import (
+    Form,
+    form_for,
+    refusals_as_messages,
+    refusals_on,
+    secret_of_submission,
+    server_url,
+)
 from memories import access
 from memories.actions import invitations, users
 from memories.errors import Invalid
 from memories.models import Membership, Project, User
 
-TEAM_ROLES = ("writer", "reviewer", "admin")
+TEAM_ROLES = ("guest", "writer", "reviewer", "admin")
 
 
 class InvitationForm(Form):
@@ -33,6 +40,9 @@ class InvitationForm(Form):
     )
     project = forms.ModelChoiceField(
         Project.objects.all(), label="In", required=False, empty_label="The whole team"
+    )
+    guest = forms.BooleanField(
+        label="As a guest", required=False, help_text="They see that project alone. A reader always does."
     )
     email = forms.EmailField(
         label="Email address (optional)",
@@ -71,10 +81,11 @@ def people(request: PageRequest) -> HttpResponse:
     actor, link = request.actor, ""
     access.require_admin(actor)
     invitation = form_for(request, "invite", InvitationForm)
+    invitation.fields["project"].queryset = access.listed_projects(actor)  # type: ignore[attr-defined]
     service = form_for(request, "service", ServiceForm)
     if invitation.is_valid():
         with refusals_on(invitation):
-            _, key = invitations.invite(actor, **invitation.cleaned_data)
+            _, key = invitations.invite(actor, key=secret_of_submission(request), **invitation.cleaned_data)
             link = server_url(request) + reverse("join", args=[key])
     if service.is_valid():
         with refusals_on(service):
@@ -111,7 +122,9 @@ def set_role(request: PageRequest, user_id: int) -> HttpResponse:
     with refusals_as_messages(request):
         if role not in TEAM_ROLES:
             raise Invalid(f"'role' must be one of: {', '.join(TEAM_ROLES)}.")
-        users.set_user_role(request.actor, user, admin=role == "admin", reviews_all=role == "reviewer")
+        users.set_user_role(
+            request.actor, user, admin=role == "admin", reviews_all=role == "reviewer", guest=role == "guest"
+        )
         messages.success(request, f"The role of {user} is now {role}.")
     return redirect("/" if user == request.actor.user and not user.is_admin else "people")
 

@@ -7,6 +7,7 @@ from allauth.account.views import LoginView
 from allauth.core.internal.ratelimit import get_ip
 from django.conf import settings
 from django.contrib import auth
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -20,6 +21,20 @@ TOO_MANY = "Too many failed attempts. Try again in five minutes."
 
 def sign_in(request: HttpRequest, user: User) -> None:
     auth.login(request, user, backend=settings.AUTHENTICATION_BACKENDS[0])
+
+
+def _count_attempt(request: HttpRequest, username: str) -> QuerySet[Any] | None:
+    by_name, by_address = f"sign-in as {username.lower()}", f"sign-in from {get_ip(request)}"
+    return throttle.attempt({by_name: FAILURES_PER_NAME, by_address: FAILURES_PER_ADDRESS})
+
+
+def check_password(request: HttpRequest, user: User, password: str) -> bool:
+    """Under the same limits as the sign-in page."""
+    counted = _count_attempt(request, user.username)
+    if counted is None or not user.check_password(password):
+        return False
+    counted.delete()
+    return True
 
 
 def turned_away(request: HttpRequest, title: str, reason: str, status: int = 403) -> HttpResponse:
@@ -41,10 +56,7 @@ class AccountAdapter(DefaultAccountAdapter):
         return False
 
     def authenticate(self, request: HttpRequest, **credentials: Any) -> User | None:
-        name = credentials.get("username", "").lower()
-        counted = throttle.attempt(
-            {f"sign-in as {name}": FAILURES_PER_NAME, f"sign-in from {get_ip(request)}": FAILURES_PER_ADDRESS}
-        )
+        counted = _count_attempt(request, credentials.get("username", ""))
         if counted is None:
             raise self.validation_error("too_many_login_attempts")
         user = super().authenticate(request, **credentials)

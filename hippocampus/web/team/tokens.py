@@ -15,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from api.tokens import create_token, revoke_token, visible_tokens
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.team.common import Form, refusals_on
+from hippocampus.web.team.common import Form, refusals_on, secret_of_submission
 from memories import access, limits
 from memories.actions import users
 from memories.actor import READ, REVIEW, WRITE, Actor
@@ -62,7 +62,7 @@ class TokenForm(Form):
                 del self.fields[name]
 
 
-def _make(actor: Actor, given: dict[str, Any]) -> str:
+def _make(actor: Actor, given: dict[str, Any], randomness: str) -> str:
     _, secret = create_token(
         actor,
         given.get("user") or actor.user,
@@ -70,6 +70,7 @@ def _make(actor: Actor, given: dict[str, Any]) -> str:
         name=given["name"],
         projects=given.get("projects", ()),
         expires_at=timezone.now() + dt.timedelta(days=given["days"]) if given["days"] else None,
+        randomness=randomness,
     )
     return secret
 
@@ -82,7 +83,7 @@ def tokens(request: PageRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             # Shown in this reply rather than after a redirect, so that no session or cookie holds it.
-            secret, form = _make(actor, form.cleaned_data), TokenForm(actor)
+            secret, form = _make(actor, form.cleaned_data, secret_of_submission(request)), TokenForm(actor)
     is_ended = Q(revoked_at__isnull=False) | Q(expires_at__lte=timezone.now())
     newest_first = visible_tokens(actor).order_by("-pk")
     active, ended = list(newest_first.exclude(is_ended)), list(newest_first.filter(is_ended)[:_ENDED_SHOWN])
@@ -102,4 +103,4 @@ def tokens(request: PageRequest) -> HttpResponse:
 @require_POST
 def revoke(request: PageRequest, token_id: int) -> HttpResponse:
     messages.success(request, f"The token {revoke_token(request.actor, token_id)} is revoked.")
-    return redirect("tokens")
+    return redirect("machines" if request.POST.get("from") == "machines" else "tokens")

@@ -1,0 +1,25 @@
+"""The two moments at which a part of history gains readers. In both, it holds only what they now see anyway."""
+
+from django.db.models import F
+
+from memories import snapshots
+from memories.models import Project, Proposal, Revision
+from memories.models.audience import Readers
+
+
+def follow_approval(approval: Revision) -> None:
+    """If the memory was approved as it stood, the team also sees the version in which it was proposed."""
+    before = Revision.objects.filter(
+        memory=approval.memory_id, version=approval.version - 1, readers_then=Readers.REVIEWERS, reason=""
+    )
+    proposed = before.values_list("snapshot", flat=True).first()
+    if proposed and snapshots.differences(approval.snapshot, proposed).keys() <= {"review", "shelved_at"}:
+        before.update(readers_then=Readers.TEAM)
+
+
+def follow_opening(project: Project) -> None:
+    """What stands today is open to all. What it replaced stays with those who were members."""
+    here = {"project_then": project, "restricted_then": True}
+    Revision.objects.filter(**here, version=F("memory__version")).update(restricted_then=False)
+    waiting = Proposal.objects.filter(**here, memory__project=project, state=Proposal.State.OPEN)
+    waiting.update(restricted_then=False)
