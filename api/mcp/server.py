@@ -1,20 +1,24 @@
 """The official SDK's server, driven one request at a time from a synchronous view."""
 
+import logging
 from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
 
 import anyio
+from asgiref.sync import async_to_sync, sync_to_async
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from api import event_loop
+from api import tool_calls
 from api.mcp import continuity, memories, registry, upkeep  # noqa: F401  (they register their tools)
 from memories import limits
 from memories.actor import Actor
+
+logger = logging.getLogger(__name__)
 
 INSTRUCTIONS = (
     "The team's shared memory: which server runs what, what was decided, what was tried and failed. "
@@ -33,13 +37,10 @@ async def _call_tool(
     context: ServerRequestContext[Any], params: types.CallToolRequestParams
 ) -> types.CallToolResult:
     assert context.request is not None
-    actor = context.request.scope["actor"]
-    return await event_loop.outside(lambda: registry.call(actor, params.name, params.arguments or {}))
-
-
-def _input_schema(name: str) -> dict[str, Any] | None:
-    """Without it, the SDK would list all the tools to check the headers of each call."""
-    return registry.TOOLS[name].definition.input_schema if name in registry.TOOLS else None
+    # Back on the request's own thread, which holds its database connection.
+    return await sync_to_async(registry.call)(
+        context.request.scope["actor"], params.name, params.arguments or {}
+    )
 
 
 server = Server(
@@ -48,7 +49,6 @@ server = Server(
     instructions=INSTRUCTIONS,
     on_list_tools=_list_tools,
     on_call_tool=_call_tool,
-    get_tool_input_schema=_input_schema,
 )
 
 
@@ -59,12 +59,22 @@ class Reply:
     body: bytes = b""
 
 
-def exchange(actor: Actor, headers: dict[str, str], body: bytes) -> Reply:
+def answer(actor: Actor, headers: dict[str, str], body: bytes) -> Reply:
+    """One POST. A plain tool call is answered here, and all else by the SDK."""
+    call = tool_calls.read(headers, body)
+    if call is None:
+        return exchange(actor, headers, body)
+    try:
+        content = call.reply(registry.call(actor, call.name, call.arguments), server.server_info_stamp)
+    except Exception:
+        logger.exception("A tool call failed")
+        content = call.failure()
+    return Reply(200, {"content-type": "application/json"}, content)
+
+
+@async_to_sync
+async def exchange(actor: Actor, headers: dict[str, str], body: bytes) -> Reply:
     """One POST through the SDK's stateless transport."""
-    return event_loop.run(_exchange(actor, headers, body))
-
-
-async def _exchange(actor: Actor, headers: dict[str, str], body: bytes) -> Reply:
     encoded = [
         (name.lower().encode("latin-1"), value.encode("latin-1", "replace"))
         for name, value in headers.items()

@@ -7,7 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from mcp.types import INVALID_REQUEST, PARSE_ERROR
 
 from api import authentication, bodies
-from api.mcp.server import exchange
+from api.mcp.server import answer
 from memories.errors import Forbidden, Refusal
 
 _CONNECTOR_HOSTS = ["claude.ai", "claude.com"]
@@ -37,7 +37,7 @@ def _answer(request: HttpRequest, secret: str) -> HttpResponse:
         return HttpResponseNotAllowed(["POST"])
     body = bodies.read_body(request)
     bodies.parse_json(body)
-    reply = exchange(actor, dict(request.headers), body)
+    reply = answer(actor, dict(request.headers), body)
     return HttpResponse(reply.body, status=reply.status, headers=reply.headers)
 
 
