@@ -5,6 +5,7 @@ import logging
 import socket
 import sys
 import threading
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 STOP_CHECK_SECONDS = 0.2
 CLIENT_SECONDS = 10
+MOST_CLIENTS = 256
 # A query takes the interpreter's lock a dozen times. With the default of 5 ms, a busy indexer thread
 # would make it wait longer than the model works.
 SWITCH_SECONDS = 0.0005
@@ -26,14 +28,17 @@ def run(socket_path: Path, stop: threading.Event) -> None:
     """Answer on the socket until `stop` is set. Other threads of this process get the models directly."""
     sys.setswitchinterval(SWITCH_SECONDS)
     host = process.own_host()
+    # Threads are used again: the model runs a sixth slower on a new one.
+    clients = ThreadPoolExecutor(MOST_CLIENTS, "model")
     try:
         while not stop.is_set():
-            _listen(socket_path, host, stop)
+            _listen(socket_path, host, clients, stop)
     finally:
+        clients.shutdown(wait=False, cancel_futures=True)
         process.reset()
 
 
-def _listen(path: Path, host: Host, stop: threading.Event) -> None:
+def _listen(path: Path, host: Host, clients: Executor, stop: threading.Event) -> None:
     """Returns early if the socket's file is removed, so that it is made again."""
     with socket.socket(socket.AF_UNIX) as listener:
         path.unlink(missing_ok=True)
@@ -41,7 +46,7 @@ def _listen(path: Path, host: Host, stop: threading.Event) -> None:
             listener.bind(address)
         try:
             path.chmod(0o600)
-            listener.listen(256)
+            listener.listen(MOST_CLIENTS)
             listener.settimeout(STOP_CHECK_SECONDS)
             while not stop.is_set():
                 try:
@@ -50,7 +55,7 @@ def _listen(path: Path, host: Host, stop: threading.Event) -> None:
                     if not path.exists():
                         return
                 else:
-                    threading.Thread(target=_serve, args=[connection, host], daemon=True).start()
+                    clients.submit(_serve, connection, host)
         finally:
             path.unlink(missing_ok=True)
 

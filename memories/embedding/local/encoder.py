@@ -1,7 +1,7 @@
 """Runs a prepared model on one sequence of tokens."""
 
-import mmap
 import os
+import weakref
 from collections.abc import Callable
 from pathlib import Path
 
@@ -32,16 +32,16 @@ class WordTable:
     """The vector of each token: nine tenths of a multilingual model, of which a text needs a few rows."""
 
     def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            np.lib.format.read_magic(file)
-            _, _, row = np.lib.format.read_array_header_1_0(file)
-            self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            self._rows = np.frombuffer(self._map, row, offset=file.tell())
+        self._file = path.open("rb")
+        weakref.finalize(self, self._file.close)
+        np.lib.format.read_magic(self._file)
+        _, _, self._row = np.lib.format.read_array_header_1_0(self._file)
+        self._start = self._file.tell()
 
     def __getitem__(self, ids: list[int]) -> np.ndarray:
-        rows = self._rows[ids]
-        # The kernel maps many pages around each one that is read; kept, they would add up to the whole table.
-        self._map.madvise(mmap.MADV_DONTNEED)
+        # Not mapped: the kernel maps many pages around each one that is read, which add up to the whole table.
+        file, size = self._file.fileno(), self._row.itemsize
+        rows = np.frombuffer(b"".join(os.pread(file, size, self._start + at * size) for at in ids), self._row)
         return rows["values"] * rows["scale"][:, None]
 
 
