@@ -45,7 +45,6 @@ def _switch(target: str, off: Any) -> Part:
 
 PARTS = {
     "weight of words": _numbers("tuning.WORDS", 1, 0.5, 1.5, 2),
-    "bonus for naming the note": _numbers("tuning.NAMED", 0, 0.1, 0.2),
     "repeats of title terms": _numbers("tuning.TITLE_REPEATS", 1, 3),
     "lean towards the title": _numbers("tuning.TITLE_SHARE", 0, 0.25, 0.5),
     "BM25's k1": _numbers("tuning.K1", 1.2, 1.5),

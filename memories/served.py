@@ -10,7 +10,7 @@ from django.db.models import BooleanField
 
 from memories import access
 from memories.actor import Actor
-from memories.models import Memory, User
+from memories.models import User
 
 _USER_FLAGS = [field.name for field in User._meta.get_fields() if isinstance(field, BooleanField)]
 
@@ -29,9 +29,6 @@ class Served:
         with connection.cursor() as cursor:
             cursor.execute(self._with + sql, [*self._params, *params])
             return cursor.fetchall()
-
-    def memories(self, sql: str, params: Sequence[Any] = ()) -> list[Memory]:
-        return list(Memory.objects.raw(self._with + sql, [*self._params, *params]))
 
 
 def served_to(actor: Actor) -> Served:

@@ -16,8 +16,7 @@ from hippocampus.cli.store import start_django
 
 _CHANGES: dict[str, tuple[str, Any]] = {
     "no words": ("tuning.WORDS", 1e-6),
-    "no meaning": ("meaning.begin", lambda text: lambda scope: None),
-    "no bonus for naming the note": ("tuning.NAMED", 0),
+    "no meaning": ("meaning.begin", lambda text, wanted: lambda scope: None),
     "no neighbours": ("tuning.NEIGHBOURS", {}),
     "no dates from the query": ("dates.named_in", lambda text: []),
     "quoted values embedded too": ("meaning.subject", lambda text: text),

@@ -6,28 +6,35 @@ of index changes instead, and what is returned is checked against the access rul
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from memories import access
 from memories.actor import Actor
-from memories.models import Memory, Project, Review, User
+from memories.models import Memory, Project, Review
 from memories.models.index import Document
 from memories.search import texts
 from memories.search.backends import backend
 from memories.search.index import KEPT_CHANGES
-from memories.search.sql import fetch, marks
+from memories.search.sql import Loader, Prepared, columns, fetch
 from memories.served import Served, served_to
 
 _KEPT_READERS = 128
 _KEPT_POSTINGS = 1_000_000  # 16 MB
 _POSTINGS_PER_TERM = 30  # what an entry takes even when empty
+# Without what no result shows.
+_MEMORY_FIELDS = columns(
+    Memory,
+    *("uid", "digest", "mirror_path", "mirror_key", "updated", "shelved_at", "last_served_at"),
+    *("review_note", "evidence", "citations"),
+)
+_PROJECT_FIELDS = columns(Project, "created")
+_AUTHOR_FIELDS = ["id", "username"]
 
 Mark = tuple[int, int] | None
-Related = TypeVar("Related", Project, User)
 
 
 class Catalogue(NamedTuple):
@@ -45,10 +52,12 @@ class Catalogue(NamedTuple):
 
 
 class Reader:
-    """The memories that one actor, at one reach, was last known to be served."""
+    """One reach's compiled queries, and the memories that it was last known to be served."""
 
     def __init__(self, actor: Actor, reach: access.Reach) -> None:
-        self._served = served_to(actor)
+        served = access.served(actor)
+        self._ids = Prepared(served.values_list("pk"))
+        self._memories = Loader(served, _MEMORY_FIELDS, project=_PROJECT_FIELDS, author=_AUTHOR_FIELDS)
         self._known: tuple[Mark, np.ndarray] = (None, np.zeros(0, bool))
 
     def served(self, mark: Mark, size: int) -> np.ndarray:
@@ -56,8 +65,7 @@ class Reader:
         known_mark, served = self._known
         if mark is None or mark != known_mark:
             changed = changed_since(known_mark)
-            among = "" if changed is None else f"WHERE id IN ({marks(changed)})"
-            ids = [pk for (pk,) in self._served.rows(f"SELECT id FROM served {among}", changed or ())]
+            ids = [memory_id for (memory_id,) in self._ids.rows(changed)]
             served = _grown(served[:0] if changed is None else served, max([0, *ids, *(changed or [])]) + 1)
             served[changed or []] = False
             served[ids] = True
@@ -66,21 +74,7 @@ class Reader:
 
     def load(self, ids: Sequence[int]) -> dict[int, Memory]:
         """Those of these memories that are served right now, each with its project and author."""
-        if not ids:
-            return {}
-        memories = self._served.memories(f"SELECT * FROM served WHERE id IN ({marks(ids)})", ids)
-        projects = _by_id(Project, (memory.project_id for memory in memories))
-        authors = _by_id(User, (memory.author_id for memory in memories))
-        for memory in memories:
-            memory.project, memory.author = projects[memory.project_id], authors[memory.author_id]
-        return {memory.pk: memory for memory in memories}
-
-
-def _by_id(model: type[Related], ids: Iterable[int]) -> dict[int, Related]:
-    """`in_bulk`, at a third of its cost."""
-    wanted = list(set(ids))
-    sql = f"SELECT * FROM {model._meta.db_table} WHERE id IN ({marks(wanted)})"
-    return {row.pk: row for row in model.objects.raw(sql, wanted)}
+        return {memory.pk: memory for memory in self._memories.load(ids)}
 
 
 _lock = threading.Lock()
@@ -89,6 +83,7 @@ _table: tuple[Mark, np.ndarray] = (None, np.zeros((len(Catalogue._fields), 1), n
 
 
 def reader_for(actor: Actor) -> Reader:
+    # The reach changes with memberships, and `served_to` with what else the queries are built from.
     key = (served_to(actor), reach := access.reach(actor))
     with _lock:
         if key not in _readers:
@@ -158,13 +153,13 @@ def changed_since(mark: Mark) -> list[int] | None:
 
 def _with_documents(table: np.ndarray, changed: list[int] | None) -> np.ndarray:
     documents = Document.objects.all() if changed is None else Document.objects.filter(memory__in=changed)
-    columns = documents.values_list(
+    selected = documents.values_list(
         *("pk", "memory", "length", "sitting", "memory__project", "memory__raw"),
         ExpressionWrapper(Q(memory__review=Review.APPROVED, memory__private=False), BooleanField()),
         *("proposal__author", "proposal", "memory__branch"),
     )
     rows = np.fromiter(
-        ((*row[:7], row[7] or 0, row[8] or 0, texts.label(row[9])) for row in columns.iterator()),
+        ((*row[:7], row[7] or 0, row[8] or 0, texts.label(row[9])) for row in selected.iterator()),
         dtype=(np.int32, 1 + len(Catalogue._fields)),
     )
     table = _grown(table, rows[:, 0].max(initial=0) + 1)

@@ -23,14 +23,14 @@ _WRITTEN = re.compile(
 )
 
 
-def terms_for(moment: dt.date) -> list[str]:
+def terms_for(day: dt.date) -> list[str]:
     """Times are stored in UTC, without their writer's offset. So the other days that it was somewhere count half."""
-    own = _terms(moment.year, moment.month, moment.day)
+    own = _terms(day.year, day.month, day.day)
     # A bare date is stored as midnight, and is the same day everywhere.
-    if not isinstance(moment, dt.datetime) or moment.time() == dt.time():
+    if not isinstance(day, dt.datetime) or day.time() == dt.time():
         return own * 2
-    elsewhere = (moment + offset for offset in _FARTHEST_OFFSETS)
-    others = {term for day in elsewhere for term in _terms(day.year, day.month, day.day)}
+    elsewhere = (day + offset for offset in _FARTHEST_OFFSETS)
+    others = {term for there in elsewhere for term in _terms(there.year, there.month, there.day)}
     return own * 2 + sorted(others.difference(own))
 
 

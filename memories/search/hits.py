@@ -55,13 +55,13 @@ class Hit:
         """False for what is merely the nearest. Without a model, every hit shares a word and counts."""
         if self.replaces:
             return self.replaces.matches_well
-        if not self.meaning or self.coverage >= tuning.WELL_BY_WORDS:
+        if not self.meaning:
             return True
         lowest, highest = tuning.WELL_BETWEEN
         bar = min(max(self.meaning.at_place(tuning.CROWD_PLACE) + tuning.ABOVE_CROWD, lowest), highest)
-        if not self.strengths:
+        if "text" not in self.channels:
             bar += tuning.UNKNOWN_WORD / max(len(self.words.postings), 1)
-        return self.relevance >= bar
+        return self.relevance >= bar or self.coverage >= tuning.WELL_BY_WORDS
 
     @property
     def terms(self) -> list[str]:

@@ -14,38 +14,47 @@ from memories.search.scope import Scope
 
 EMBEDDED_CHARS = 1_000
 NEAREST_SECTIONS = 120
+_SECTIONS_PER_RESULT = 8
+_NOTES_PER_SECTION = 50  # Bits are a rough measure, and the more notes, the more come near by chance.
 # A quoted file name or value is an argument, not the subject. The words still match it.
 _QUOTED_VALUE = re.compile(r"""(?<!\w)(["'])\S{1,80}?\1(?!\w)""")
 
 
 class Meaning:
-    def __init__(self, scope: Scope, scale: Scale, vector: np.ndarray) -> None:
+    def __init__(self, scope: Scope, scale: Scale, vector: np.ndarray, wanted: int | None = None) -> None:
+        """With `wanted`, a number of results, it looks at fewer sections where that finds the same ones."""
         self.scale, self._vector = scale, vector
         # Document → position → cosine. A document that waits for its vectors has no positions.
         self.cosines: dict[int, dict[int, float]] = {}
+        self._meanings: dict[int, float] = {}
         if scope.size <= NEAREST_SECTIONS // 2:
             self.measure(np.flatnonzero(scope.allowed).tolist())
         else:
-            bits = scale.bits(vector)
-            self.measure(backend().nearest(scale.model, vector, bits, scope.allowed, NEAREST_SECTIONS))
+            bits, sections = scale.bits(vector), NEAREST_SECTIONS
+            if wanted:
+                sections = min(
+                    sections, max(_SECTIONS_PER_RESULT * max(wanted, 6), scope.size // _NOTES_PER_SECTION)
+                )
+            self.measure(backend().nearest(scale.model, vector, bits, scope.allowed, sections))
 
     def measure(self, document_ids: Iterable[int]) -> None:
         if missing := sorted(set(document_ids) - self.cosines.keys()):
             self.cosines.update({document_id: {} for document_id in missing})
             for document_id, position, cosine in backend().cosines(self.scale.model, self._vector, missing):
                 self.cosines[document_id][position] = cosine
+            for document_id in missing:
+                if sections := self.cosines[document_id]:
+                    self._meanings[document_id] = self.scale.meaning(max(sections.values()))
 
     def at_place(self, place: int) -> float:
         """The meaning of the document at this place from the top, or 0 if there are fewer."""
-        best = sorted(max(sections.values()) for sections in self.cosines.values() if sections)
-        return self.scale.meaning(best[-place]) if len(best) >= place else 0.0
+        return sorted(self._meanings.values())[-place] if len(self._meanings) >= place else 0.0
 
     def of(self, document_id: int) -> float | None:
-        sections = self.cosines.get(document_id)
-        return self.scale.meaning(max(sections.values())) if sections else None
+        return self._meanings.get(document_id)
 
 
-def begin(text: str) -> Callable[[Scope], Meaning | None]:
+def begin(text: str, wanted: int | None = None) -> Callable[[Scope], Meaning | None]:
     """Start embedding a query. The function returned gives None if there is no model, or it fails."""
     embedder = embedding.get_embedder()
     scale = calibration.stored(embedder) if embedder else None
@@ -55,7 +64,7 @@ def begin(text: str) -> Callable[[Scope], Meaning | None]:
 
     def finish(scope: Scope) -> Meaning | None:
         try:
-            return Meaning(scope, scale, vector())
+            return Meaning(scope, scale, vector(), wanted)
         except EmbeddingError:  # The embedder keeps it for /health.
             return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from memories import embedding, names
+from memories import embedding, limits, names
 from memories.embedding import EmbeddingError
 from memories.models import Memory, Review, Status
 from memories.search import texts, tuning, weights
@@ -12,7 +12,6 @@ from memories.search.fusion import Channels, Fusion
 from memories.search.hits import Hit
 from memories.search.meaning import EMBEDDED_CHARS, Meaning
 from memories.search.scope import Scope, project_ids
-from memories.search.terms import EXACT, terms
 from memories.search.words import Words
 
 # Weights are mild, so they bring a memory up from only so far below the last place.
@@ -50,22 +49,20 @@ class Ranking:
     ) -> None:
         self.scope, self._words, self._meaning = scope, words, meaning
         self._preference, self._limit = preference, limit
+        self._slug = names.slug(words.text[: limits.NAME_CHARS + 1])
         self.fusion = Fusion(scope, words, meaning, preference, limit + _SPARE)
 
     def hit(self, document: int, memory: Memory, channels: Channels) -> Hit:
-        if "text" in channels and (name := set(terms(memory.name, stopwords=True))):
-            words = {term for term in name if not term.startswith(EXACT)}
-            if words <= self._words.postings.keys():
-                channels = {**channels, "name": tuning.NAMED}
+        if "text" in channels and memory.slug == self._slug:
+            channels = {**channels, "name": tuning.NAMED}
         standing = {**weights.standing(memory), "project": float(self._preference[document])}
         return Hit(memory, document, self._words, self._meaning, channels, standing)
 
     def hits(self, *, history: bool = False) -> list[Hit]:
         """At least `limit` notes and as many raw memories, where there are so many."""
         candidates, raw = self.fusion.candidates, self.scope.documents.raw
-        ordered = sorted(
-            candidates, key=lambda at: (-sum(candidates[at].values()) * self._preference[at], at)
-        )
+        preference = dict(zip(candidates, self._preference[list(candidates)].tolist(), strict=True))
+        ordered = sorted(candidates, key=lambda at: (-sum(candidates[at].values()) * preference[at], at))
         found: dict[int, Hit] = {}
         for waiting in ([at for at in ordered if not raw[at]], [at for at in ordered if raw[at]]):
             enough, step = len(found) + self._limit, self._limit + _SPARE

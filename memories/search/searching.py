@@ -39,7 +39,7 @@ def search(
     if not query.strip():
         return []
     # The model works, in its own process, while the words are looked up.
-    finish_meaning = meaning.begin(query)
+    finish_meaning = meaning.begin(query, limit)
     scope = Scope(actor, Filters(**filters))
     words = Words(scope, query, prefix=prefix)
     preference = preference_for(scope, current_project)

@@ -1,12 +1,15 @@
 """Queries without the ORM's cost of building them, which would be most of a search."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Generic, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from memories.served import marks as marks
+
+Loaded = TypeVar("Loaded", bound=Model)
 
 
 def execute(sql: str, params: Sequence[Any] = ()) -> None:
@@ -21,11 +24,69 @@ def fetch(sql: str, params: Sequence[Any] = ()) -> list[Any]:
 
 
 class Prepared:
-    """Kept for programs that use it. Search asks `memories.served`."""
+    """An unordered `values_list` queryset, compiled once.
 
-    def __init__(self, queryset: QuerySet[Any, Any]) -> None:
-        self._queryset = queryset
+    Django has no public way to keep a compiled query. Loading a search's hits takes nearly three times
+    as long through a queryset, and through `raw()` it adds a twentieth to the whole search.
+    """
 
-    def rows(self, ids: Sequence[int] | None = None) -> list[Any]:
-        """All its rows, or those with these primary keys."""
-        return list(self._queryset.all() if ids is None else self._queryset.filter(pk__in=ids))
+    def __init__(self, queryset: QuerySet[Any, Any], key: str = "id") -> None:
+        compiler = queryset.query.get_compiler(queryset.db)
+        try:
+            self._sql, self._params = compiler.as_sql()
+        except EmptyResultSet:  # A token that is limited to no project at all.
+            self._sql, self._params = "", ()
+        self._converters = compiler.get_converters([column for column, _, _ in compiler.select])
+        self._compiler = compiler
+        self._joint = "AND" if queryset.query.where else "WHERE"
+        self._id = f"{queryset.model._meta.db_table}.{key}"
+
+    def rows(self, ids: Sequence[Any] | None = None) -> list[Any]:
+        """All its rows, or those with these keys."""
+        if not self._sql:
+            return []
+        if ids is None:
+            rows = fetch(self._sql, self._params)
+        else:
+            rows = (
+                fetch(f"{self._sql} {self._joint} {self._id} IN ({marks(ids)})", [*self._params, *ids])
+                if ids
+                else []
+            )
+        return list(self._compiler.apply_converters(rows, self._converters)) if self._converters else rows
+
+
+def columns(model: type[Model], *unread: str) -> list[str]:
+    """A model's columns but for these, which then load when they are asked for."""
+    fields = (field for field in model._meta.get_fields() if field.concrete and not field.many_to_many)
+    return [field.attname for field in fields if field.name not in unread]  # type: ignore[union-attr]
+
+
+class Loader(Generic[Loaded]):
+    """`only` and `select_related`, compiled once. Each list of columns is in its model's order, the id first."""
+
+    def __init__(
+        self, queryset: QuerySet[Loaded], own: list[str], key: str = "id", **related: list[str]
+    ) -> None:
+        self._model, self._own = queryset.model, own
+        self._related: list[tuple[str, Any, list[str], int]] = []
+        selected = list(own)
+        for name, theirs in related.items():
+            self._related.append(
+                (name, self._model._meta.get_field(name).related_model, theirs, len(selected))
+            )
+            selected += [f"{name}__{column}" for column in theirs]
+        self._prepared = Prepared(queryset.values_list(*selected), key)
+
+    def load(self, keys: Sequence[Any]) -> list[Loaded]:
+        found = []
+        known: dict[tuple[str, int], Model] = {}
+        for row in self._prepared.rows(keys):
+            found.append(self._model.from_db("default", self._own, row[: len(self._own)]))
+            for name, model, theirs, start in self._related:
+                if (name, row[start]) not in known:
+                    known[name, row[start]] = model.from_db(
+                        "default", theirs, row[start : start + len(theirs)]
+                    )
+                setattr(found[-1], name, known[name, row[start]])
+        return found

@@ -1,4 +1,4 @@
-"""Every weight of the ranking. `benchmarks.quality --ablate` shows what each one earns.
+"""Every weight of the ranking. `benchmarks.crossvalidation` shows what each one earns.
 
 Meaning is scaled for each model so that 0 is an unrelated text and 1 a typical answer. Words count
 from 0 to 1: the share of the query's BM25 weight that a note holds.
@@ -16,7 +16,7 @@ TELLING_TITLE_TERMS = 3
 
 MEANING = 1.0
 WORDS = 1.5
-NAMED = 0.1  # The query holds the note's whole name.
+NAMED = 0.1  # The query is the note's name.
 # A query that is only a code doubles the best score for its holders. One code in a sentence adds next to nothing.
 EXACT_POWER = 3
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.

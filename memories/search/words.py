@@ -63,6 +63,7 @@ class Words:
     def __init__(
         self, scope: Scope, text: str, *, prefix: bool = False, most_terms: int = MOST_TERMS
     ) -> None:
+        self.text = text
         # `who` and `which` are names of commands, and names are indexed with their stop words.
         self.tokens: list[Token] = tokens(text) or tokens(text, stopwords=True)
         wanted = _most_telling((term for token in self.tokens for term in token.terms), most_terms)

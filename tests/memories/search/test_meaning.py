@@ -47,10 +47,10 @@ def test_recall_speaks_across_languages_and_is_silent_on_small_talk(notes, teamm
         "thanks",
         "continue",
         "what's the weather",
-        "is the gym open on Friday?",
         "今天天气怎么样？",
     ):
         assert recall(teammate.actor, prompt).context == ""
+    assert recall(teammate.actor, "is the gym open on Friday?").results == []
 
 
 def test_one_sentence_of_several_is_recalled_by_its_meaning(notes, teammate):

@@ -400,3 +400,12 @@ class TestLinks:
         reviewer.save("As in [[shop/setup]].", name="named", project="billing")
 
         assert sorted(found(reviewer, "kafka")) == ["named", "overview", "setup"]
+
+
+def test_a_query_that_is_a_notes_name_finds_it_by_name(reviewer):
+    reviewer.save("Use make.", name="deploy-steps")
+
+    assert [search(reviewer.actor, query)[0].via for query in ("Deploy steps", "deploy steps for CI")] == [
+        "name+text",
+        "text",
+    ]
