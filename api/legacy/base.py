@@ -9,23 +9,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from api import arguments, authentication, bodies
+from api.tools.refusals import Declined, error_of, is_domain_error
 from api.v1.base import UNAVAILABLE
-from memories.errors import Clash, Invalid, NotFound, Refusal
+from memories.errors import Refusal
+
+__all__ = ["Declined", "error_of", "is_domain_error", "route"]
 
 logger = logging.getLogger(__name__)
-
-
-class Declined(Invalid):
-    """One of 0.4's own errors, whose wording its scripts know."""
-
-
-def is_domain_error(refusal: Refusal) -> bool:
-    """0.4 answers these as an ordinary result that holds `error`."""
-    return isinstance(refusal, Declined | NotFound | Clash)
-
-
-def error_of(refusal: Refusal) -> dict[str, Any]:
-    return {"error": refusal.message, **refusal.details}
 
 
 def _answer(request: HttpRequest, handlers: Mapping[str, Callable[..., Any]]) -> HttpResponse:

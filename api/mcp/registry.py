@@ -11,8 +11,9 @@ from django.db import OperationalError
 from mcp import types
 
 from api import arguments
-from api.legacy.base import error_of, is_domain_error
+from api.tools.refusals import error_of, is_domain_error
 from api.v1.base import UNAVAILABLE
+from memories import fields
 from memories.actor import Actor
 from memories.errors import Invalid, Refusal
 
@@ -54,6 +55,8 @@ class Tool:
     def run(self, actor: Actor, given: Mapping[str, Any]) -> str:
         known = {parameter.name for parameter in arguments.parameters(self.function)}
         unknown = [name for name in given if name not in known and not name.startswith("_")]
+        if not self.read_only:
+            fields.unknown(given, known)  # Refuses `_private` too.
         try:
             bound = arguments.bind(self.function, given)
             # Ignoring one would drop what the model meant to store.

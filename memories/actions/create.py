@@ -8,12 +8,16 @@ from django.utils import timezone
 
 from memories import access, drafts, fields, limits, lookup, names, snapshots
 from memories.actions import store
-from memories.actions.change import update_memory
+from memories.actions.change import supersede_memory, update_memory
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
 from memories.actor import Actor
-from memories.errors import Forbidden, Invalid, Refusal
+from memories.errors import Clash, Forbidden, Invalid, Refusal
 from memories.models import Layer, Memory, Project, Review, Status, Trust
+
+# A text less than a quarter as long as a long note is more often meant as an addition than as the whole.
+_LONG_CHARS = 2_000
+_SHORTENING = 4
 
 
 def _clean(given: Mapping[str, Any]) -> fields.Cleaned:
@@ -119,26 +123,107 @@ def create_memory(
     return written
 
 
+def _revised_by(actor: Actor, project: Project, values: Mapping[str, Any]) -> Memory | None:
+    """The memory that a save of these values is a revision of."""
+    if "name" not in values:
+        return None
+    existing = lookup.in_project(actor, project, values["name"], or_slug=True, body=values["body"])
+    # A private note never revises a shared one: that would show it to a reviewer.
+    return None if existing and values.get("private") and not existing.private else existing
+
+
+def _refuse_shortening(memory: Memory, body: str) -> None:
+    if len(memory.body) > max(_LONG_CHARS, _SHORTENING * len(body)):
+        raise Clash(
+            f"Nothing was saved: '{memory.name}' (id {memory.pk}) is a long note, and this short text would "
+            "replace all of it. To add to it, send append=true. To change a part, send the old words as "
+            f"'passage'. To really replace it all, send replaces='[{memory.pk}]'.",
+            code="would_shorten",
+            existing=memory.pk,
+        )
+
+
 @store.writing()
 def save_memory(
-    actor: Actor, given: Mapping[str, Any], *, reason: str = "", slug_name: bool = False
+    actor: Actor,
+    given: Mapping[str, Any],
+    *,
+    reason: str = "",
+    slug_name: bool = False,
+    fingerprint: str = "",
+    on_branch: str = "",
+    may_shorten: bool = True,
 ) -> Written:
-    """Create a memory, or revise the one with this name. With `slug_name`, a new one is named as 0.4 would."""
+    """Create a memory, or revise the one with this name. With `slug_name`, a new one is named as 0.4 would.
+
+    `on_branch` is where the caller works: a new memory is tied to it, and one that exists keeps its own.
+    """
     cleaned = _clean(given)
     project = project_for_write(actor, cleaned.values["project"])
-    name = cleaned.values.get("name")
-    existing = lookup.in_project(actor, project, name, or_slug=True) if name else None
-    # A private note never revises a shared one: that would show it to a reviewer.
-    if existing and not (cleaned.values.get("private") and not existing.private):
+    on_branch = fields.clean_field("branch", on_branch)
+    if existing := _revised_by(actor, project, cleaned.values):
+        if on_branch and existing.branch not in ("", on_branch):
+            raise store.name_taken(existing, "It belongs to another branch, so pick another name.")
+        if not may_shorten:
+            _refuse_shortening(drafts.one_as_seen_by(actor, existing), cleaned.values["body"])
         changes = {
             field: value for field, value in cleaned.values.items() if field not in ("name", "project")
         }
-        written = update_memory(actor, existing.pk, changes, reason=reason)
+        written = update_memory(actor, existing.pk, changes, reason=reason, fingerprint=fingerprint)
         written.masked |= cleaned.masked
         return written
-    if name and slug_name:
-        cleaned.values["name"] = names.slug(name)[: limits.NAME_CHARS] or name
+    if slug_name and "name" in cleaned.values:
+        cleaned.values["name"] = names.tidy(cleaned.values["name"])[: limits.NAME_CHARS]
+    cleaned.values.setdefault("branch", on_branch)
     return _create(actor, project, cleaned, fields.clean_text("reason", reason))
+
+
+@store.writing()
+def replace_memory(
+    actor: Actor, memory_id: int, given: Mapping[str, Any], *, fingerprint: str = "", on_branch: str = ""
+) -> tuple[Written, Written | None]:
+    """Save a memory and supersede this one by it, both or neither. Returns the two writes.
+
+    The second is None when `given` has the old one's own name, which revises it, or a text rejected before.
+    """
+    old = access.writable_memory(actor, memory_id)
+    values = _clean(given).values
+    project = project_for_write(actor, values["project"])
+    _require_same_project(old, project)
+    existing = _revised_by(actor, project, {"private": old.private, **values})
+    if existing == old:
+        return save_memory(actor, given, fingerprint=fingerprint), None
+    given = _inheritance(drafts.one_as_seen_by(actor, old), project, existing) | dict(given)
+    written = save_memory(actor, given, slug_name=True, on_branch=on_branch, may_shorten=False)
+    if written.result == Result.REJECTED_BEFORE:
+        return written, None
+    if written.memory.private and old.is_shared:
+        raise Invalid("A private note cannot replace one that the team is served.")
+    if old.superseded_by_id not in (None, written.memory.pk):
+        raise Clash(
+            f"Nothing was saved: memory {old.pk} is superseded already. Read it, and replace its successor."
+        )
+    return written, supersede_memory(actor, old.pk, written.memory.pk, fingerprint=fingerprint)
+
+
+def _inheritance(old: Memory, project: Project, existing: Memory | None) -> dict[str, Any]:
+    """A successor is served wherever the old one was, or some sessions would be left with neither."""
+    inherited = ["private"] if old.private else []
+    if not existing or existing.branch:
+        inherited.append("branch")
+    if not existing and project == old.project:
+        inherited += ["type", "tags", "triggers", "pinned"]
+    return {field: getattr(old, field) for field in inherited}
+
+
+def _require_same_project(old: Memory, project: Project) -> None:
+    # A project that holds nothing else was most likely a slip in its name.
+    if old.is_shared and project != old.project and old.project.memories.exclude(pk=old.pk).exists():
+        raise Clash(
+            f"Nothing was saved: memory {old.pk} is in the project '{old.project.name}', and so must be the "
+            "note that replaces it. Name that project.",
+            code="other_project",
+        )
 
 
 def create_memories(actor: Actor, items: Sequence[Any]) -> list[Written]:

@@ -88,6 +88,7 @@ def test_arguments_are_understood_as_models_send_them(writer, tags):
         ("search_memory", {"query": "x", "limit": "many"}, "'limit' must be a whole number"),
         ("search_memory", {"query": "x" * 4_001}, "the limit is 4,000"),
         ("save_memory", {"name": "a", "body": "b", "secret": True}, "no argument 'secret'"),
+        ("save_memory", {"name": "a", "body": "b", "_private": True}, "Did you mean 'private'?"),
         ("forget", {}, "The tools are: "),
     ],
 )

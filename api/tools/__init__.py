@@ -1,0 +1,1 @@
+"""What the MCP tools do and answer. The routes of Hippocampus 0.4 answer with the same."""
