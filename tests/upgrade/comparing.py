@@ -44,3 +44,8 @@ def lost_values(old, new):
                 and not any(fnmatchcase(f"{table}.{field}", pattern) for pattern in REWRITTEN)
             ]
     return lines
+
+
+def assert_none(losses):
+    """pytest would show only the first."""
+    assert not losses, "\n".join([f"{len(losses)} lost since the release:", *losses[:100]])

@@ -2,7 +2,7 @@
 
 import shutil
 
-from tests.upgrade.comparing import broken_promises, lost_values
+from tests.upgrade.comparing import assert_none, broken_promises, lost_values
 from tests.upgrade.release import TODAY
 
 # The release's files did not hold these.
@@ -15,7 +15,7 @@ def test_the_release_filled_every_table(stored):
 
 
 def test_the_database_keeps_every_value(stored, store):
-    assert lost_values(stored, TODAY.run("rows", store)) == []
+    assert_none(lost_values(stored, TODAY.run("rows", store)))
 
 
 def test_work_goes_on_where_the_release_left_it(store):
@@ -33,13 +33,13 @@ def test_work_goes_on_where_the_release_left_it(store):
 
 
 def test_every_page_and_route_answers_with_its_fields(replies, store):
-    assert broken_promises(replies, TODAY.run("replies", store, replies)) == []
+    assert_none(broken_promises(replies, TODAY.run("replies", store, replies)))
 
 
 def test_a_backup_restores_every_value(stored, filled, tmp_path):
     TODAY.server(tmp_path).run("restore", filled.backup)
 
-    assert lost_values(stored, TODAY.run("rows", tmp_path)) == []
+    assert_none(lost_values(stored, TODAY.run("rows", tmp_path)))
 
 
 def as_mirrored(rows):
@@ -67,4 +67,4 @@ def test_the_mirror_alone_rebuilds_every_memory(stored, filled, tmp_path):
 
     TODAY.server(tmp_path).run("sync", "--full")
 
-    assert lost_values(as_mirrored(stored), as_mirrored(TODAY.run("rows", tmp_path))) == []
+    assert_none(lost_values(as_mirrored(stored), as_mirrored(TODAY.run("rows", tmp_path))))

@@ -1,8 +1,8 @@
 """A program written against the release finds all that it used."""
 
-from tests.upgrade.comparing import broken_promises
+from tests.upgrade.comparing import assert_none, broken_promises
 from tests.upgrade.release import TODAY
 
 
 def test_nothing_that_the_release_offered_is_gone(surface, tmp_path):
-    assert broken_promises(surface, TODAY.run("surface", tmp_path, surface)) == []
+    assert_none(broken_promises(surface, TODAY.run("surface", tmp_path, surface)))
