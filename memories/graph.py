@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from memories import access, links
 from memories.actor import Actor
-from memories.models import Link, Memory
+from memories.models import Link, Memory, OtherName
 from memories.search import stored_vectors
 
 Pair = tuple[int, int]
@@ -33,11 +33,14 @@ def written_links(actor: Actor, written: QuerySet[Link]) -> list[Pair]:
     holders: dict[str, list[int]] = defaultdict(list)
     for slug, pk in access.served(actor).filter(slugs).values_list("slug", "pk"):
         holders[slug].append(pk)
+    other_names = set(OtherName.objects.filter(slugs).values_list("slug", flat=True))
     pairs: list[tuple[int, int | None]] = []
     unsure = []
     for pk, source, slug, name_slug in written.values_list("pk", "source", "slug", "name_slug"):
         # Nearly every link can mean one memory only, and the full rule costs ten times as much.
-        if slug == name_slug and len(holders[slug]) == 1:
+        if other_names & {slug, name_slug}:
+            unsure.append(pk)
+        elif slug == name_slug and len(holders[slug]) == 1:
             pairs.append((source, holders[slug][0]))
         elif holders[slug] or holders[name_slug]:
             unsure.append(pk)

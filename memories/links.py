@@ -1,24 +1,28 @@
 """`[[name]]` and `[[project/name]]` links.
 
 A link is stored as written and resolved for each reader, so it can dangle until its target exists,
-and never shows a memory that the reader may not see.
+and never shows a memory that the reader may not see. Where no memory has its name, it finds one that had it,
+or whose imported file has it.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db import connection
+from django.db.models import QuerySet
 
-from memories import access, limits, names
+from memories import limits, names
 from memories.actor import Actor
-from memories.models import Link, Memory, ProjectAlias, Review
+from memories.models import Link, Memory, OtherName, Project, ProjectAlias, Review
+from memories.served import marks, served_to
 
 LINK = re.compile(r"\[\[([^\[\]\n|]{1,320})(?:\|([^\[\]\n]{0,320}))?\]\]")
 # In code, `[[ -f x ]]` is a shell test.
 _CODE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|`[^`\n]{1,500}`", re.MULTILINE | re.DOTALL)
-_SLUGS_PER_QUERY = 5_000
+_PER_QUERY = 5_000
+_NEAR_PROJECTS = 50
 
 
 class Edge(NamedTuple):
@@ -35,6 +39,7 @@ class _Candidate(NamedTuple):
     project_key: str
     review: str
     private: bool
+    has_it_now: bool  # Rather than as another name.
 
 
 def written_in(body: str) -> list[str]:
@@ -57,72 +62,150 @@ def rows_for(memory: Memory) -> list[Link]:
     ]
 
 
-class Resolver:
-    """Finds the targets of many links in a few queries."""
+def names_left_by(memory: Memory) -> list[OtherName]:
+    """Ask before saving a memory that exists: links to its stored name and project must follow it."""
+    slug, project_id, was_private, was_restricted = Memory.objects.values_list(
+        "slug", "project", "private", "project__restricted"
+    ).get(pk=memory.pk)
+    has_moved = project_id != memory.project_id
+    # Its new readers must not learn what it was called, or where it was.
+    was_hidden = (was_private and not memory.private) or (was_restricted and has_moved)
+    if was_hidden or not (has_moved or slug != names.slug(memory.name)):
+        return []
+    return [OtherName(memory=memory, project_id=project_id, slug=slug)]
 
-    def __init__(self, actor: Actor, texts: Iterable[str]) -> None:
+
+class Resolver:
+    """Finds the targets of many links in a few queries.
+
+    Given the projects that the links are written in as `near`, it reads no namesakes from other projects
+    until a link finds nothing in its own.
+    """
+
+    def __init__(self, actor: Actor, texts: Iterable[str], *, near: Collection[int] = ()) -> None:
         texts = set(texts)
-        slugs = list({names.slug(part) for text in texts for part in (text, _parts(text)[1])})
-        self._by_slug: dict[str, list[_Candidate]] = defaultdict(list)
-        for start in range(0, len(slugs), _SLUGS_PER_QUERY):
-            found = access.served(actor).filter(slug__in=slugs[start : start + _SLUGS_PER_QUERY])
-            for row in found.values_list(
-                "id", "name", "slug", "project", "project__key", "review", "private"
-            ):
-                self._by_slug[row[2]].append(_Candidate(*row))
-        qualified = any("/" in text for text in texts)
-        self._aliases = dict(ProjectAlias.objects.values_list("key", "project__key")) if qualified else {}
+        self._served, self._near = served_to(actor), set(near)
+        # A slug and a project, or None for any -> the memories there.
+        self._holders: dict[tuple[str, int | None], set[_Candidate]] = defaultdict(set)
+        self._best: dict[tuple[str, int | None, str], int | None] = {}
+        self._named = _project_ids({_parts(text)[0] for text in texts} - {""})
+        self._unread = {names.slug(part) for text in texts for part in (text, _parts(text)[1])}
+        if near and len(near) + len(self._named) <= _NEAR_PROJECTS:
+            self._near |= set(self._named.values())
+            self._read(self._unread, self._near)
+        else:
+            self._near = set()
 
     def target(self, text: str, from_project_id: int | None) -> int | None:
         project, name = _parts(text)
-        whole, by_name = (self._by_slug.get(names.slug(part), []) for part in (text, name))
-        if project:
-            key = self._aliases.get(names.fold(project), names.fold(project))
-            candidates = [found for found in by_name if found.project_key == key] or whole
-        else:
-            candidates = whole or by_name
-        best = max(
-            candidates,
-            key=lambda found: (
-                found.project_id == from_project_id,
-                found.name in (text, name),
-                found.private or found.review == Review.PROPOSED,
-                found.project_key == names.TEAM_PROJECT,
-                -found.id,
-            ),
-            default=None,
-        )
-        return best.id if best else None
+        whole, short = names.slug(text), names.slug(name)
+        places = [(whole, from_project_id), (whole, None)]
+        if not project:
+            places += [(short, from_project_id), (short, None)]
+        elif named := self._named.get(names.fold(project)):
+            places.insert(0, (short, named))
+        return next(filter(None, (self._best_in(slug, where, text) for slug, where in places)), None)
+
+    def _best_in(self, slug: str, project_id: int | None, text: str) -> int | None:
+        if slug in self._unread and project_id not in self._near:
+            missing = {slug} | {other for other in self._unread if not self._holders[other, None]}
+            self._read(missing)
+            self._unread -= missing
+        if (slug, project_id, text) not in self._best:
+            spellings, holders = (text, _parts(text)[1]), self._holders[slug, project_id]
+            best = max(
+                holders,
+                key=lambda found: (
+                    found.has_it_now,
+                    found.name in spellings,
+                    len(holders) > 1 and names.spelling(found.name) in map(names.spelling, spellings),
+                    bool(found.private) or found.review == Review.PROPOSED,
+                    found.project_key == names.TEAM_PROJECT,
+                    -found.id,
+                ),
+                default=None,
+            )
+            self._best[slug, project_id, text] = best.id if best else None
+        return self._best[slug, project_id, text]
+
+    def _read(self, slugs: Collection[str], project_ids: Collection[int] = ()) -> None:
+        slugs, project_ids = list(slugs), list(project_ids)
+        # `+ 0`, or SQLite would walk these projects' memories rather than look the slugs up.
+        within = f"AND {{0}}.project_id + 0 IN ({marks(project_ids)})" if project_ids else ""
+        for start in range(0, len(slugs), _PER_QUERY):
+            some = slugs[start : start + _PER_QUERY]
+            rows = self._served.rows(
+                f"""SELECT id, name, slug, project_id, (SELECT key FROM memories_project WHERE id = project_id),
+                review, private, 1 FROM served WHERE slug IN ({marks(some)}) {within.format("served")}
+                UNION ALL SELECT served.id, name, other.slug, other.project_id, '', review, private, 0
+                FROM memories_othername AS other CROSS JOIN served
+                WHERE served.id = other.memory_id AND other.slug IN ({marks(some)}) {within.format("other")}""",
+                [*some, *project_ids] * 2,
+            )
+            for found in map(_Candidate._make, rows):
+                self._holders[found.slug, found.project_id].add(found)
+                self._holders[found.slug, None].add(found)
 
 
-def _resolve(actor: Actor, links: QuerySet[Link]) -> list[Edge]:
-    rows = list(links.order_by("pk").values_list("source", "source__project", "text"))
-    resolver = Resolver(actor, (text for _, _, text in rows))
+def _project_ids(written: set[str]) -> dict[str, int]:
+    """By key. An alias wins over an emptied project of the same name."""
+    keys = [names.fold(project) for project in written]
+    found: dict[str, int] = {}
+    for start in range(0, len(keys), _PER_QUERY):
+        some = keys[start : start + _PER_QUERY]
+        found |= Project.objects.filter(key__in=some).order_by().values_list("key", "pk")
+        found |= ProjectAlias.objects.filter(key__in=some).values_list("key", "project")
+    return found
+
+
+def _resolve(actor: Actor, rows: list[tuple[int, int, str]]) -> list[Edge]:
+    """Each row is a link's source, the source's project, and the link's text."""
+    if not rows:
+        return []
+    resolver = Resolver(actor, (text for _, _, text in rows), near={project for _, project, _ in rows})
     return [Edge(source, text, resolver.target(text, project)) for source, project, text in rows]
 
 
 def edges_from(actor: Actor, memories: QuerySet[Memory] | Iterable[int]) -> list[Edge]:
     """The links written in memories that the caller already holds. A dangling one has no target."""
-    return _resolve(actor, Link.objects.filter(source__in=memories))
+    links = Link.objects.filter(source__in=memories).order_by("pk")
+    return _resolve(actor, list(links.values_list("source", "source__project", "text")))
+
+
+def places_of(memories: Collection[Memory]) -> set[tuple[str, int]]:
+    """Each slug by which a link can mean one of these memories, with the id of its project."""
+    ids = [memory.pk for memory in memories]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT slug, project_id FROM memories_othername WHERE memory_id IN ({marks(ids)})", ids
+        )
+        return {*map(tuple, cursor.fetchall()), *((memory.slug, memory.project_id) for memory in memories)}
 
 
 def edges_to(actor: Actor, memories: Iterable[Memory]) -> list[Edge]:
     """The links to these memories from those that the actor is served."""
-    slugs = {memory.pk: memory.slug for memory in memories}
-    links = Link.objects.filter(Q(slug__in=slugs.values()) | Q(name_slug__in=slugs.values()))
-    edges = [edge for edge in _resolve(actor, links) if edge.target_id in slugs]
-    if not edges:
-        return []
-    served = set(
-        access.served(actor).filter(pk__in=[e.source_id for e in edges]).values_list("pk", flat=True)
+    wanted = {memory.pk: memory for memory in memories}
+    places = places_of(wanted.values())
+    slugs, projects = list({slug for slug, _ in places}), list({project for _, project in places})
+    # Another project's `[[setup]]` means that project's own, if it has one. Hundreds of projects may.
+    rows = served_to(actor).rows(
+        f"""SELECT source.id, source.project_id, link.text
+        FROM memories_link AS link CROSS JOIN served AS source
+        WHERE source.id = link.source_id
+        AND (link.slug IN ({marks(slugs)}) OR link.name_slug IN ({marks(slugs)}))
+        AND (source.project_id IN ({marks(projects)}) OR link.text LIKE %s OR NOT EXISTS (
+            SELECT 1 FROM served AS own WHERE own.project_id = source.project_id
+            AND own.slug = CASE WHEN link.slug IN ({marks(slugs)}) THEN link.slug ELSE link.name_slug END))
+        ORDER BY link.id""",
+        [*slugs, *slugs, *projects, "%/%", *slugs],
     )
-    return [edge for edge in edges if edge.source_id in served and edge.source_id != edge.target_id]
+    return [edge for edge in _resolve(actor, rows) if edge.target_id in wanted.keys() - {edge.source_id}]
 
 
 def targets(actor: Actor, memory: Memory) -> dict[str, Memory | None]:
     """Each link in a memory's body, and where it leads."""
     texts = written_in(memory.body)
-    resolver = Resolver(actor, texts)
+    resolver = Resolver(actor, texts, near=[memory.project_id])
     ids = {text: resolver.target(text, memory.project_id) for text in texts}
     found = Memory.objects.select_related("project").in_bulk([pk for pk in ids.values() if pk])
     return {text: found.get(pk) for text, pk in ids.items()}

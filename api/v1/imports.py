@@ -12,11 +12,13 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from api.v1 import import_follows
 from api.v1 import import_shapes as shapes
 from api.v1.base import ApiView, PageQuerySerializer, validated
 from api.v1.schema import page_of
 from connectors.formats.documents import Document, Entry
-from connectors.importing import batches, uploads
+from connectors.importing import batches, following, uploads
+from connectors.importing.listing import Listing
 from connectors.importing.reading import DOCUMENT_ENTRIES
 from connectors.importing.storing import SOURCE, Importer
 from memories import access, actions
@@ -92,6 +94,17 @@ def _refuse_too_many(documents: object) -> None:
         raise Invalid(f"The documents hold more than the limit of {DOCUMENT_ENTRIES:,} entries.")
 
 
+class SurveyView(ApiView):
+    @extend_schema(request=shapes.ListingSerializer, responses={200: shapes.SurveySerializer})
+    def post(self, request: Request) -> Response:
+        """Which files of a folder are new, moved or missing since it was last imported."""
+        access.require(self.actor, WRITE)
+        asked = self.valid_body(shapes.ListingSerializer)
+        followed = asked.pop("followed")
+        importer = Importer(self.actor, "", followed=followed and following.get(self.actor, followed))
+        return Response(vars(importer.survey(Listing(**asked))))
+
+
 class DocumentsView(ApiView):
     @extend_schema(request=shapes.DocumentsSerializer, responses={200: shapes.StoredSerializer})
     def post(self, request: Request) -> Response:
@@ -104,7 +117,11 @@ class DocumentsView(ApiView):
             for document in asked["documents"]
         ]
         importer = Importer(
-            self.actor, asked["label"], dry_run=asked["dry_run"], batch=self._batch(asked["batch"])
+            self.actor,
+            asked["label"],
+            dry_run=asked["dry_run"],
+            batch=self._batch(asked["batch"]),
+            followed=asked["followed"] and following.get(self.actor, asked["followed"]),
         )
         results = [asdict(outcome) for outcome in importer.store(documents)]
         return Response({"batch": importer.batch and importer.batch.pk, "results": results})
@@ -154,6 +171,8 @@ class UndoBatchView(ApiView):
 urlpatterns = [
     path("imports/", ImportsView.as_view()),
     path("imports/documents/", DocumentsView.as_view()),
+    path("imports/survey/", SurveyView.as_view()),
+    *import_follows.urlpatterns,
     path("imports/<int:id>/", ImportView.as_view()),
     path("batches/", BatchesView.as_view()),
     path("batches/<int:id>/approve/", ApproveBatchView.as_view()),

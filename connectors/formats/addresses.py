@@ -54,3 +54,12 @@ def of_origin(origin: str) -> str:
     if packed := re.match(r"(.*?\.zip)/(.+)", origin, re.IGNORECASE):
         return join(of_archive(posixpath.basename(packed[1])), packed[2])
     return storable(origin) if "/" in origin else join(of_archive(origin), origin)
+
+
+def is_in_a_repository(address: str) -> bool:
+    return bool(address) and not re.match(rf"/|[A-Za-z]:/|{ARCHIVE}", address)
+
+
+def are_two_repositories(first: str, second: str) -> bool:
+    """Of two files that have one path within their imports: they are in different places at a remote."""
+    return is_in_a_repository(first) and is_in_a_repository(second) and first != second

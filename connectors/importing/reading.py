@@ -1,5 +1,6 @@
 """From files to the documents that the server stores."""
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -20,29 +21,42 @@ from connectors.formats import (
     tables,
 )
 from connectors.formats.conversations import ChatItem, Conversation
-from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, failure
-from connectors.formats.sources import READ_ERRORS, Source, Tree, cause
+from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, body_digest, failure
+from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, is_read
 from connectors.importing.layout import Layout, Planned, reading_order
+from connectors.importing.listing import Listing
 from connectors.importing.report import Outcome, Report
 from memories import limits, names
 
 DOCUMENT_ENTRIES = 5_000
+_STREAMED = ("chatgpt", "claude", "hippo", "json", "jsonl")
 _CHUNK_ENTRIES = 200
 _CHUNK_CHARS = 1_000_000
 
 
 class Reading:
-    """Iterate it once. `project` overrides every other; `home_project` takes what has none of its own."""
+    """Iterate it once. `project` overrides every other; `home_project` takes what has none of its own.
+
+    With `follows`, the project is no reason to store again what an earlier import put in another one.
+    """
 
     def __init__(
-        self, tree: Tree, *, format: str = "", project: str = "", home_project: str = notes.DEFAULT_PROJECT
+        self,
+        tree: Tree,
+        *,
+        format: str = "",
+        project: str = "",
+        home_project: str = notes.DEFAULT_PROJECT,
+        may_be_empty: bool = False,
+        follows: bool = False,
     ) -> None:
-        self._tree, self._project = tree, project
+        self._tree, self._project, self._follows = tree, project, follows
+        self.name = tree.name
         self._layout = Layout(tree, format, home_project)
         plan = [*tree.omissions, *self._layout.plan()]
         self._omissions = [step for step in plan if isinstance(step, Omission)]
         self._planned = sorted((step for step in plan if isinstance(step, Planned)), key=reading_order)
-        if not plan:
+        if not plan and not may_be_empty:
             raise Unreadable(f"{tree.name}: it holds no file in a format that can be imported")
         self.formats = sorted({step.format for step in self._planned})
         # What else a chat export holds is its account's details and its attachments.
@@ -51,6 +65,10 @@ class Reading:
             self._omissions += self._layout.unread(paths)
         self._file_names = {source.name for source in tree.sources.values()}
         self.total_bytes = sum(step.source.size for step in self._planned)
+        self._emptied: set[str] = set()
+        self._rewind()
+
+    def _rewind(self) -> None:
         self._done_bytes = 0
         self._current: Source | None = None
         self._read_paths: set[str] = set()
@@ -62,11 +80,45 @@ class Reading:
         position = self._current.position if self._current else 0
         return min(1.0, (self._done_bytes + position) / max(self.total_bytes, 1))
 
+    def listing(self) -> Listing:
+        """Reads the files that are known by their address, which chat exports and stores are not."""
+        root = addresses.storable(self._tree.address)
+        listed = Listing(root, {}, [], not self._project or self._follows, not self._tree.is_single_file)
+        projects = {self._project} if self._project else set()
+        for item in self._items([step for step in self._planned if step.format not in _STREAMED]):
+            if isinstance(item, Omission):
+                self._emptied.update([item.source] if item.emptied else [])
+            elif item.address.startswith(f"{root}/"):
+                digests = (body_digest(entry.fields["body"]) for entry in item.entries)
+                listed.files[item.address[len(root) + 1 :]] = min(digests)
+                projects.add(item.project)
+        listed.projects = sorted(projects)
+        self._rewind()
+        return listed
+
+    def is_gone(self, path: str, *, if_emptied: bool) -> bool:
+        """Of a file that gives no memory now. One that is there but was not read, or could not be, is not gone."""
+        if path in self._tree.sources:
+            return if_emptied and path in self._emptied
+        unread = (omission.source for omission in self._tree.omissions)
+        if len(path) + len(self._tree.address) + 1 >= addresses.CHARS or any(
+            path.startswith((f"{name}/", f"{name.removesuffix('.zip')}/")) or path == name for name in unread
+        ):
+            return False
+        if self._tree.root is None:
+            return all(map(is_read, path.split("/")[:-1]))
+        return not os.path.lexists(self._tree.root / path)
+
+    def emptied(self, path: str, address: str) -> Document:
+        """What is sent for a file that is gone."""
+        anywhere = not self._project or self._follows
+        return Document(path, "", "", [], self._project, address=address, in_any_project=anywhere, perhaps=[])
+
     def __iter__(self) -> Iterator[Item]:
         yield from self._omissions
         known: dict[str, dict[str, str]] = {}
         superseded: dict[str, Document] = {}
-        for item in self._items():
+        for item in self._items(self._planned):
             if isinstance(item, Document) and item.ref:
                 name = item.entries[0].fields.get("name", "")
                 known[item.ref] = {
@@ -94,8 +146,8 @@ class Reading:
         address = addresses.join(self._tree.address, document.successor_ref.removeprefix("path:"))
         return {"project": document.project, "name": "", "key": "", "address": address}
 
-    def _items(self) -> Iterator[Item]:
-        for step in self._planned:
+    def _items(self, steps: list[Planned]) -> Iterator[Item]:
+        for step in steps:
             self._current = step.source
             is_empty = step.source.path not in self._read_paths
             try:
@@ -141,8 +193,9 @@ class Reading:
 
     def _settled(self, document: Document, step: Planned) -> Iterator[Item]:
         """The document with its project, and without what this import has read before."""
-        # hippo-memory's own projects are a default too: release 1.0 did not read them.
-        document.in_any_project = not self._project and (not document.project or step.format == "hippo")
+        # Release 1.0 did not read hippo-memory's projects. A table's rows may be in several at once.
+        is_default = step.format == "hippo" or not (document.project or step.format == "csv")
+        document.in_any_project = is_default and (not self._project or self._follows)
         document.project = self._project or document.project or step.project
         document.address = document.path and addresses.join(self._tree.address, document.path)
         if step.source.guessed_encoding and document.entries:

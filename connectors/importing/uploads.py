@@ -5,24 +5,26 @@ import logging
 import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from connectors.formats import detection, notes
 from connectors.formats.documents import PastLimit, Unreadable
 from connectors.formats.sources import MIB, open_tree
-from connectors.importing.reading import Reading, in_chunks
-from connectors.importing.report import Report, printable
+from connectors.importing import running
+from connectors.importing.reading import Reading
+from connectors.importing.report import FAILED, Report, printable
 from connectors.importing.storing import SOURCE, Importer
 from connectors.models.imports import Upload
 from memories import access, actions, fields, limits, names
-from memories.actor import WRITE, Actor
+from memories.actor import READ, WRITE, Actor
 from memories.errors import Clash, Invalid, NotFound, TooLarge
 
 logger = logging.getLogger(__name__)
@@ -39,6 +41,7 @@ _OPEN = (Upload.State.QUEUED, Upload.State.RUNNING)
 def own(actor: Actor) -> QuerySet[Upload]:
     """A report names private memories, so it is its author's alone, and never reaches past a token's projects."""
     uploads = Upload.objects.filter(author=actor.user.pk)
+    uploads = uploads.filter(Q(batch=None) | Q(batch__in=access.batches(actor).values("pk")))
     return uploads if actor.projects is None else uploads.filter(reach=_reach(actor))
 
 
@@ -48,8 +51,27 @@ def under_way(actor: Actor) -> QuerySet[Upload]:
 
 def get(actor: Actor, upload_id: int) -> Upload:
     if upload := own(actor).filter(pk=upload_id).first():
+        upload.items = _still_visible(actor, upload.items)
         return upload
     raise NotFound("There is no such import.")
+
+
+def _still_visible(actor: Actor, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Without the memories that have since gone out of the author's sight, such as into a restricted project."""
+    ids = [item["id"] for item in items if item["id"]]
+    reading = replace(actor, scopes=actor.scopes | {READ})
+    seen = set(access.visible(reading).filter(pk__in=ids).values_list("pk", flat=True))
+    hidden = {name for name in {item["project"] for item in items} if _is_hidden(actor, name)}
+    return [
+        item
+        for item in items
+        if item["result"] == FAILED
+        or (item["project"] not in hidden and (item["id"] is None or item["id"] in seen))
+    ]
+
+
+def _is_hidden(actor: Actor, project: str) -> bool:
+    return bool(project and access.project_named(project) and not access.find_project(actor, project))
 
 
 def check_size(size: int) -> None:
@@ -164,16 +186,13 @@ def _import(upload: Upload) -> None:
     with ExitStack() as stack:
         reading = _reading(upload, stack)
         upload.state, upload.formats, upload.counts = Upload.State.RUNNING, reading.formats, report.counts
+
+        def note_progress() -> None:
+            upload.progress, upload.batch, upload.waiting = reading.fraction, importer.batch, report.waiting
+            upload.save()
+
         try:
-            for documents in in_chunks(reading, report):
-                for outcome in importer.store(documents):
-                    report.add(outcome)
-                upload.progress, upload.batch, upload.waiting = (
-                    reading.fraction,
-                    importer.batch,
-                    report.waiting,
-                )
-                upload.save()
+            running.run(reading, importer, report, note_progress)
         finally:
             upload.batch, upload.items = importer.batch, [asdict(outcome) for outcome in report.outcomes]
 

@@ -1,7 +1,7 @@
 """Reads files on this machine, and sends what they hold to the server. The files themselves never leave."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
@@ -11,8 +11,10 @@ import click
 
 from connectors.formats.documents import Document, Unreadable
 from connectors.formats.sources import open_tree
-from connectors.importing.reading import Reading, in_chunks
-from connectors.importing.report import FAILED, Outcome, Report, printable
+from connectors.importing import running
+from connectors.importing.listing import Listing, Survey
+from connectors.importing.reading import Reading
+from connectors.importing.report import FAILED, SKIPPED, Outcome, Report, printable
 from hippocampus.client import repository, tracked_files
 from hippocampus.client.config import Config
 from hippocampus.client.http import Client, ClientError
@@ -30,6 +32,7 @@ def import_path(
     dry_run: bool = False,
     report: Report | None = None,
     on_progress: Callable[[float], None] = lambda fraction: None,
+    encoding: str = "",
 ) -> Report:
     """Returns once everything is stored. Pass a `report` to keep what was done should the server fail midway."""
     path = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that tells its format)
@@ -38,15 +41,25 @@ def import_path(
     with ExitStack() as stack:
         try:
             tree = open_tree(path, stack)
+            for source in tree.sources.values():
+                source.encoding = encoding
             tracked_files.describe(tree, repository.locate(folder))
             reading = Reading(tree, format=format, project=project, home_project=_home_project(path, folder))
         except Unreadable as error:
             raise click.ClickException(printable(f"{error}.")) from None
-        for documents in in_chunks(reading, report):
-            if documents:
-                _send(client, documents, report, {"label": printable(tree.name, 200), "dry_run": dry_run})
-            on_progress(reading.fraction)
+        send(client, reading, report, {"label": tree.name, "dry_run": dry_run}, on_progress)
     return report
+
+
+def send(
+    client: Client,
+    reading: Reading,
+    report: Report,
+    options: dict[str, Any],
+    on_progress: Callable[[float], None],
+) -> None:
+    server = _Server(client, report, {**options, "label": printable(options["label"], 200)})
+    running.run(reading, server, report, lambda: on_progress(reading.fraction))
 
 
 def _home_project(path: Path, folder: Path) -> str:
@@ -57,24 +70,38 @@ def _home_project(path: Path, folder: Path) -> str:
     return folder.name if path.is_dir() and folder != Path.home() and folder.name[:1].isalnum() else "general"
 
 
-def _send(client: Client, documents: list[Document], report: Report, options: dict[str, Any]) -> None:
-    try:
-        answer = client.post(
-            "imports/documents/",
-            {**options, "batch": report.batch, "documents": list(map(_masked, documents))},
-        )
-    except ClientError as error:
-        if error.status not in (400, 413):
-            raise
-        if len(documents) == 1:
-            report.add(Outcome(printable(documents[0].source), FAILED, error.message))
-            return
-        for half in (documents[: len(documents) // 2], documents[len(documents) // 2 :]):
-            _send(client, half, report, options)
-        return
-    report.batch = answer["batch"]
-    for result in answer["results"]:
-        report.add(Outcome(**{field.name: result[field.name] for field in fields(Outcome)}))
+class _Server:
+    def __init__(self, client: Client, report: Report, options: dict[str, Any]) -> None:
+        self._client, self._report, self._options = client, report, options
+
+    def survey(self, listing: Listing) -> Survey:
+        try:
+            answer = self._client.post(
+                "imports/survey/", {**vars(listing), "followed": self._options.get("followed")}
+            )
+        except ClientError as error:
+            if error.status not in (404, 413):  # A server of release 1.0, or too many long paths.
+                raise
+            self._report.add(
+                Outcome(printable(listing.root), SKIPPED, "renames and deletions were not followed")
+            )
+            return Survey()
+        return Survey(**{field.name: answer[field.name] for field in fields(Survey)})
+
+    def store(self, documents: Sequence[Document]) -> list[Outcome]:
+        body = {**self._options, "batch": self._report.batch, "documents": list(map(_masked, documents))}
+        try:
+            answer = self._client.post("imports/documents/", body)
+        except ClientError as error:
+            if error.status not in (400, 413):
+                raise
+            if len(documents) == 1:
+                return [Outcome(printable(documents[0].source), FAILED, error.message)]
+            middle = len(documents) // 2
+            return self.store(documents[:middle]) + self.store(documents[middle:])
+        self._report.batch = answer["batch"]
+        names = [field.name for field in fields(Outcome)]
+        return [Outcome(**{name: result[name] for name in names}) for result in answer["results"]]
 
 
 def _masked(document: Document) -> dict[str, Any]:
@@ -96,4 +123,9 @@ def _masked(document: Document) -> dict[str, Any]:
         if kinds:
             sent["warnings"].append(f"masked: {', '.join(sorted(kinds))}")
         entries.append(sent)
-    return {**mask({**vars(document), "entries": []}, set()), "entries": entries}
+    # Masking could make two addresses one.
+    places = {name: getattr(document, name) for name in ("address", "formerly", "perhaps")}
+    sent = mask({**vars(document), "entries": [], "perhaps": None}, set())
+    if document.successor:
+        sent["successor"]["address"] = document.successor.get("address", "")
+    return {**sent, **places, "entries": entries}

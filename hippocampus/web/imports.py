@@ -99,7 +99,7 @@ def import_page(request: PageRequest) -> HttpResponse:
         return render(request, "imports/answer.html", shown | _recent(request))
     if upload:
         return redirect("import-report", upload.pk)
-    projects = access.projects(request.actor).order_by("name").values_list("name", flat=True)
+    projects = access.listed_projects(request.actor).order_by("name").values_list("name", flat=True)
     context = {"form": form, "projects": projects, **_recent(request)}
     return render(request, "imports/page.html", context, status=400 if form.is_bound else 200)
 

@@ -2,6 +2,7 @@ from memories.models import continuity, deliveries, index, upkeep
 from memories.models.conflicts import Conflict
 from memories.models.history import Batch, Event, Proposal, Revision
 from memories.models.memory import DeliveryMode, Layer, Link, Memory, Review, Status, Tag, Trust, Type
+from memories.models.other_names import OtherName
 from memories.models.projects import Membership, Project, ProjectAlias, Role, Verbosity
 from memories.models.retellings import Retelling
 from memories.models.users import User
@@ -15,6 +16,7 @@ __all__ = [
     "Link",
     "Membership",
     "Memory",
+    "OtherName",
     "Project",
     "ProjectAlias",
     "Proposal",

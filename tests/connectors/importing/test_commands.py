@@ -3,27 +3,10 @@ import shutil
 import subprocess
 
 import pytest
-from click.testing import CliRunner
 
-from hippocampus.cli import cli
 from memories import actions, snapshots
 from memories.models import Memory
 from tests.connectors.importing.samples import GUIDE, RULE, note, write
-
-
-@pytest.fixture
-def command(live_server, transactional_db, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def command(person, *arguments):
-        env = {
-            "HOME": str(tmp_path),
-            "HIPPOCAMPUS_URL": live_server.url,
-            "HIPPOCAMPUS_TOKEN": person.api.secret,
-        }
-        return CliRunner().invoke(cli, arguments, env=env, catch_exceptions=False)
-
-    return command
 
 
 def test_import_names_a_bad_file_stores_the_rest_and_can_be_undone(command, writer, tmp_path):

@@ -1,0 +1,439 @@
+"""Turns one entry of an import into a write, through the same actions as every other."""
+
+from typing import Any
+
+from connectors.formats.documents import Document
+from connectors.importing import imprints, ledger
+from connectors.importing.ledger import Ledger
+from connectors.importing.pairing import DOCUMENT_CHARS, Pair
+from connectors.importing.reading import distinct_name
+from connectors.importing.report import CHANGED, DUPLICATE, NEW, SKIPPED, Outcome
+from connectors.models.imports import FollowedSource, ImportedEntry
+from memories import access, actions, drafts, fields, limits, lookup, snapshots
+from memories.actions import Result, Written, imported
+from memories.actor import Actor
+from memories.errors import Invalid
+from memories.models import Memory, Project, Proposal, Review, Trust
+from memories.models.memory import SHARED
+
+SOURCE = "import"
+
+# A bad value in any other field is dropped with a warning, rather than costing the whole memory.
+_ESSENTIAL = {"name", "body", "private"}
+# Release 1.0 misread these. What it did not read at all, such as a document's point, waits for the file's next change.
+_WORTH_CORRECTING = {"body", "status", "triggers"}
+# A followed source feeds text. It pins and verifies nothing unseen.
+_NOT_FED = ("review", "trust", "pinned", "branch", "session")
+_KEPT_IMPRINTS = 5
+_RESULTS = {
+    Result.CREATED: (NEW, ""),
+    Result.REVISED: (CHANGED, "the source differs from the stored text"),
+    Result.PROPOSED: (CHANGED, "the source differs from the approved text"),
+    Result.UNCHANGED: (DUPLICATE, "the same text is already stored"),
+    Result.REJECTED_BEFORE: (SKIPPED, "a reviewer rejected this text before"),
+}
+
+
+class Scribe:
+    """`fed` is a followed source that the actor is trusted to feed. Its changes need no review."""
+
+    def __init__(self, actor: Actor, *, fed: FollowedSource | None = None, dry_run: bool = False) -> None:
+        self.actor, self._fed, self._dry_run = actor, fed, dry_run
+        # A service account reviews nothing: the server writes for it, on a reviewer's standing word.
+        self._server = Actor.job(SOURCE).via(SOURCE, actor.user.username) if fed else None
+        authors = filter(None, [actor, self._server])
+        self._drafted = {
+            pk for author in authors for pk in drafts.open_edits(author).values_list("memory", flat=True)
+        }
+
+    def _is_fed(self, project_id: int) -> bool:
+        return bool(self._fed and self._fed.project_id == project_id)
+
+    def writer(self, project: Project) -> Actor:
+        if self._server and self._is_fed(project.pk) and not access.can_review(self.actor, project):
+            return self._server.within(self.actor.batch) if self.actor.batch else self._server
+        return self.actor
+
+    def write(self, document: Document, pair: Pair, book: Ledger, outcome: Outcome) -> Memory | None:
+        """Bring the entry's memory in step with it, and say in `outcome` what that took."""
+        project = access.project_named(document.project) if pair.row is None else None
+        if pair.row is None and pair.fragments and self._stays_in_fragments(document, pair, book, outcome):
+            return None
+        if pair.row is None and document.address:
+            pair.row = self._as_twin(pair, book.twins(pair, project))
+        row = pair.row
+        if row is None:
+            return self._create(document, pair, outcome)
+        memory = row.memory
+        outcome.project, outcome.name, outcome.id = memory.project.name, memory.name, memory.pk
+        is_same = self._is_unchanged(row, pair)
+        if memory.archived or (is_same and not memory.is_live):
+            outcome.result = SKIPPED
+            outcome.reason = f"imported before, and then {'archived' if memory.archived else 'rejected'}"
+        elif is_same:
+            outcome.result, outcome.reason = DUPLICATE, "unchanged since the last import"
+            self._follow_move(document, pair, row, outcome)
+        elif book.is_shared(row) or (self._fed and memory.source != SOURCE) or _turns_private(pair, memory):
+            self._let_go(row)
+            return self._create(document, pair, outcome)
+        else:
+            return self._revise(document, pair, row, outcome)
+        if _turns_private(pair, memory):
+            outcome.warnings.append(
+                "its file says that it is private, but the team has it; a reviewer can hide it"
+            )
+        self._enter(row, document, pair)
+        return memory
+
+    # Reading the ledger
+
+    def _draft(self, memory: Memory) -> Proposal | None:
+        """The importer's own waiting edit, which a further change builds on."""
+        if memory.pk not in self._drafted:
+            return None
+        writer = self.writer(memory.project)
+        draft = drafts.open_edits(writer).filter(memory=memory).first()
+        is_followed = draft and (
+            "origin_key" in draft.changes or not access.skips_review(writer, memory.project)
+        )
+        return draft if is_followed else None
+
+    def _standing(self, row: ImportedEntry) -> tuple[dict[str, Any], imprints.Imprint]:
+        """The memory as the importer has it, and the imprint of the source that this stands on."""
+        draft = self._draft(row.memory)
+        here = snapshots.snapshot(row.memory) | (draft.changes if draft else {})
+        key = here["origin_key"]
+        return here, row.imprints.get(key) or imprints.of(
+            (key and ledger.as_imported(row.memory, key)) or here
+        )
+
+    def _is_unchanged(self, row: ImportedEntry, pair: Pair) -> bool:
+        here, base = self._standing(row)
+        if base.get("key", here["origin_key"]) == pair.key and not self._awaits_approval(row.memory):
+            return True
+        values = _comparable(pair, _allowed(dict(pair.entry.fields), True, []))
+        if "key" in base:
+            return not imprints.differing(
+                base, values | imprints.dropped(base, values)
+            ) and not self._awaits_approval(row.memory)
+        worth = imprints.differing(base, values) - {"name"}
+        if self._fed is None and row.address:
+            worth &= _WORTH_CORRECTING
+        return not worth and (row.slot == pair.slot or not pair.is_named or "(" in here["name"])
+
+    def _awaits_approval(self, memory: Memory) -> bool:
+        """It was fed before the source was approved."""
+        return self._is_fed(memory.project_id) and memory.review == Review.PROPOSED
+
+    def _as_twin(self, pair: Pair, twins: list[ImportedEntry]) -> ImportedEntry | None:
+        """A second row for the memory that another file gave with just this content."""
+        for twin in sorted(twins, key=lambda twin: not twin.memory.is_live):
+            is_private = bool(_allowed(dict(pair.entry.fields), True, []).get("private"))
+            if is_private == twin.memory.private and self._is_unchanged(twin, pair):
+                return ImportedEntry(
+                    memory=twin.memory, project_id=twin.project_id, imprints=dict(twin.imprints)
+                )
+        return None
+
+    def _stays_in_fragments(self, document: Document, pair: Pair, book: Ledger, outcome: Outcome) -> bool:
+        """People may have edited, pinned or rejected the fragments, so they stand until their text changes."""
+        first = pair.fragments[0]
+        is_covered = {row.digest for row in pair.fragments} <= set(pair.entry.parts)
+        if self._fed or not is_covered or not book.knows(pair.entry.parts, first.project_id):
+            return False
+        for row in pair.fragments:
+            self._save(row, address=document.address)
+        outcome.project, outcome.name, outcome.id = (
+            first.memory.project.name,
+            first.memory.name,
+            first.memory_id,
+        )
+        outcome.result, outcome.reason = DUPLICATE, "unchanged since an import that stored it in parts"
+        pair.fragments = []
+        return True
+
+    # Keeping the ledger
+
+    def _save(self, row: ImportedEntry, **values: Any) -> None:
+        if row.followed_id and not self._fed and row.followed and row.followed.is_approved:
+            return  # It decides what the source's next change does unseen, so only its feeders move it.
+        if row.pk is None or any(getattr(row, name) != value for name, value in values.items()):
+            for name, value in values.items():
+                setattr(row, name, value)
+            if not self._dry_run:
+                row.save()
+
+    def _enter(self, row: ImportedEntry, document: Document, pair: Pair, **values: Any) -> None:
+        writer, memory = self.writer(row.memory.project) if row.is_gone else self.actor, row.memory
+        if row.is_gone:
+            asked = memory.proposals.filter(author=writer.user, source=SOURCE, kind=Proposal.Kind.ARCHIVE)
+            for proposal in asked.filter(state=Proposal.State.OPEN):
+                actions.withdraw_proposal(writer, proposal.pk)
+        if self._is_fed(memory.project_id):
+            values["followed_id"] = self._fed and self._fed.pk
+        own_names = [name for name in pair.entry.other_names if name != memory.name]
+        if own_names and access.can_write(self.actor, memory.project):
+            imported.add_other_names(self.actor, memory, own_names)
+        place = {"address": document.address, "document": pair.key[:DOCUMENT_CHARS]}
+        self._save(row, **place, slot=pair.slot, digest=pair.digest, is_gone=False, **values)
+
+    def _let_go(self, row: ImportedEntry) -> None:
+        """The memory is no longer this file's. The row stays, or `adopt` would enter it again."""
+        self._save(row, address="", document="", digest="")
+
+    # Writing
+
+    def _values(self, document: Document, pair: Pair, project: Project, outcome: Outcome) -> dict[str, Any]:
+        given = {"origin": document.origin, **pair.entry.fields, "origin_key": pair.key}
+        if self._fed:
+            given = {name: value for name, value in given.items() if name not in _NOT_FED}
+        return _allowed(given, access.can_review(self.actor, project), outcome.warnings)
+
+    def _create(self, document: Document, pair: Pair, outcome: Outcome) -> Memory:
+        project = actions.ensure_project(self.actor, document.project)
+        values, outcome.project = self._values(document, pair, project, outcome), project.name
+        pair.row = None
+        holder = self._called(project, values["name"], bool(values.get("private"))) if pair.is_named else None
+        if holder and self._is_its_memory(holder, document, values):
+            row = ImportedEntry(memory=holder, project=project, slot=pair.slot)
+            # Nothing says what the source held before, so all that differs counts as the source's edit.
+            here, _ = self._standing(row)
+            return self._revise(
+                document, pair, row, outcome, base=imprints.of(here | {"name": pair.entry.slot})
+            )
+        imprint = _imprint(pair, values)
+        if pair.is_named:
+            values["name"] = self._free_name(project, document, pair, values, outcome)
+        writer, reason = self.actor if values.get("private") else self.writer(project), _reason(outcome)
+        written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
+        if not pair.is_named and any(
+            one not in written.memory.triggers for one in values.get("triggers", ())
+        ):
+            # The same rule, for other files. It takes a name of its own to stand beside the first.
+            values["name"] = f"{written.memory.name[:100]}-{pair.key[-6:]}"
+            written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
+        row = ImportedEntry(memory=written.memory, project=project)
+        self._enter(row, document, pair, imprints={written.memory.origin_key: imprint})
+        return self._tell(written, outcome)
+
+    def _called(self, project: Project, name: str, private: bool) -> Memory | None:
+        """The memory of this name. Where a private one shares it with the team's, the one of the kind asked for."""
+        found = lookup.in_project(self.actor, project, name, or_slug=True)
+        if found and found.private and not private:
+            return access.name_holders(self.actor, project).filter(SHARED, name=found.name).first() or found
+        return found
+
+    def _is_its_memory(self, holder: Memory, document: Document, values: dict[str, Any]) -> bool:
+        """Whether the memory that has an entry's name is that entry's, or only its namesake."""
+        is_same_text = holder.body.strip() == values["body"].strip()
+        if holder.is_shared and values.get("private"):
+            return is_same_text and not holder.imported_entries.exists()
+        if ledger.is_known_by_name(document):
+            return True
+        if holder.imported_entries.exists():
+            return False
+        # Hippocampus 0.4's hook sent this person's same folder.
+        synced = holder.revisions.filter(version=1, actor=self.actor.user, reason__startswith="Imported from")
+        return is_same_text or synced.exists()
+
+    def _free_name(
+        self, project: Project, document: Document, pair: Pair, values: dict[str, Any], outcome: Outcome
+    ) -> str:
+        name = _comparable(pair, values)["name"]
+        steps = (document.address or document.origin).rpartition(".")[0].replace(":", "/").split("/")
+        places = (document.source.rpartition(".")[0], "/".join(steps[-2:]), pair.key[-8:], pair.digest)
+        longer = [distinct_name(name, place) for place in places if place and place != name]
+        for candidate in dict.fromkeys([values["name"], *longer]):
+            holder = lookup.in_project(self.actor, project, candidate)
+            is_own = holder and pair.row and holder.pk == pair.row.memory_id
+            if not holder or is_own or (values.get("private") and holder.is_shared):
+                if candidate != values["name"]:
+                    outcome.warnings.append("another memory has its name, so this one was renamed")
+                return str(candidate)
+        return str(values["name"])
+
+    def _revise(
+        self,
+        document: Document,
+        pair: Pair,
+        row: ImportedEntry,
+        outcome: Outcome,
+        base: imprints.Imprint | None = None,
+    ) -> Memory:
+        memory, pair.row = row.memory, row
+        access.require_writer(self.actor, memory.project)
+        values = self._values(document, pair, memory.project, outcome)
+        here, known = self._standing(row)
+        base, source = base or known, _comparable(pair, values)
+        if "key" in base:
+            source |= imprints.dropped(base, source)
+        elif not source.get("description") and source["body"] == here["body"]:
+            source.pop("description", None)
+        joined = imprints.join(base, here, source)
+        if joined.overlaps and not memory.is_shared:
+            self._let_go(row)
+            outcome.warnings.append(f"it was also edited here, so '{memory.name}' is kept beside it")
+            return self._create(document, pair, outcome)
+        changes = joined.changes
+        if "name" in changes:
+            changes["name"] = self._free_name(memory.project, document, pair, values, outcome)
+        if values.get("private") and not memory.private and not memory.is_shared:
+            changes["private"] = True
+        key, written = here["origin_key"], Written(memory, Result.UNCHANGED)
+        if snapshots.differences(here, changes):
+            key = pair.key
+            changes |= {name: values[name] for name in imprints.INCIDENTAL if name in values}
+            written = self._edit(memory, here, changes, joined.overlaps, outcome)
+        if self._awaits_approval(memory):
+            written = self._approve(written, source)
+        row.memory = written.memory
+        kept = dict(list(row.imprints.items())[-_KEPT_IMPRINTS:])
+        if memory.origin_key in row.imprints:
+            kept[memory.origin_key] = row.imprints[memory.origin_key]
+        self._enter(row, document, pair, imprints=kept | {key: _imprint(pair, values)})
+        self._tell(written, outcome)
+        if outcome.result == CHANGED and joined.overlaps:
+            outcome.reason = f"its {' and '.join(joined.overlaps)} also changed here, so a reviewer decides"
+        elif outcome.result == CHANGED and joined.keeps_edits:
+            outcome.reason = "the source's edit is joined with the one made here"
+        elif outcome.result == CHANGED and joined.changes.keys() - imprints.INCIDENTAL == {"name"}:
+            outcome.reason = f"renamed from '{here['name']}'"
+        return written.memory
+
+    def _edit(
+        self,
+        memory: Memory,
+        here: dict[str, Any],
+        changes: dict[str, Any],
+        overlaps: list[str],
+        outcome: Outcome,
+    ) -> Written:
+        writer, draft, reason = self.writer(memory.project), self._draft(memory), _reason(outcome)
+        approved = snapshots.snapshot(memory)
+        if draft and not snapshots.differences(approved, here | changes).keys() - {*imprints.INCIDENTAL}:
+            changes |= {
+                name: approved[name] for name in imprints.INCIDENTAL
+            }  # The source took its edit back.
+        if overlaps:
+            reason += f". Its {' and '.join(overlaps)} also changed here, and approving takes the source's."
+        if overlaps or draft:
+            self._drafted.add(memory.pk)
+            return imported.propose_edit(writer, memory.pk, changes, reason=reason)
+        if writer is not self.actor:
+            for earlier in drafts.open_edits(self.actor).filter(memory=memory, source=SOURCE):
+                actions.withdraw_proposal(self.actor, earlier.pk)
+        written = actions.update_memory(writer, memory.pk, changes, reason=reason)
+        if written.proposal:
+            self._drafted.add(memory.pk)
+        return written
+
+    def _approve(self, written: Written, source: dict[str, Any]) -> Written:
+        """Only if it is just what the source says: an edit made here was reviewed by nobody."""
+        memory = written.memory
+        if snapshots.differences(snapshots.snapshot(memory), source).keys() - {"name", *imprints.INCIDENTAL}:
+            return written
+        return written if memory.pinned else actions.approve_memory(self.writer(memory.project), memory.pk)
+
+    def _follow_move(self, document: Document, pair: Pair, row: ImportedEntry, outcome: Outcome) -> None:
+        """A link to a repository's file breaks when the file moves. Mending it is worth no reviewer's time."""
+        memory, origin = row.memory, pair.entry.fields.get("origin", document.origin)
+        if (
+            row.pk
+            and row.address != document.address
+            and str(origin).startswith("https://")
+            and origin != memory.origin
+        ):
+            writer = self.writer(memory.project)
+            if access.owns(writer, memory) or access.skips_review(writer, memory.project):
+                self._tell(
+                    actions.update_memory(writer, memory.pk, {"origin": origin}, reason=_reason(outcome)),
+                    outcome,
+                )
+                outcome.reason = "its file was moved"
+
+    def _tell(self, written: Written, outcome: Outcome) -> Memory:
+        outcome.result, outcome.reason = _RESULTS[written.result]
+        outcome.name = written.memory.name
+        outcome.id = None if self._dry_run and outcome.result == NEW else written.memory.pk
+        is_proposed = written.result == Result.PROPOSED or written.memory.review == Review.PROPOSED
+        outcome.waits_for_review = is_proposed and outcome.result in (NEW, CHANGED)
+        return written.memory
+
+    def retire(
+        self, row: ImportedEntry, book: Ledger, outcome: Outcome, *, is_replaced: bool = False
+    ) -> bool:
+        """For a memory whose text has left its file, or is now part of a larger one. False if nothing is to say."""
+        memory, why = row.memory, "now part of a larger memory" if is_replaced else "no longer in the source"
+        if not memory.is_live or book.is_shared(row):
+            self._let_go(row)
+            return False
+        writer, reason = self.writer(memory.project), f"{outcome.source}: {why}"
+        here, base = self._standing(row)
+        is_untouched = not memory.pinned and "body" not in imprints.differing(base, {"body": here["body"]})
+        is_fed = self._is_fed(memory.project_id) and (
+            row.followed_id or access.can_review(self.actor, memory.project)
+        )
+        may_archive = access.owns(writer, memory) or access.skips_review(writer, memory.project)
+        if is_untouched and may_archive and (is_fed or is_replaced):
+            actions.archive_memory(writer, memory.pk, reason=reason)
+            outcome.result, outcome.reason = CHANGED, f"{why}, so it was archived"
+        elif not memory.is_shared or not access.can_write(self.actor, memory.project):
+            outcome.reason = f"{why}; the memory is kept"
+            return True
+        else:
+            asked = memory.proposals.filter(kind=Proposal.Kind.ARCHIVE, source=SOURCE).order_by("-pk").first()
+            if row.is_gone and asked and asked.state == Proposal.State.REJECTED:
+                outcome.reason = f"{why}; a reviewer chose to keep the memory"
+                return True
+            outcome.reason = f"{why}; a reviewer is asked whether to archive it"
+            if not (asked and asked.state == Proposal.State.OPEN):
+                result = imported.propose_archiving(writer, memory.pk, reason=reason).result
+                outcome.waits_for_review = result == Result.PROPOSED
+        self._save(row, is_gone=True)
+        return True
+
+
+def _reason(outcome: Outcome) -> str:
+    return f"Imported from {outcome.source}"
+
+
+def _turns_private(pair: Pair, memory: Memory) -> bool:
+    """Private words never revise what the team sees."""
+    return memory.is_shared and str(pair.entry.fields.get("private")).lower() in ("true", "yes", "1")
+
+
+def _comparable(pair: Pair, values: dict[str, Any]) -> dict[str, Any]:
+    """The values with the name that the file gives, whichever of its namesakes was read first."""
+    name, slot = values.get("name", ""), pair.entry.slot
+    return (
+        {**values, "name": slot}
+        if slot and name.startswith(f"{slot[: limits.NAME_CHARS - 83]} (")
+        else dict(values)
+    )
+
+
+def _imprint(pair: Pair, values: dict[str, Any]) -> imprints.Imprint:
+    return {**imprints.of(_comparable(pair, values)), "key": pair.key}
+
+
+def _allowed(given: dict[str, Any], is_reviewer: bool, warnings: list[str]) -> dict[str, Any]:
+    """The fields that are well formed and that this importer may set. Each other one adds a warning."""
+    given.pop("project", None)
+    try:
+        cleaned = fields.clean(given, required=("body",))
+    except Invalid as invalid:
+        problems = invalid.details["fields"]
+        if _ESSENTIAL & problems.keys():
+            raise
+        warnings += [f"left out '{name}', which {why}" for name, why in problems.items()]
+        cleaned = fields.clean({name: value for name, value in given.items() if name not in problems})
+    values = {name: value for name, value in cleaned.values.items() if value is not None}
+    if cleaned.masked:
+        warnings.append(f"masked: {', '.join(sorted(cleaned.masked))}")
+    if not is_reviewer:
+        if values.pop("review", Review.PROPOSED) != Review.PROPOSED and not values.get("private"):
+            warnings.append("dropped 'review', which only a reviewer can set")
+        if values.get("trust") == Trust.VERIFIED:
+            del values["trust"]
+            warnings.append("dropped 'trust: verified', which only a reviewer can set")
+    return values
