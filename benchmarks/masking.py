@@ -119,7 +119,7 @@ def changed_lines(folder: Path) -> tuple[int, dict[str, str]]:
         if record
         for text in _texts(json.loads(record))
     }
-    changed = {}
+    changed: dict[str, str] = {}
     for text in sorted(texts):
         if (masked := mask(text)) != text:
             kept = set(masked.split("\n"))

@@ -73,7 +73,7 @@ class ProjectView(ApiView):
     def get(self, request: Request, name: str) -> Response:
         """Read a project by its name or an alias."""
         access.require(self.actor, READ)
-        return Response(_present([access.get_project(self.actor, name)])[0])
+        return Response(_present([access.get_listed_project(self.actor, name)])[0])
 
     @extend_schema(request=ProjectSettingsSerializer, responses=ProjectSerializer)
     def patch(self, request: Request, name: str) -> Response:

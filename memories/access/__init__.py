@@ -19,6 +19,7 @@ from memories.access.findings import (
 from memories.access.notes import (
     awaiting_review,
     current,
+    get_listed_project,
     get_memory,
     listed_projects,
     may_decide,
@@ -89,6 +90,7 @@ __all__ = [
     "get_conflict",
     "get_doubt",
     "get_handoff",
+    "get_listed_project",
     "get_memory",
     "get_project",
     "get_revision",

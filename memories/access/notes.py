@@ -6,8 +6,10 @@ from django.db.models.lookups import In
 
 from memories.access.roles import (
     can_write,
+    get_project,
     is_admin,
     member_of,
+    no_such_project,
     projects,
     projects_with_reviewer_role,
     require,
@@ -92,9 +94,18 @@ def listed_projects(actor: Actor) -> QuerySet[Project]:
         return projects(actor)
     here = {"project": OuterRef("pk")}
     shown = Exists(reachable(actor, reviewed_projects(actor)).filter(**here)) | member_of(actor)
+    shown |= Exists(Event.objects.filter(**here))
     if is_admin(actor):
-        shown |= Exists(Event.objects.filter(**here)) | ~Exists(Memory.objects.filter(**here))
+        shown |= ~Exists(Memory.objects.filter(**here))
     return projects(actor).filter(shown)
+
+
+def get_listed_project(actor: Actor, name: str) -> Project:
+    """For reading by name. An empty project gives nothing away."""
+    project = get_project(actor, name)
+    if listed_projects(actor).filter(pk=project.pk).exists() or not project.memories.exists():
+        return project
+    raise no_such_project(name)
 
 
 def get_memory(actor: Actor, memory_id: int) -> Memory:

@@ -103,7 +103,11 @@ def find_project(actor: Actor, name: str) -> Project | None:
 def get_project(actor: Actor, name: str) -> Project:
     if project := find_project(actor, name):
         return project
-    raise NotFound(f"There is no project named '{name}'.")
+    raise no_such_project(name)
+
+
+def no_such_project(name: str) -> NotFound:
+    return NotFound(f"There is no project named '{name}'.")
 
 
 def role(actor: Actor, project: Project) -> Role | None:

@@ -1,13 +1,13 @@
 """Removing a leaked secret, or a person's data, from everywhere that the store keeps text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, cast
 
 from django.apps import apps
 from django.db import models, transaction
 
-from memories import access, names, snapshots
+from memories import access, leaks, names, snapshots
 from memories.actions import store
 from memories.actions.audit import log_event
 from memories.actions.erase import erase_memories, wipe_leftovers
@@ -17,6 +17,8 @@ from memories.errors import Invalid
 from memories.mirror import files, paths, writer
 from memories.models import Event, Memory, Project, Proposal, Revision, User
 from memories.models.memory import SHARED
+from memories.redaction import mask
+from memories.redaction.values import is_random
 from memories.search import index
 
 PURGED = "[purged]"
@@ -38,21 +40,26 @@ _LEFT_ALONE = (
 Scrub = Callable[[Any], Any]
 
 
-def _scrubber(secret: str) -> Scrub:
-    exact = re.compile(re.escape(secret), re.IGNORECASE)
+def _scrubber(secrets: Sequence[str], in_place: Collection[str] = ()) -> Scrub:
+    """It removes `secrets` wherever they stand, and those `in_place` only where the masking finds them."""
+    exact = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))), re.IGNORECASE)
     # A memory that came without a name is named after its opening words, slugged and perhaps cut short.
-    slugged = names.slug(secret)[:12]
+    slugs = [slug for secret in secrets if len(slug := names.slug(secret)[:12]) >= SHORTEST_SECRET]
 
     def scrub(value: Any) -> Any:
         if isinstance(value, list):
             return [scrub(item) for item in value]
         if isinstance(value, dict):
             clean = {key: scrub(item) for key, item in value.items()}
-            name = clean.get("name")
-            if isinstance(name, str) and len(slugged) >= SHORTEST_SECRET and slugged in name:
-                clean["name"] = name.partition(slugged)[0] + "purged"
+            for slug in slugs:
+                if isinstance(name := clean.get("name"), str) and slug in name:
+                    clean["name"] = name.partition(slug)[0] + "purged"
             return clean
-        return exact.sub(PURGED, value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        if any(secret in value for secret in in_place):
+            value = mask(value, only=in_place)
+        return exact.sub(PURGED, value) if secrets else value
 
     return scrub
 
@@ -60,10 +67,7 @@ def _scrubber(secret: str) -> Scrub:
 def _other_rows(scrub: Scrub) -> Iterator[tuple[type[models.Model], Any, list[str]]]:
     """Each row, of any app, with the columns that `scrub` would change."""
     for model in apps.get_models():
-        texts = (models.CharField, models.TextField, models.JSONField)
-        columns = [
-            one.name for one in model._meta.concrete_fields if isinstance(one, texts) and not one.primary_key
-        ]
+        columns = leaks.text_columns(model)
         if columns and model._meta.model_name not in _LEFT_ALONE:
             for pk, *values in model._default_manager.values_list("pk", *columns).iterator(500):
                 if changed := [
@@ -101,7 +105,21 @@ def purge_secret(actor: Actor, secret: str) -> int:
         raise Invalid(
             "That is a word which the store itself uses, such as a status. Purge the memories instead."
         )
-    scrub = _scrubber(secret)
+    return _purge(actor, _scrubber([secret]), "purged a secret")
+
+
+def purge_leaks(actor: Actor, found: Sequence[leaks.Leak]) -> int:
+    """Purge what `leaks.find` listed. Returns how many rows held any of it."""
+    access.require_admin(actor)
+    secrets = {leak.secret for leak in found}
+    # A password such as `postgres` is also a word that other notes need.
+    distinctive = [secret for secret in secrets if is_random(secret, shortest=10)]
+    return _purge(
+        actor, _scrubber(distinctive, secrets), f"purged the secrets that a scan found: {len(secrets)}"
+    )
+
+
+def _purge(actor: Actor, scrub: Scrub, event: str) -> int:
     # Found outside the transaction, so that writers wait only for the rows that change.
     everything = Memory.objects.select_related("project").iterator(500)
     holders = [memory.pk for memory in everything if scrub(state := snapshots.snapshot(memory)) != state]
@@ -115,7 +133,7 @@ def purge_secret(actor: Actor, secret: str) -> int:
             index.index_proposal(proposal)
         for memory in Memory.objects.filter(pk__in=holders):
             _purge_memory(actor, memory, scrub)
-        log_event(actor, "purged a secret")
+        log_event(actor, event)
     _purge_edited_files(scrub)
     transaction.on_commit(wipe_leftovers)
     return len(holders) + len(rows)

@@ -5,6 +5,7 @@ names `HINTS`, one of which any match holds in lower case, so that clean text co
 """
 
 from collections import namedtuple
+from collections.abc import Container
 
 from memories.redaction import commands, keys, shapes
 from memories.redaction.values import MASK
@@ -17,7 +18,7 @@ Redacted = namedtuple("Redacted", ["text", "kinds"])
 _PASSES = 4
 
 
-def _mask_all(text: str) -> tuple[str, list[tuple[str, str]]]:
+def _mask_all(text: str, only: Container[str] | None = None) -> tuple[str, list[tuple[str, str]]]:
     found = []
     # A mask can uncover the start of a secret that was glued to the one before it.
     for _ in range(_PASSES):
@@ -27,7 +28,7 @@ def _mask_all(text: str) -> tuple[str, list[tuple[str, str]]]:
                 continue
             kept, done = [], 0
             for start, end, kind in finder.find(text):
-                if start >= done:
+                if start >= done and (only is None or text[start:end] in only):
                     found.append((kind, text[start:end]))
                     kept += [text[done:start], MASK]
                     done = end
@@ -43,8 +44,9 @@ def redact(text: str) -> Redacted:
     return Redacted(masked, tuple(dict.fromkeys(kind for kind, _ in found)))
 
 
-def mask(text: str) -> str:
-    return _mask_all(text)[0]
+def mask(text: str, *, only: Container[str] | None = None) -> str:
+    """With `only`, other secrets than these stay."""
+    return _mask_all(text, only)[0]
 
 
 def secrets_in(text: str) -> list[tuple[str, str]]:

@@ -1,13 +1,16 @@
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from django.db import connection
 
-from memories import actions, search
-from memories.actions.continuity import save_handoff
+from hippocampus.cli.purge import purge_command
+from memories import actions, fields, search
+from memories.actions.continuity import add_events, save_handoff
 from memories.actions.purge import purge_secret, purge_user
 from memories.errors import Forbidden, Invalid
 from memories.models import Memory
+from memories.redaction import Redacted
 from tests.cast import Person
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -74,3 +77,42 @@ def test_a_persons_data_and_name_go(data_dir, admin, vault, keep_approved):
         {"For the team."} if keep_approved else set()
     )
     assert api.get("memories/").status_code == 401
+
+
+def test_a_scan_lists_what_was_stored_unmasked_and_the_chosen_ones_are_purged(
+    data_dir, admin, writer, monkeypatch
+):
+    def run(*words):
+        return CliRunner().invoke(purge_command, words)
+
+    secret = "Xk9(quokka$vL7p"
+    with monkeypatch.context() as patch:
+        patch.setattr(fields, "redact", lambda text: Redacted(text, ()))
+        memory = admin.save(f"DB_PASSWORD={secret}", name="db")
+        actions.update_memory(writer.actor, memory.pk, {"body": f"mysql -p{secret}"})
+        save_handoff(writer.actor, "shop", {"summary": f"The password is {secret}"})
+        add_events(
+            writer.actor, "shop", "one", [{"text": f"Tried {secret} in vain; <password>{secret}</password>"}]
+        )
+        common = admin.save("PGPASSWORD=postgres is for the postgres container.", name="local")
+
+    listed = run("scan")
+    assert (
+        listed.exit_code == 1 and "quokka" not in listed.output and secret in run("scan", "--reveal").output
+    )
+    for place in (
+        f"memory {memory.pk}",
+        f"revision 1 of memory {memory.pk}",
+        "proposal",
+        "handoff",
+        "trail event",
+    ):
+        assert place in listed.output
+    first = next(line.split()[0] for line in listed.output.splitlines() if "<15 characters>" in line)
+
+    assert "Nothing was purged" in run("found", first, "absent", "--yes").output
+    assert "Purged 1 of 2" in run("found", first, "--yes").output
+    assert places_holding("quokka", data_dir) == []
+    run("found", "--all", "--yes")
+    assert Memory.objects.get(pk=common.pk).body == "PGPASSWORD=[REDACTED] is for the postgres container."
+    assert run("scan").exit_code == 0
