@@ -1,7 +1,7 @@
 """Claude Code's lines. Cursor and plain `{role, content}` messages use the same blocks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from .turns import Record, Turn, as_record, moment, records_in, said, text_of, tool_turn
@@ -10,8 +10,8 @@ _FROM_A_PERSON = ("typed", "sdk", "queued", "suggestion_accepted")
 _NOT_THE_DIALOGUE = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _REFUSED = "The user doesn't want to proceed with this tool use."
 _FEEDBACK = re.compile(r"the user said:\n(.+?)(?:\n\nNote: The user|\Z)", re.DOTALL)
-# Only where the permission prompt is certain to have written the refusal, and not the tool itself.
-_PROMPTING_TOOLS = ("Bash", "Edit", "MultiEdit", "Write", "ExitPlanMode")
+# These print nothing of their own, so a refusal in their result is the permission prompt's.
+_SILENT_TOOLS = ("Edit", "MultiEdit", "Write", "ExitPlanMode")
 
 
 class ClaudeReader:
@@ -37,7 +37,7 @@ class ClaudeReader:
         elif role in ("user", "human"):
             results = [block for block in records_in(content) if block.get("type") == "tool_result"]
             for result in results:
-                yield from self._result(result, as_record(record.get("toolUseResult")), at)
+                yield from self._result(result, record, at)
             if not results and self._is_from_a_person(record):
                 yield from said("user", content, at)
 
@@ -57,15 +57,55 @@ class ClaudeReader:
             else:  # Cursor records calls without their results.
                 yield from tool_turn(block.get("name"), block.get("input"), "", at, failed=False)
 
-    def _result(self, result: Record, details: Record, at: datetime | None) -> Iterator[Turn]:
+    def _result(self, result: Record, record: Record, at: datetime | None) -> Iterator[Turn]:
         call = self._calls.pop(str(result.get("tool_use_id")), {})
         output, failed = text_of(result.get("content")), bool(result.get("is_error"))
         if call.get("name") == "AskUserQuestion":
-            for question, answer in as_record(details.get("answers")).items():
+            for question, answer in as_record(as_record(record.get("toolUseResult")).get("answers")).items():
                 yield from said("assistant", question, at)
                 yield from said("user", answer, at)
-        elif failed and output.startswith(_REFUSED):
-            if call.get("name") in _PROMPTING_TOOLS and (feedback := _FEEDBACK.search(output)):
+        elif failed and output.startswith(_REFUSED) and _was_refused(call, record):
+            if feedback := _FEEDBACK.search(output):
                 yield from said("user", feedback[1], at)
         else:
             yield from tool_turn(call.get("name"), call.get("input"), output, at, failed=failed)
+
+
+def _was_refused(call: Record, record: Record) -> bool:
+    """A command can print the words of a refusal, so the record itself must show that it never ran."""
+    if call.get("name") != "Bash":
+        return call.get("name") in _SILENT_TOOLS
+    if decision := as_record(record.get("permissionDecision")).get("decision"):
+        return decision != "accept"
+    return str(record.get("toolUseResult")).startswith((f"Error: {_REFUSED}", "User rejected"))
+
+
+def rewound(records: Iterable[Record]) -> set[int]:
+    """The places of the records that the person took back by rewinding to an earlier prompt.
+
+    The file keeps them. Parallel tool calls fork the chain of `parentUuid` too, so only prompts are compared:
+    when two follow the same one, the first is given up with all that came after it.
+    """
+    prompt_above: dict[str, str] = {}
+    live: dict[str, int] = {}  # A prompt -> the place of the prompt that follows it.
+    given_up: set[int] = set()
+    for place, record in enumerate(records):
+        if "parentUuid" not in record or record.get("isSidechain"):
+            continue
+        own, parent = str(record.get("uuid")), str(record["parentUuid"] or record.get("logicalParentUuid"))
+        above = prompt_above.get(parent, parent)
+        if not _is_prompt(record):
+            prompt_above[own] = own if above == "None" else above
+            continue
+        prompt_above[own] = own
+        if above in live:
+            given_up.update(range(live[above], place))
+            live = {prompt: at for prompt, at in live.items() if at < live[above]}
+        live[above] = place
+    return given_up
+
+
+def _is_prompt(record: Record) -> bool:
+    blocks = records_in(as_record(record.get("message")).get("content"))
+    is_result = any(block.get("type") == "tool_result" for block in blocks)
+    return record.get("type") == "user" and not is_result and not any(map(record.get, _NOT_THE_DIALOGUE))

@@ -14,10 +14,16 @@ class CodexReader:
     def __init__(self) -> None:
         self._calls: dict[str, Record] = {}
         self._reports_items = False
+        self.folder = self.branch = ""
+        self.is_subagent = False
 
     def turns(self, record: Record) -> Iterator[Turn]:
         payload, at = as_record(record.get("payload")), moment(record.get("timestamp"))
         match record.get("type"), payload.get("type"):
+            case "session_meta" | "turn_context", _:
+                self.folder = text_of(payload.get("cwd")) or self.folder
+                self.branch = text_of(as_record(payload.get("git")).get("branch")) or self.branch
+                self.is_subagent |= "subagent" in as_record(payload.get("source"))
             case "event_msg", "item_completed":
                 self._reports_items = True
                 yield from _item(as_record(payload.get("item")), at)

@@ -29,10 +29,31 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace('\\"', '"') if re.fullmatch(r'"(?:\\"|[^"])++"', text) else text
 
 
+def _connect(database: Path) -> closing[sqlite3.Connection]:
+    connection = sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)
+    connection.row_factory = sqlite3.Row
+    return closing(connection)
+
+
+def stored_sessions(database: Path) -> list[Record]:
+    """The rows of `opencode.db` that describe its sessions: `id`, `directory`, `parent_id` and more."""
+    with _connect(database) as connection:
+        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'session'").fetchone():
+            return []
+        return [dict(row) for row in connection.execute("SELECT * FROM session")]
+
+
 def stored_messages(database: Path, session: str) -> Iterator[Record]:
     """One session's messages in `opencode.db`."""
-    with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+    with _connect(database) as connection:
         query = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
         for message_id, info in connection.execute(query, [session]).fetchall():
             parts = connection.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", [message_id])
             yield {"info": parse_json(info), "parts": [parse_json(part) for (part,) in parts]}
+
+
+def model_of(message: Record) -> str:
+    """As `opencode run -m` takes it."""
+    info = as_record(message.get("info"))
+    provider, model = (text_of(info.get(name)) for name in ("providerID", "modelID"))
+    return f"{provider}/{model}" if provider and model else ""

@@ -36,7 +36,9 @@ class Turn:
     command: str = ""
     files: tuple[str, ...] = ()
     failed: bool = False
-    branch: str = ""  # Where the transcript records it.
+    # Where the transcript records them.
+    branch: str = ""
+    folder: str = ""
 
 
 def as_record(value: Any) -> Record:
