@@ -50,6 +50,12 @@ _REWRITES = [
         (r"\bused to\b", "was"),
     )
 ]
+# These tell where or when a note comes from, which differs for any two: a sentence that names a commit or an
+# issue's number, a one-word field that holds a date, and a line that is a link.
+_PROVENANCE = re.compile(
+    r"(?<![\w.-])(?:(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}|\d{12}|#\d+)(?![\w-])|"
+    r"^\W*\w+\W*:\W*\d{4}-\d\d-\d\d\W*$|^(?:[^:\[]{1,40}: )?\[[^\]]*\]\([^)]*\)\W*$|^<?https?://\S+$"
+)
 _TITLE_FILLER = prose.stems("""
     note notes guide howto info fact rule old new first second third one two other copy updated current latest
     setup configuration settings overview details policy nota guia
@@ -107,7 +113,13 @@ def _about(text: str) -> frozenset[str]:
 
 
 def _statements(sentence: str) -> Iterator[Statement]:
-    if not sentence or "?" in sentence or sentence.endswith(":"):
+    if (
+        not sentence
+        or "?" in sentence
+        or sentence.startswith("|")
+        or sentence.endswith(":")
+        or _PROVENANCE.search(sentence)
+    ):
         return
     text = re.sub(r"\(([^()]*)\)", _from_brackets, _folded(sentence))
     if " no " in f" {text}" and prose.is_portuguese(sentence):

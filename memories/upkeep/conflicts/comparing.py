@@ -141,7 +141,8 @@ def _same_topic(one: Claim, other: Claim, first: Note, second: Note) -> bool:
         for claim in (one, other)
     ):
         is_nested = one.topic <= other.topic or other.topic <= one.topic
-        return one.topic == other.topic or (is_nested and stand_alone)
+        # Two longer notes that name no topic have not named the same one.
+        return is_nested if stand_alone else bool(one.topic) and one.topic == other.topic
     ours, theirs = one.topic - second.mentioned, other.topic - first.mentioned
     if stand_alone or not (ours or theirs) or (not (ours and theirs) and (first.is_short or second.is_short)):
         return True

@@ -21,7 +21,7 @@ from memories.upkeep.conflicts import comparing
 from memories.upkeep.conflicts.claims import Note, read_note
 
 # Raise it when the rules change: the next nightly run then reads every memory again.
-RULES = 1
+RULES = 2
 _FILED, _COMPARED = "subjects", "conflicts"
 _MOST_ROWS = 200
 _MOST_COMPARED = 10
