@@ -13,7 +13,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import httpx
 import stamina
@@ -27,8 +27,10 @@ _PROVIDERS = {
 }
 DAILY_USD = "1"
 PRICES = "5,25"  # Dollars for a million tokens in and out: a large model's, so that the cap errs low.
-_TIMEOUT_SECONDS = 120
+_TIMEOUT_SECONDS = 300
 _FRAMING_TOKENS = 500
+# A model's thinking counts against the limit, so a cut answer is asked for again with this much more room.
+_MORE_ROOM = 4
 
 
 class LLMError(Exception):
@@ -47,12 +49,28 @@ class _BadRequest(LLMError):
     pass
 
 
+class _CutShort(LLMError):
+    pass
+
+
+class Model(Protocol):
+    """Whatever answers a prompt with JSON: a hosted model, or a program on this machine."""
+
+    def ask(
+        self, system: str, prompt: str, schema: dict[str, Any], max_tokens: int = ...
+    ) -> dict[str, Any]: ...
+
+
 @dataclass(frozen=True)
 class Allowance:
-    """What has been spent each day (UTC), in a file that several processes share."""
+    """What has been spent each day (UTC), in a file that several processes share.
+
+    It counts dollars, or whatever else `unit` says.
+    """
 
     path: Path
     daily_usd: float
+    unit: str = "${:g}"
 
     @contextmanager
     def _ledger(self) -> Iterator[sqlite3.Connection]:
@@ -65,19 +83,32 @@ class Allowance:
         except (OSError, sqlite3.Error) as error:
             raise LLMError(f"Cannot keep count of spending in {self.path}: {error}") from error
 
+    def spent(self) -> float:
+        if not self.path.exists():
+            return 0
+        with self._ledger() as ledger:
+            return _spent_today(ledger)
+
     def reserve(self, usd: float) -> int:
         """Books the most that a call can cost before it is made, so that no call can pass the cap."""
-        today = datetime.now(UTC).date().isoformat()
         with self._ledger() as ledger:
-            ledger.execute("DELETE FROM spent_v1 WHERE day < ?", [today])
-            (spent,) = ledger.execute("SELECT total(usd) FROM spent_v1").fetchone()
-            if spent + usd > self.daily_usd:
-                raise CapReached(f"Another call could pass today's LLM cap of ${self.daily_usd:g}.")
-            return ledger.execute("INSERT INTO spent_v1 VALUES (?, ?)", [today, usd]).lastrowid or 0
+            if _spent_today(ledger) + usd > self.daily_usd:
+                cap = self.unit.format(self.daily_usd)
+                raise CapReached(f"Another call could pass today's LLM cap of {cap}.")
+            return ledger.execute("INSERT INTO spent_v1 VALUES (?, ?)", [_today(), usd]).lastrowid or 0
 
     def settle(self, reservation: int, usd: float) -> None:
         with self._ledger() as ledger:
             ledger.execute("UPDATE spent_v1 SET usd = ? WHERE rowid = ?", [usd, reservation])
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+def _spent_today(ledger: sqlite3.Connection) -> float:
+    ledger.execute("DELETE FROM spent_v1 WHERE day < ?", [_today()])
+    return ledger.execute("SELECT total(usd) FROM spent_v1").fetchone()[0]
 
 
 @dataclass(frozen=True)
@@ -110,14 +141,20 @@ class LLM:
 
     def ask(self, system: str, prompt: str, schema: dict[str, Any], max_tokens: int = 2000) -> dict[str, Any]:
         """A JSON object that should, but need not, fit `schema`: check it. The prompt is masked first."""
-        system = f"{system}\n\nAnswer with one JSON object of this schema:\n{json.dumps(schema)}"
-        *preferred, plainest = self._requests(system, mask(prompt), schema, max_tokens)
+        system, prompt = with_schema(system, schema), mask(prompt)
+        try:
+            return self._answer(system, prompt, schema, max_tokens)
+        except _CutShort:
+            return self._answer(system, prompt, schema, max_tokens * _MORE_ROOM)
+
+    def _answer(self, system: str, prompt: str, schema: dict[str, Any], max_tokens: int) -> dict[str, Any]:
+        *preferred, plainest = self._requests(system, prompt, schema, max_tokens)
         for request in preferred:
             try:
-                return _object_in(self._send(request, max_tokens))
+                return object_in(self._send(request, max_tokens))
             except _BadRequest:
                 continue  # Servers differ in how they can be asked for JSON.
-        return _object_in(self._send(plainest, max_tokens))
+        return object_in(self._send(plainest, max_tokens))
 
     def _requests(self, system: str, prompt: str, schema: dict[str, Any], limit: int) -> list[dict[str, Any]]:
         question = {"role": "user", "content": prompt}
@@ -152,13 +189,17 @@ class LLM:
             if self.provider == "anthropic":
                 text = "".join(block["text"] for block in answer["content"] if block["type"] == "text")
                 tokens = usage.get("input_tokens"), usage.get("output_tokens")
+                is_cut = answer.get("stop_reason") == "max_tokens"
             else:
                 text = str(answer["choices"][0]["message"]["content"] or "")
                 tokens = usage.get("prompt_tokens"), usage.get("completion_tokens")
+                is_cut = answer["choices"][0].get("finish_reason") == "length"
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise LLMError(f"{self.url} did not answer as an {self.provider} server does.") from error
         if all(isinstance(count, int) and count > 0 for count in tokens):
             self.allowance.settle(reservation, self._cost(*tokens))
+        if is_cut:
+            raise _CutShort(f"The model's answer was cut off at {max_tokens:,} tokens.")
         return text
 
     def _post(self, body: bytes) -> httpx.Response:
@@ -197,7 +238,11 @@ def _refusal(response: httpx.Response) -> LLMError:
     return _BadRequest(message) if status in (400, 422) else LLMError(message)
 
 
-def _object_in(text: str) -> dict[str, Any]:
+def with_schema(system: str, schema: dict[str, Any]) -> str:
+    return f"{system}\n\nAnswer with one JSON object of this schema:\n{json.dumps(schema)}"
+
+
+def object_in(text: str) -> dict[str, Any]:
     """Small models wrap their JSON in thoughts and code fences."""
     text = re.sub(r"<think>.*?</think>", "", text, flags=re.DOTALL)
     try:

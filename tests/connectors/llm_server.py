@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 
+CUT = '{"notes": [{"kind": "ru'
+
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
@@ -12,6 +14,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append({"path": self.path, "headers": self.headers, "body": body})
         answers = self.server.answers
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
+        is_cut = answer is CUT
         text = answer if isinstance(answer, str) else json.dumps(answer)
         if self.path.endswith("/messages"):
             blocks = [{"type": "thinking", "thinking": "{}"}, {"type": "text", "text": text}]
@@ -19,6 +22,11 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             usage = {"prompt_tokens": 1000, "completion_tokens": 1000}
             reply = {"choices": [{"message": {"content": text}}], "usage": usage}
+        if is_cut:
+            reply |= {
+                "stop_reason": "max_tokens",
+                "choices": [{"message": {"content": text}, "finish_reason": "length"}],
+            }
         self.send_response(answer if isinstance(answer, int) else 200)
         self.end_headers()
         self.wfile.write(json.dumps(reply).encode())

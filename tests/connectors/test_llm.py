@@ -5,7 +5,7 @@ import stamina
 import time_machine
 
 from connectors.llm import LLM, CapReached, LLMError
-from tests.connectors.llm_server import llm_server
+from tests.connectors.llm_server import CUT, llm_server
 
 SCHEMA = {"type": "object"}
 
@@ -78,6 +78,14 @@ def test_an_overloaded_server_is_tried_again_and_a_refusal_is_not(connect):
             connect(server).ask("Judge.", "text", SCHEMA)
 
     assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize("model", ["openai:small", "anthropic:small"])
+def test_an_answer_that_was_cut_off_is_asked_for_again_with_more_room(connect, model):
+    with llm_server(CUT, {"done": True}) as server:
+        assert connect(server, model).ask("Judge.", "text", SCHEMA) == {"done": True}
+
+    assert [request["body"]["max_tokens"] for request in server.requests] == [2000, 8000]
 
 
 def test_the_cap_holds_across_processes_until_the_next_day(connect):
