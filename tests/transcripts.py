@@ -3,6 +3,8 @@
 import json
 import uuid
 
+from connectors.formats.transcripts import Turn
+
 
 def user(text, **fields):
     return [{"type": "user", "promptSource": "typed", "message": {"role": "user", "content": text}, **fields}]
@@ -32,3 +34,15 @@ def append(path, *moves):
         for record in (record for move in moves for record in move):
             print(json.dumps({"sessionId": "one", **record}, ensure_ascii=False), file=file)
     return path
+
+
+def talk(*texts):
+    """Turns in which the person and the agent speak by turns."""
+    return [
+        text if isinstance(text, Turn) else Turn(("user", "assistant")[at % 2], text)
+        for at, text in enumerate(texts)
+    ]
+
+
+def ran(command, output="", *, failed=False):
+    return Turn("tool", output, command=command, failed=failed)

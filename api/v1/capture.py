@@ -10,15 +10,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1.base import ApiView, PageQuerySerializer
-from api.v1.presenters import MemorySerializer, TriggerSerializer, present_memories
+from api.v1.presenters import CitationSerializer, MemorySerializer, TriggerSerializer, present_memories
 from api.v1.schema import page_of
 from connectors.capture import activity, storing
 from connectors.capture.findings import KINDS
+from connectors.capture.placing import RELATIONS
 from memories import access, limits
 from memories.actions.branches import branch_memories, promote_branch
-from memories.actor import READ
+from memories.actor import READ, Actor
 
 ITEMS = 200
+_BODY_CHARS = 10_000
+_DRAFTS = 30
 _COMMITS_PASSED_OVER = 20_000
 
 
@@ -35,12 +38,23 @@ class InProjectSerializer(serializers.Serializer):
     project = serializers.CharField(max_length=limits.PROJECT_CHARS)
 
 
+class PlacementSerializer(serializers.Serializer):
+    relation = serializers.ChoiceField(RELATIONS[1:])
+    memory = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    reason = optional_text(limits.NOTE_CHARS)
+    version = serializers.IntegerField(
+        min_value=1, max_value=2**31 - 1, required=False, help_text="For `refines`: the one that was read."
+    )
+    description = optional_text(limits.DESCRIPTION_CHARS, "For `refines`: as the memory should now read.")
+    body = optional_text(_BODY_CHARS, "Likewise.")
+
+
 class FoundSerializer(serializers.Serializer):
     key = serializers.CharField(
         max_length=limits.LABEL_CHARS, help_text="An item is stored once for each key."
     )
     kind = serializers.ChoiceField((*KINDS, "fix", "revert"))
-    body = serializers.CharField(max_length=10_000)
+    body = serializers.CharField(max_length=_BODY_CHARS)
     description = optional_text(limits.DESCRIPTION_CHARS)
     quote = optional_text(limits.NOTE_CHARS)
     origin = optional_text(limits.ORIGIN_CHARS)
@@ -48,7 +62,13 @@ class FoundSerializer(serializers.Serializer):
     modified = serializers.DateTimeField(required=False)
     triggers = serializers.ListField(child=TriggerSerializer(), max_length=limits.TRIGGERS, default=list)
     replaces = _keys(100, "The keys of earlier items that this one overrules.")
-    inferred = serializers.BooleanField(default=False, help_text="A model worded it.")
+    inferred = serializers.BooleanField(default=False, help_text="No person said it.")
+    drafted = serializers.BooleanField(default=False, help_text="A model wrote it to stand alone.")
+    private = serializers.BooleanField(default=False)
+    citations = serializers.ListField(child=CitationSerializer(), max_length=limits.CITATIONS, default=list)
+    placement = PlacementSerializer(
+        required=False, help_text="How it stands to a stored memory, unless it is new."
+    )
 
 
 class CaptureSerializer(InProjectSerializer):
@@ -56,6 +76,7 @@ class CaptureSerializer(InProjectSerializer):
     agent = optional_text()
     private = serializers.BooleanField(default=False)
     items = serializers.ListField(child=FoundSerializer(), max_length=ITEMS, default=list)
+    batch = optional_text(help_text="A label. Your captures with the same one form one batch.")
     retracted = _keys(limits.BATCH, "The keys of earlier items that were taken back.")
     reports = serializers.ListField(
         child=serializers.CharField(max_length=2 * activity.REPORT_CHARS),
@@ -65,9 +86,16 @@ class CaptureSerializer(InProjectSerializer):
     )
 
 
+class PlacedSerializer(serializers.Serializer):
+    relation = serializers.ChoiceField((*RELATIONS[1:], "outdated"))
+    memory = MemorySerializer()
+
+
 class StoredSerializer(serializers.Serializer):
     results = MemorySerializer(many=True, help_text="The new memories.")
     known = serializers.IntegerField(help_text="How many items had been sent before.")
+    placed = PlacedSerializer(many=True, help_text="The stored memories that items were placed beside.")
+    batch = serializers.IntegerField(allow_null=True)
 
 
 class CapturedSerializer(StoredSerializer):
@@ -87,11 +115,37 @@ class LessonsSerializer(InProjectSerializer):
 
 class LearntSerializer(StoredSerializer):
     left_out = serializers.IntegerField(help_text="New lessons that did not fit in the batch.")
-    batch = serializers.IntegerField(allow_null=True)
+
+
+class DraftSerializer(serializers.Serializer):
+    key = serializers.CharField(max_length=limits.LABEL_CHARS)
+    description = optional_text(limits.DESCRIPTION_CHARS)
+    body = serializers.CharField(max_length=_BODY_CHARS)
+
+
+class DraftsSerializer(InProjectSerializer):
+    items = serializers.ListField(child=DraftSerializer(), max_length=_DRAFTS)
+
+
+class NearestSerializer(serializers.Serializer):
+    results = serializers.ListField(
+        child=MemorySerializer(many=True), help_text="For each item, up to five. None if it was sent before."
+    )
+
+
+class KeysSerializer(serializers.Serializer):
+    keys = _keys(_COMMITS_PASSED_OVER, "Keys of commits.")
+
+
+class CommitKeysSerializer(InProjectSerializer, KeysSerializer):
+    pass
 
 
 class PromotionSerializer(InProjectSerializer):
     branch = serializers.CharField(max_length=limits.LABEL_CHARS)
+    merged = serializers.BooleanField(
+        default=False, help_text="You found the merge in git. Without it, a writer only proposes."
+    )
 
 
 class PromotedSerializer(serializers.Serializer):
@@ -101,6 +155,19 @@ class PromotedSerializer(serializers.Serializer):
 class BranchSerializer(serializers.Serializer):
     branch = serializers.CharField()
     memories = serializers.IntegerField()
+
+
+def _present_stored(actor: Actor, outcome: storing.Captured) -> dict[str, Any]:
+    placed = present_memories(actor, [memory for _, memory in outcome.placed])
+    return {
+        "results": present_memories(actor, outcome.created),
+        "known": outcome.known,
+        "placed": [
+            {"relation": relation, "memory": memory}
+            for (relation, _), memory in zip(outcome.placed, placed, strict=True)
+        ],
+        "batch": outcome.batch.pk if outcome.batch else None,
+    }
 
 
 class CapturesView(ApiView):
@@ -120,15 +187,14 @@ class CapturesView(ApiView):
         """Store what a conversation settled, and close the pending items that it shows as done."""
         given = self.valid_body(CaptureSerializer)
         actor = self.actor.via(storing.SOURCE, given["agent"])
-        options: dict[str, Any] = {name: given[name] for name in ("session", "private", "retracted")}
+        options: dict[str, Any] = {name: given[name] for name in ("session", "private", "retracted", "batch")}
         outcome = storing.Captured()
         if given["items"] or given["retracted"]:
             outcome = storing.store_captures(actor, given["project"], given["items"], **options)
         closed = storing.close_pending(actor, given["project"], given["reports"], private=given["private"])
         return Response(
             {
-                "results": present_memories(actor, outcome.created),
-                "known": outcome.known,
+                **_present_stored(actor, outcome),
                 "withdrawn": outcome.withdrawn,
                 "closed": present_memories(actor, closed) if READ in actor.scopes else [],
             }
@@ -141,13 +207,32 @@ class LessonsView(ApiView):
         """Store, as one batch, the best 30 lessons from commits that nobody has sent before."""
         given = self.valid_body(LessonsSerializer)
         outcome = storing.store_lessons(self.actor, given["project"], given["items"], given["passed_over"])
+        return Response(_present_stored(self.actor, outcome) | {"left_out": outcome.left_out})
+
+
+class NearestView(ApiView):
+    @extend_schema(request=DraftsSerializer, responses=NearestSerializer)
+    def post(self, request: Request) -> Response:
+        """The current memories nearest to each draft, for a model to place it among. Nothing is stored."""
+        access.require(self.actor, READ)
+        given = self.valid_body(DraftsSerializer)
+        fresh = storing.unspent(self.actor, given["project"], [item["key"] for item in given["items"]])
+        found = (
+            storing.nearest(self.actor, given["project"], f"{item['description']}\n{item['body']}")
+            if item["key"] in fresh
+            else []
+            for item in given["items"]
+        )
+        return Response({"results": [present_memories(self.actor, memories) for memories in found]})
+
+
+class NewLessonsView(ApiView):
+    @extend_schema(request=CommitKeysSerializer, responses=KeysSerializer)
+    def post(self, request: Request) -> Response:
+        """Which of these commits nobody has sent before."""
+        given = self.valid_body(CommitKeysSerializer)
         return Response(
-            {
-                "results": present_memories(self.actor, outcome.created),
-                "known": outcome.known,
-                "left_out": outcome.left_out,
-                "batch": outcome.batch.pk if outcome.batch else None,
-            }
+            {"keys": storing.unspent(self.actor, given["project"], given["keys"], by_anyone=True)}
         )
 
 
@@ -170,6 +255,8 @@ class PromotionView(ApiView):
 
 urlpatterns = [
     path("captures/", CapturesView.as_view()),
+    path("captures/nearest/", NearestView.as_view()),
+    path("lessons/new/", NewLessonsView.as_view()),
     path("lessons/", LessonsView.as_view()),
     path("branches/", BranchesView.as_view()),
     path("branches/promote/", PromotionView.as_view()),

@@ -8,9 +8,8 @@ from connectors.formats.transcripts import Turn
 
 from . import errors
 from .cues import trouble
-from .moves import is_question, without_jokes
 from .own_words import own_words, without_code
-from .words import clip, fold, sentences, subject
+from .words import clip, fold, is_question, sentences, subject
 
 TRAIL_EVENTS = 200
 REPORTS = 50
@@ -34,8 +33,9 @@ class Activity:
         elif errors.does_work(turn.command):
             # The first line only: the rest is often a file's whole content.
             command = clip(turn.command.partition("\n")[0], 200)
+            error = turn.text.partition("\n")[0]
             kind, text = (
-                ("failure", f"{command}: {turn.text}".rstrip(": ")) if turn.failed else ("command", command)
+                ("failure", f"{command}: {error}".rstrip(": ")) if turn.failed else ("command", command)
             )
         else:
             return
@@ -52,7 +52,7 @@ class Activity:
             sentence
             for turn in self._said
             for sentence in sentences(
-                without_jokes(own_words(turn.text)) if turn.role == "user" else without_code(turn.text)
+                own_words(turn.text) if turn.role == "user" else without_code(turn.text)
             )
             if len(sentence) <= REPORT_CHARS
             and trouble.FINISHED.search(fold(sentence))

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from connectors.formats.transcripts import Turn
 from memories.redaction import mask
 
 from . import errors
 from .cues import history, trouble
-from .words import clip, fold, is_specific, subject
+from .words import clip, fold, is_specific, storable, subject
 
 _TELLING = 2.0
 _BODY_CHARS = 1_500
@@ -20,6 +21,7 @@ _TRAILER = re.compile(r"(?im)^(?:[\w-]+-(?:by|id|on|to)|refs?|closes|cc|link): .
 _REVERTED = re.compile(
     r"(?m)^(?:This reverts commit ([0-9a-f]{7,64})\b.*|changes made to [0-9a-f]+\.|Reverts \S+#\d+)$"
 )
+_LABEL_AND_VERB = re.compile(r"^(?:\S+: )?\S+")
 _NOT_CODE = re.compile(
     r"(?i)\.(?:md|rst|txt|adoc|png|svg|jpe?g|snap|po)$(?<!requirements\.txt)|^docs?/|"
     r"^(?:readme|changelog|license)"
@@ -55,6 +57,16 @@ class Commit:
         return [sha for sha in _REVERTED.findall(self.body) if sha]
 
     @property
+    def code(self) -> list[str]:
+        return [path for path in self.files if not (_TEST_OR_LOCK.search(path) or _NOT_CODE.search(path))]
+
+    @property
+    def subject(self) -> frozenset[str]:
+        """What the title is about, without its label and verb: "fix: add X" and "Remove X" agree."""
+        about = subject(_LABEL_AND_VERB.sub("", self.title))
+        return about if len(about) >= 2 else frozenset([fold(self.title)])
+
+    @property
     def is_revert(self) -> bool:
         return bool(history.REVERT.match(fold(self.title)))
 
@@ -84,22 +96,33 @@ def weigh(commit: Commit) -> float:
 
 
 def lessons(commits: Iterable[Commit]) -> list[Commit]:
-    """Best first. `commits` come newest first: a fix or a revert that was itself reverted teaches nothing."""
+    """Best first. `commits` come newest first.
+
+    A fix or a revert that was itself reverted teaches nothing, and of several on one subject the last word counts.
+    """
     undone: set[str] = set()
+    latest: dict[frozenset[str], Commit] = {}
     scored = []
     for commit in commits:
         if any(commit.sha.startswith(sha) for sha in undone):
             continue
         undone.update(commit.reverts)
-        if score := weigh(commit):
+        if latest.setdefault(commit.subject, commit) is commit and (score := weigh(commit)):
             scored.append((score, commit))
     return [commit for _, commit in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def as_turns(commit: Commit) -> list[Turn]:
+    """As a model is shown it."""
+    message = mask(storable(f"{commit.title}\n\n{commit.account}")).strip()[:_BODY_CHARS]
+    edited = [Turn("tool", "", commit.authored, files=tuple(commit.code[:5]))] if commit.code else []
+    return [Turn("user", message, commit.authored), *edited]
 
 
 def as_item(commit: Commit, remote: str = "") -> dict[str, Any]:
     """As the `lessons/` route takes it."""
     title, account = clip(mask(commit.title), 200), mask(commit.account)[:_BODY_CHARS]
-    code = [path for path in commit.files if not (_TEST_OR_LOCK.search(path) or _NOT_CODE.search(path))]
+    code = commit.code
     files = f", in {', '.join(code[:5])}" if code else ""
     outcome = "Tried and reverted" if commit.is_revert else "Fixed"
     source = f"{outcome} in commit {commit.sha[:12]} ({commit.authored:%Y-%m-%d}){files}."

@@ -1,20 +1,16 @@
 """Something worth remembering, found in a conversation or a commit."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from .words import clip
 
-Kind = Literal["decision", "rule", "preference", "error"]
-KINDS: tuple[Kind, ...] = ("decision", "rule", "preference", "error")
+Kind = Literal["decision", "rule", "preference", "error", "gotcha", "fact"]
+KINDS: tuple[Kind, ...] = ("decision", "rule", "preference", "error", "gotcha", "fact")
 SUMMARY_CHARS = 200
 _REPLACED = 100
-_INTERJECTIONS = re.compile(
-    r"(?i)^(?:(?:no|nope|nah|não|wait|ok|yeah)[,.!] +|(?:hm+|ah|oh|ugh|btw|fyi|actually|opa|aliás),? +)+"
-)
 
 
 @dataclass(frozen=True)
@@ -27,24 +23,24 @@ class Finding:
     triggers: tuple[dict[str, str], ...] = ()
     replaces: tuple[str, ...] = ()  # The keys of what the person had said before changing their mind.
     branch: str = ""
-    inferred: bool = False  # A model wrote the statement.
+    inferred: bool = False  # Only the agent said it.
+    description: str = ""  # Set where a model wrote the note.
+    only_corrects: bool = False  # A bare report of a change, of use only where it makes a stored note untrue.
 
     @property
     def key(self) -> str:
         """The same whenever, and by whichever route, this part of the conversation is read."""
-        # A model words the same thing differently each time, so its quote names it, if that says enough.
-        statement = "" if self.inferred and len(self.quote) >= 30 else self.statement
-        identity = "\n".join((statement, self.quote, *self.replaces))
+        identity = "\n".join((self.statement, self.quote, *self.replaces))
         return "capture:" + hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:32]
 
     @property
     def summary(self) -> str:
-        return clip(_INTERJECTIONS.sub("", self.statement) or self.statement, SUMMARY_CHARS)
+        return self.description or clip(self.statement, SUMMARY_CHARS)
 
     @property
     def body(self) -> str:
         paragraphs = [self.statement, *self.context]
-        if not any(self.quote in paragraph for paragraph in paragraphs):
+        if not self.description and not any(self.quote in paragraph for paragraph in paragraphs):
             paragraphs.append(f"Quote: “{self.quote}”")
         return "\n\n".join(paragraphs)
 
@@ -68,4 +64,8 @@ class Finding:
             "replaces": list(self.replaces[:_REPLACED]),
             "branch": self.branch,
             "inferred": self.inferred,
+            "only_corrects": self.only_corrects,
+            "drafted": bool(self.description),
+            "private": self.kind == "preference",
+            **({"modified": self.at.isoformat()} if self.at else {}),
         }

@@ -1,18 +1,23 @@
 """On the server: turns what a machine captured into memories. Sending the same thing again changes nothing."""
 
+import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
 
-from memories import access, actions, fields
+from memories import access, actions, drafts, fields, limits, names, search
 from memories.actions import Result
 from memories.actions.projects import project_for_write
+from memories.actions.retellings import record_retelling
 from memories.actor import Actor
+from memories.errors import Refusal
 from memories.models import Batch, Layer, Memory, Project, Status, Trust, Type
 from memories.models.continuity import SpentKey
 from memories.upkeep.proof import Verdict, find_proof, read_pending
+
+from .placing import NEAREST
 
 SOURCE = "capture"
 LESSONS_IN_A_BATCH = 30
@@ -29,14 +34,14 @@ class Captured:
     known: int = 0
     withdrawn: int = 0
     closed: list[Memory] = field(default_factory=list)
+    # What became of the items that were placed beside a stored note: the relation, and that note.
+    placed: list[tuple[str, Memory]] = field(default_factory=list)
+    batch: Batch | None = None
 
 
 @dataclass
-class Learnt:
-    created: list[Memory] = field(default_factory=list)
-    known: int = 0
+class Learnt(Captured):
     left_out: int = 0
-    batch: Batch | None = None
 
 
 def captured_by(actor: Actor) -> QuerySet[Memory]:
@@ -55,9 +60,11 @@ def _memory_fields(item: Item, project: Project) -> dict[str, Any]:
         "modified": item.get("modified"),
         "branch": item.get("branch"),
         "triggers": item.get("triggers"),
+        "citations": item.get("citations"),
         "tags": [item["kind"], "error"] if is_error else [item["kind"]],
         "type": Type.FEEDBACK if item["kind"] in ("rule", "preference") else Type.PROJECT,
-        "layer": Layer.EPISODIC,
+        # A model's note stands alone, and is placed as it arrives. The nightly run gathers up the others.
+        "layer": Layer.SEMANTIC if item.get("drafted") else Layer.EPISODIC,
         "trust": Trust.INFERRED if item.get("inferred") else Trust.OBSERVED,
     }
 
@@ -86,6 +93,23 @@ def _spend(project: Project, keys: Iterable[str], actor: Actor | None) -> None:
     )
 
 
+def unspent(actor: Actor, project_name: str, keys: Sequence[str], *, by_anyone: bool = False) -> list[str]:
+    """The keys that have not been sent before, so that no model is asked about an item twice."""
+    project = access.find_project(actor, project_name)
+    if not project:
+        return list(keys)
+    access.require_writer(actor, project)
+    spent = _spent(project, keys, None if by_anyone else actor)
+    return [key for key in keys if key not in spent]
+
+
+def nearest(actor: Actor, project_name: str, text: str) -> list[Memory]:
+    """The current notes of the project, and of the whole team, that are most like a draft."""
+    projects = [project_name, names.TEAM_PROJECT]
+    found = search.similar(actor, text, limit=NEAREST, projects=projects, status=Status.ACTIVE)
+    return [one.memory for one in found]
+
+
 @actions.writing()
 def store_captures(
     actor: Actor,
@@ -95,25 +119,97 @@ def store_captures(
     session: str = "",
     private: bool = False,
     retracted: Sequence[str] = (),
+    batch: str = "",
 ) -> Captured:
+    """`batch` is a label: the actor's captures that give the same one are reviewed, and undone, together."""
     actor, outcome = actor.via(SOURCE), Captured()
     project = project_for_write(actor, project_name)
     spent = _spent(project, [item["key"] for item in items], actor)
-    for item in items:
-        if item["key"] in spent:
-            outcome.known += 1
-            continue
-        written = actions.create_memory(
-            actor, _memory_fields(item, project) | {"session": session, "private": private}
-        )
-        if written.result == Result.CREATED:
-            outcome.created.append(written.memory)
-        else:
-            outcome.known += 1
-        successor = written.memory if written.memory.is_live else None
-        outcome.withdrawn += _give_up(actor, project, item.get("replaces", ()), successor)
+    fresh = {item["key"]: item for item in items if item["key"] not in spent}
+    outcome.known = len(items) - len(fresh)
+    if batch and fresh:
+        begun = access.batches(actor).filter(author=actor.user, source=SOURCE, label=batch, undone_at=None)
+        outcome.batch = begun.first() or actions.start_batch(actor, batch)
+        actor = actor.within(outcome.batch)
+    for item in fresh.values():
+        given = {"session": session, "private": private or bool(item.get("private"))}
+        _store(actor, project, item, _memory_fields(item, project) | given, outcome)
+    _spend(project, fresh, actor)
     outcome.withdrawn += _give_up(actor, project, retracted, None)
     return outcome
+
+
+def _store(actor: Actor, project: Project, item: Item, note: dict[str, Any], outcome: Captured) -> None:
+    if item.get("placement"):
+        try:
+            with actions.writing():
+                if _place(actor, item["placement"], note, outcome):
+                    return
+        except Refusal:
+            pass  # The neighbour has changed or gone since, or is not theirs to change. The item is still kept.
+    memory = _create(actor, note, outcome)
+    outcome.withdrawn += _give_up(
+        actor, project, item.get("replaces", ()), memory if memory.is_live else None
+    )
+
+
+def _create(actor: Actor, note: dict[str, Any], outcome: Captured) -> Memory:
+    written = actions.create_memory(actor, note)
+    if written.result == Result.CREATED:
+        outcome.created.append(written.memory)
+    else:
+        outcome.known += 1
+    return written.memory
+
+
+def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Captured) -> bool:
+    """False if the item is to be stored as a new note after all."""
+    stored, relation = access.get_memory(actor, placement["memory"]), placement["relation"]
+    # What is private changes nothing that others see, and what is the team's is not hidden in a private note.
+    is_same_circle = stored.private == bool(note.get("private"))
+    if (
+        not stored.is_live
+        or stored.status != Status.ACTIVE
+        or not (is_same_circle or relation == "told_again")
+    ):
+        return False
+    if relation == "told_again":
+        # An agent that repeats what it was handed has told nobody anything.
+        if is_same_circle and note["trust"] != Trust.INFERRED:
+            record_retelling(actor, stored.pk, note.get("session", ""), note["modified"])
+    elif relation == "refines":
+        _refine(actor, stored, placement, note)
+    elif note["modified"] and note["modified"] < _first_said(stored):
+        relation = "outdated"  # From an old session, read late: the stored note is the later word.
+    else:
+        written = actions.create_memory(actor, note)
+        if written.result != Result.CREATED:
+            return False
+        actions.supersede_memory(actor, stored.pk, written.memory.pk, reason=placement.get("reason", ""))
+        outcome.created.append(written.memory)
+    outcome.placed.append((relation, stored))
+    return True
+
+
+def _refine(actor: Actor, stored: Memory, placement: Item, note: dict[str, Any]) -> None:
+    seen = drafts.one_as_seen_by(actor, stored)
+    changes = {
+        "description": placement["description"],
+        "body": placement["body"],
+        "evidence": f"{seen.evidence}\n{note['evidence'] or ''}".strip()[-limits.NOTE_CHARS :],
+        "triggers": [*seen.triggers, *(note["triggers"] or [])][: limits.TRIGGERS],
+        "modified": max(note["modified"], seen.modified) if note["modified"] else None,
+    }
+    reason = placement.get("reason", "")
+    actions.update_memory(
+        actor, stored.pk, changes, version=placement.get("version"), merge=True, reason=reason
+    )
+
+
+def _first_said(memory: Memory) -> dt.datetime:
+    """Unlike `modified`, a reviewer's edit does not move it."""
+    first = memory.revisions.order_by("version").first()
+    return fields.clean_field("modified", first.snapshot["modified"]) if first else memory.modified
 
 
 def _give_up(actor: Actor, project: Project, keys: Sequence[str], successor: Memory | None) -> int:
@@ -126,7 +222,7 @@ def _give_up(actor: Actor, project: Project, keys: Sequence[str], successor: Mem
     for memory in earlier:
         if successor:
             actions.supersede_memory(actor, memory.pk, successor.pk, reason=_CHANGED_THEIR_MIND)
-        if not (successor and memory.is_shared):  # No reviewer should have to read it.
+        else:
             actions.archive_memory(actor, memory.pk, reason=_CHANGED_THEIR_MIND)
     return len(earlier)
 
@@ -164,8 +260,6 @@ def store_lessons(
     if fresh:
         outcome.batch = actions.start_batch(actor, f"Lessons from the history of {project.name}")
         for item in fresh[:LESSONS_IN_A_BATCH]:
-            written = actions.create_memory(actor.within(outcome.batch), _memory_fields(item, project))
-            if written.result == Result.CREATED:
-                outcome.created.append(written.memory)
+            _store(actor.within(outcome.batch), project, item, _memory_fields(item, project), outcome)
     _spend(project, [*(item["key"] for item in fresh), *passed_over], None)
     return outcome

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .cues.rivals import RIVALS
-from .cues.vocabulary import STOP_WORDS, TECHNOLOGIES, WORK_WORDS
+from .cues.vocabulary import STOP_WORDS
 
 # Cues are written against this spelling, so that `don't`, `dont` and `do not` are one.
 _SPELLINGS = [
@@ -38,12 +37,6 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bex\.)(?<!^\d\.)(?<=[.!?])\s+")
 BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)])\s+")
 _WORD = re.compile(r"[^\W_]{2,}")
-_VALUE = re.compile(
-    r"(?<![\w.])(\d+(?:[.,]\d+)*)[ -]?(%|[a-z]+)?",
-)
-_TIME_UNIT = re.compile(
-    r"(?:ms|s|m|h|d|(?:sec|seg|min|hour|hora|hr|day|dia|week|semana|month|mes|year|ano)\w*)$"
-)
 _IDENTIFIER = re.compile(
     r"`([^`\n]{1,80})`|(?<![\w/.-])(--?[a-z][\w-]+|[\w.-]*\w[_/][\w./-]*|/\w[\w./-]*|\w{2,}\.[a-z]\w+|"
     r"[a-z]+[A-Z]\w*|[A-Z][a-z]*[A-Z0-9]\w*)|(?<=[a-z,] )([A-Z][a-z]{2,})"
@@ -70,7 +63,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def _stem(word: str) -> str:
-    return word if word in TECHNOLOGIES else word.removesuffix("ing").rstrip("sed")[:6] or word
+    return word.removesuffix("ing").rstrip("sed")[:6] or word
 
 
 @lru_cache(maxsize=512)
@@ -80,52 +73,17 @@ def subject(text: str) -> frozenset[str]:
     return frozenset(_stem(word) for word in words if word not in STOP_WORDS and not word[0].isdigit())
 
 
-@lru_cache(maxsize=512)
-def names(text: str) -> frozenset[str]:
-    """The stems of the tools, files and identifiers that a text names."""
-    marked = " ".join("".join(groups) for groups in _IDENTIFIER.findall(text))
-    return subject(marked) | (set(_WORD.findall(fold(text))) & TECHNOLOGIES)
-
-
-@lru_cache(maxsize=512)
-def values(text: str) -> dict[str, set[str]]:
-    """The numbers in a text by what they count: `time`, the noun after them, or nothing."""
-    found: dict[str, set[str]] = {}
-    for number, unit in _VALUE.findall(fold(BULLET.sub(" ", text, count=1) if BULLET.match(text) else text)):
-        measure = "time" if _TIME_UNIT.match(unit) else "" if unit in STOP_WORDS else _stem(unit)
-        found.setdefault(measure, set()).add(number + (unit[:1] if measure == "time" else ""))
-    return found
+def names(text: str) -> list[str]:
+    """The tools, files and identifiers that a text names, as it writes them."""
+    return ["".join(groups) for groups in _IDENTIFIER.findall(text)]
 
 
 def is_specific(text: str) -> bool:
-    return bool(names(text) or values(text))
+    return bool(names(text)) or any(map(str.isdigit, text))
 
 
-def is_about_work(text: str) -> bool:
-    """False for small talk, which has rules, choices and reasons of its own."""
-    for word in _WORD.findall(fold(text)):
-        forms = {word, word[:-1], word[:-2], word[:-1] + "e", word.removesuffix("ing"), word[:-3] + "y"}
-        if (
-            word in TECHNOLOGIES
-            or word in WORK_WORDS
-            or (word.endswith(("s", "ed", "ing")) and forms & WORK_WORDS)
-        ):
-            return True
-    return any(any(groups[:2]) for groups in _IDENTIFIER.findall(text)) or bool(values(text))
-
-
-def is_informative(text: str) -> bool:
-    return bool(subject(text)) or is_specific(text)
-
-
-def numbers(text: str) -> set[str]:
-    return {number for number, _ in _VALUE.findall(text)}
-
-
-def rivals(text: str, other: str) -> set[str]:
-    """The tools that `text` names, and `other` does not, which do the job of one that `other` names."""
-    new, old = set(_WORD.findall(fold(text))), set(_WORD.findall(fold(other)))
-    return {tool for family in RIVALS if family & old for tool in family & (new - old)}
+def is_question(sentence: str) -> bool:
+    return sentence.rstrip(" )\"'”").endswith("?")
 
 
 def storable(text: str) -> str:

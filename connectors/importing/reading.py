@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import Any
 
 from connectors.formats import (
     addresses,
@@ -23,6 +22,7 @@ from connectors.formats import (
 from connectors.formats.conversations import ChatItem, Conversation
 from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, body_digest, failure
 from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, is_read
+from connectors.importing.chats import ChatReader, plainly_said
 from connectors.importing.layout import Layout, Planned, reading_order
 from connectors.importing.listing import Listing
 from connectors.importing.report import Outcome, Report
@@ -49,7 +49,9 @@ class Reading:
         home_project: str = notes.DEFAULT_PROJECT,
         may_be_empty: bool = False,
         follows: bool = False,
+        chats: ChatReader = plainly_said,
     ) -> None:
+        self._chats = chats
         self._tree, self._project, self._follows = tree, project, follows
         self.name = tree.name
         self._layout = Layout(tree, format, home_project)
@@ -153,7 +155,9 @@ class Reading:
             try:
                 for found in self._read(step.source, step.format):
                     is_empty = False
-                    for item in _captured(found) if isinstance(found, Conversation) else [found]:
+                    for item in (
+                        self._chats(found, step.format) if isinstance(found, Conversation) else [found]
+                    ):
                         yield from self._settled(item, step) if isinstance(item, Document) else [item]
                 if is_empty:
                     yield Omission(step.source.path, "it holds nothing", emptied=True)
@@ -266,25 +270,3 @@ def in_chunks(reading: Reading, report: Report) -> Iterator[list[Document]]:
             yield []  # Slow reading with little to store must still move the progress bar.
             due = time.monotonic() + 1
     yield chunk
-
-
-def _captured(conversation: Conversation) -> Iterator[Item]:
-    from connectors.capture import extract  # Its cue lists take a moment to load, and only chats need them.
-
-    findings = extract(conversation.turns)
-    if not findings:
-        yield Omission(conversation.source, "the conversation holds no decision, rule, preference or fix")
-    for finding in findings:
-        at = finding.at or conversation.at
-        fields: dict[str, Any] = {
-            "description": finding.summary,
-            "body": finding.body,
-            "type": finding.type,
-            "tags": list(finding.tags),
-            "triggers": list(finding.triggers),
-            "evidence": finding.quote[: limits.NOTE_CHARS],
-            "modified": at.isoformat() if at else None,
-            "trust": "inferred",
-            "private": True,
-        }
-        yield Document(conversation.source, f"finding:{finding.key}", conversation.origin, [Entry(fields)])

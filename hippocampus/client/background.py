@@ -40,7 +40,9 @@ def _catch_up(folder: str) -> None:
 
 def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
     from hippocampus.client.capturing import capture_session
+    from hippocampus.client.writer import note_environment
 
+    note_environment()
     try:
         _flush_spool()
     finally:

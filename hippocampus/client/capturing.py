@@ -1,143 +1,230 @@
 """Captures from a transcript on this machine, and sends the server only what was found, masked."""
 
 import hashlib
-import os
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import click
-
+from connectors.capture import dialogue
 from connectors.capture.activity import Activity
-from connectors.capture.assisted import Assistant
 from connectors.capture.conversation import Conversation, prepared
 from connectors.capture.findings import Finding
 from connectors.formats.transcripts import Transcript, Turn
-from connectors.llm import LLM, CapReached, LLMError
-from hippocampus.client import files, lessons, spool
+from connectors.llm import LLMError
+from hippocampus.client import backlog, files, lessons, spool, transcripts, writer
 from hippocampus.client.config import Config, state_path
+from hippocampus.client.git import tips
+from hippocampus.client.locking import one_at_a_time
 from hippocampus.client.repository import Repository, locate
+from hippocampus.client.withholding import Withholding, opening_of
 
 FORMAT = 1
 ITEMS_A_REQUEST = 100
-_KEEP_STATE_SECONDS = 90 * 86400
+_KEEP_STATE_SECONDS = 400 * 86400
 
 
 @dataclass
 class Reading:
-    """What one reading of a transcript found."""
+    """What one reading of a transcript found without a model, and the dialogue for one to read."""
 
     findings: list[Finding]
     retracted: list[str]
     activity: Activity
-    problems: list[LLMError] = field(default_factory=list)
+    problems: list[LLMError] = field(default_factory=list)  # Always empty: a reading asks no model.
+    dialogue: list[Turn] = field(default_factory=list)
 
 
 def read(
-    transcript: Transcript, conversation: Conversation, root: str = "", *, with_llm: bool = True
+    transcript: Iterable[Turn], conversation: Conversation, root: str = "", *, with_llm: bool = True
 ) -> Reading:
-    already = {finding.key for finding in conversation.findings}
-    activity, assistant, problems = Activity(root), None, []
-    try:
-        assistant = _assistant() if with_llm else None
-    except LLMError as error:
-        problems.append(error)
+    already, activity = len(conversation.findings), Activity(root)
 
     def turns() -> Iterator[Turn]:
         for turn in map(prepared, transcript):
             activity.note(turn)
-            if assistant:
-                assistant.note(turn)
-            yield turn
+            conversation.read([turn])
+            if with_llm:
+                yield turn
 
-    conversation.read(turns())
-    try:
-        if assistant:
-            assistant.add_to(conversation)
-    except LLMError as error:
-        problems.append(error)
-    found = [finding for finding in conversation.findings if finding.key not in already]
-    return Reading(found, conversation.retracted, activity, problems)
-
-
-def _assistant() -> Assistant | None:
-    # Saved options serve the agents that are started without a shell's environment.
-    options = Config.load().saved.get("options", {})
-    saved = {
-        f"HIPPOCAMPUS_{name.upper()}": str(value) for name, value in options.items() if name.startswith("llm")
-    }
-    llm = LLM.configured(Path(state_path("llm-spending.db")), saved | dict(os.environ))
-    return Assistant(llm) if llm else None
+    shown = dialogue.dialogue_of(turns(), root)
+    return Reading(conversation.findings[already:], conversation.retracted, activity, dialogue=shown)
 
 
 def requests_for(reading: Reading, repository: Repository | None, **fields: Any) -> Iterator[dict[str, Any]]:
     """Bodies for `captures/`. Without a repository, nothing is tied to a branch."""
-    items = [finding.as_item() | {"branch": _branch(finding, repository)} for finding in reading.findings]
+    items = [one.as_item() | {"branch": _unmerged(one.branch, repository)} for one in reading.findings]
     for start in range(0, len(items), ITEMS_A_REQUEST):
         yield fields | {"items": items[start : start + ITEMS_A_REQUEST]}
     if (reports := reading.activity.reports()) or reading.retracted:
         yield fields | {"retracted": reading.retracted[-500:], "reports": reports}
 
 
-def _branch(finding: Finding, repository: Repository | None) -> str:
+def _unmerged(branch: str, repository: Repository | None) -> str:
     if not repository or not repository.is_git:
         return ""
-    branch = finding.branch if finding.branch not in ("", "HEAD") else repository.branch
+    branch = branch if branch not in ("", "HEAD") else repository.branch
     return "" if branch == repository.default_branch else branch
+
+
+@dataclass
+class Portion:
+    """The part of a conversation that belongs to one project."""
+
+    reading: Reading
+    repository: Repository | None
+    about: dict[str, Any]  # For `captures/`.
+    by_model: bool
+    model: str = ""
+    folder: str = ""
+
+    def entries(self, url: str) -> list[backlog.Entry]:
+        """For the model to read."""
+        if not self.by_model or dialogue.is_trivial(self.reading.dialogue):
+            return []
+        unmerged = cache(lambda branch: _unmerged(branch, self.repository))
+        turns = [replace(turn, branch=unmerged(turn.branch), folder="") for turn in self.reading.dialogue]
+        return [
+            backlog.Entry(url, self.about, self.folder, self.model, part) for part in dialogue.parts(turns)
+        ]
+
+    def requests(self) -> Iterator[dict[str, Any]]:
+        """A model's notes take the place of what is found without one."""
+        reading = replace(self.reading, findings=[]) if self.by_model else self.reading
+        return requests_for(reading, self.repository, **self.about)
+
+
+def by_folder(turns: Iterable[Turn], config: Config, home: str) -> dict[str, list[Turn]]:
+    """A folder for each project, with the exchanges whose prompt was typed there. `home` takes the others."""
+    folders = {config.project_for(home): home}
+
+    @cache
+    def place(folder: str) -> str:
+        is_known = folder and Path(folder).is_dir() and config.is_enrolled(folder)
+        return folders.setdefault(config.project_for(folder), folder) if is_known else home
+
+    portions: dict[str, list[Turn]] = {}
+    current = home
+    for turn in turns:
+        current = place(turn.folder) if turn.role == "user" else current
+        # What a command printed is most of a transcript, and is of use only if something went wrong.
+        is_spent = turn.role == "tool" and not turn.failed and "|" not in turn.command
+        portions.setdefault(current, []).append(replace(turn, text="") if is_spent else turn)
+    return portions
+
+
+class SessionCapture:
+    """What is new in one session's transcript. Nothing is sent or noted until `send`.
+
+    With a `batch`, it is an earlier session: only its notes are wanted, and its branch may be long gone.
+    """
+
+    def __init__(self, config: Config, found: transcripts.Found, batch: str = "") -> None:
+        self._config, self._found, self._batch = config, found, batch
+        self._by_model = writer.writes_for(config, found.agent)
+        self._state = files.read_json(self.state_file(found))
+        if self._state.get("format") != FORMAT or (
+            batch and self._by_model and not self._state.get("by_model")
+        ):
+            self._state = {}
+        self._transcript = Transcript(found.path, self._state.get("offset", 0), found.session)
+        self._conversation = Conversation.restored(self._state.get("conversation", {}))
+        self._opening = self._state.get("opening") or opening_of(
+            Transcript(found.path, session=found.session)
+        )
+        self._read_by = files.read_json(self._family_file).get("prompts", {})
+        withholding = Withholding(config)
+        self.is_withheld = bool(self._state.get("withheld")) or withholding.covers(
+            found.agent, found.session, self._opening
+        )
+        held = {} if self.is_withheld else by_folder(self._new_turns(withholding), config, found.folder)
+        self.portions = [] if self.is_withheld else [self._portion(*portion) for portion in held.items()]
+
+    @staticmethod
+    def state_file(found: transcripts.Found) -> Path:
+        identity = f"{found.agent}\n{found.session}\n{found.path}".encode(errors="replace")
+        return Path(state_path("capture", f"{hashlib.sha256(identity).hexdigest()[:32]}.json"))
+
+    @property
+    def _family_file(self) -> str:
+        """Which session read each prompt, for a conversation and its forks."""
+        return state_path("capture", f"forks-{self._opening}{'-model' * self._by_model}.json")
+
+    def _new_turns(self, withholding: Withholding) -> Iterator[Turn]:
+        session, is_copied = self._found.session, False
+        exists = cache(lambda branch: bool(tips(locate(self._found.folder), branch)))
+        for turn in self._transcript:
+            self.is_withheld |= withholding.covers_turn(turn)
+            if turn.role == "user" and turn.at:
+                is_copied = self._read_by.setdefault(transcripts.prompt_id(turn), session) != session
+            if self._batch and not exists(turn.branch):
+                turn = replace(turn, branch=self._default_branch)
+            if not is_copied:
+                yield turn
+
+    @property
+    def _default_branch(self) -> str:
+        return locate(self._found.folder).default_branch
+
+    def _portion(self, folder: str, turns: list[Turn]) -> Portion:
+        repository = locate(folder)
+        reading = read(turns, self._conversation, repository.root, with_llm=self._by_model)
+        if self._batch:
+            reading.activity = Activity()
+        about = {"project": self._config.project_for(folder), "session": self._found.session[:200]}
+        about |= {"agent": self._found.agent, **({"batch": self._batch} if self._batch else {})}
+        private = {"private": self._config.private}
+        return Portion(reading, repository, about | private, self._by_model, self._transcript.model, folder)
+
+    def entries(self) -> list[backlog.Entry]:
+        return [entry for portion in self.portions for entry in portion.entries(self._config.url)]
+
+    def send(self) -> list[backlog.Entry]:
+        """Sends what needs no model, and returns what now waits for one."""
+        entries = self.entries()
+        for entry in entries:
+            entry.save()
+        for portion in self.portions:
+            for payload in portion.requests():
+                spool.send_or_spool("captures/", payload)
+            if events := list(portion.reading.activity.events):
+                about = {name: portion.about[name] for name in ("project", "session", "agent")}
+                spool.send_or_spool("trails/", about | {"events": events})
+        # Only now: a reading that could be neither sent nor kept is made again.
+        self.note_as_read()
+        return entries
+
+    def note_as_read(self) -> None:
+        state = {
+            "format": FORMAT,
+            "offset": self._transcript.offset,
+            "conversation": self._conversation.state(),
+        }
+        state |= {"opening": self._opening, "withheld": self.is_withheld}
+        state |= {"by_model": self._by_model or self._state.get("by_model", False)}
+        files.write_json(self.state_file(self._found), state)
+        if self._opening and not self.is_withheld:
+            files.write_json(self._family_file, {"format": FORMAT, "prompts": self._read_by})
+
+    @property
+    def found_without_a_model(self) -> int:
+        return 0 if self._by_model else sum(len(portion.reading.findings) for portion in self.portions)
+
+
+def send_session(found: transcripts.Found, batch: str = "") -> tuple[SessionCapture, list[backlog.Entry]]:
+    # Compaction and the session's end can come close together.
+    with one_at_a_time(str(SessionCapture.state_file(found).with_suffix(".lock"))):
+        capture = SessionCapture(Config.load(), found, batch)
+        return capture, capture.send()
 
 
 def capture_session(agent: str, session: str, transcript_path: str | None, cwd: str) -> int:
     """Reads what is new in a session's transcript, and returns how many memories it sent or spooled."""
-    path = Path(transcript_path).expanduser() if transcript_path else _opencode_database(agent)
-    if not path or not path.is_file():
+    if not (path := transcripts.transcript_path(agent, transcript_path)):
         return 0
-    name = hashlib.sha256(f"{agent}\n{session}\n{path}".encode(errors="replace")).hexdigest()[:32]
-    state_file = Path(state_path("capture", f"{name}.json"))
-    with _one_at_a_time(state_file):
-        state = files.read_json(state_file)
-        state = state if state.get("format") == FORMAT else {}
-        transcript = Transcript(path, state.get("offset", 0), session)
-        conversation = Conversation.restored(state.get("conversation", {}))
-        repository = locate(cwd)
-        reading = read(transcript, conversation, repository.root)
-        _send(reading, repository, agent, session, cwd)
-        # Only now: a reading that could be neither sent nor spooled is made again.
-        files.write_json(
-            state_file, {"format": FORMAT, "offset": transcript.offset, "conversation": conversation.state()}
-        )
-    for old in state_file.parent.iterdir():
-        if files.age(old) > _KEEP_STATE_SECONDS:
-            files.remove(old)
-    if repository.feature_branch:
-        lessons.note_tip(repository, repository.feature_branch)
-    for problem in reading.problems:
-        if not isinstance(problem, CapReached):
-            raise click.ClickException(f"Captured without the LLM: {problem}")
-    return len(reading.findings)
-
-
-def _send(reading: Reading, repository: Repository, agent: str, session: str, cwd: str) -> None:
-    config = Config.load()
-    about = {"project": config.project_for(cwd), "session": session, "agent": agent}
-    for payload in requests_for(reading, repository, private=config.private, **about):
-        spool.send_or_spool("captures/", payload)
-    if reading.activity.events:
-        spool.send_or_spool("trails/", about | {"events": list(reading.activity.events)})
-
-
-def _opencode_database(agent: str) -> Path | None:
-    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share")
-    return data / "opencode" / "opencode.db" if agent == "opencode" else None
-
-
-@contextmanager
-def _one_at_a_time(state_file: Path) -> Iterator[None]:
-    """Compaction and the session's end can come close together. SQLite locks on every platform."""
-    lock = str(state_file.with_suffix(".lock"))
-    files.touch(lock)
-    with closing(sqlite3.connect(lock, timeout=600)) as holder:
-        holder.execute("BEGIN EXCLUSIVE")
-        yield
+    capture, entries = send_session(transcripts.Found(agent, session, path, cwd))
+    files.remove_older(state_path("capture"), _KEEP_STATE_SECONDS)
+    if branch := locate(cwd).feature_branch:
+        lessons.note_tip(locate(cwd), branch)
+    return capture.found_without_a_model + backlog.notes_sent(backlog.work_through(entries))

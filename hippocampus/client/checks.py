@@ -8,8 +8,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from connectors.llm import LLMError
 from hippocampus import __version__
-from hippocampus.client import files, machine, spool
+from hippocampus.client import backlog, files, machine, spool, writer
 from hippocampus.client.commands.control import pause_end
 from hippocampus.client.config import Config, config_path, last_daily_run_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
@@ -47,6 +48,7 @@ def run_all(config: Config) -> Iterator[Finding]:
             yield _mcp(agent)
         except EditError as error:
             yield Finding("fail", agent.title, str(error), f"Mend that file. {_INIT}")
+    yield from _capture(config, agents)
     yield from _schedule()
     yield from _spool()
     if files.age(problems.log_path()) < _DAY:
@@ -85,6 +87,8 @@ def _server(config: Config) -> Iterator[Finding]:
             "not running: background jobs wait",
             "Restart `hippocampus serve` on the server.",
         )
+    if health.get("backup") == "overdue":
+        yield Finding("warn", "backup", "the server's backup is overdue", "Read the server's log.")
     if _release(who["version"]) > _release(__version__):
         detail = f"this client is {__version__}, the server {who['version']}; they work together"
         yield Finding("warn", "version", detail, "Upgrade the hippocampus-team package for the new features.")
@@ -173,6 +177,44 @@ def _mcp(agent: Agent) -> Finding:
     if not agent.mcp.is_current():
         return Finding("warn", subject, "its address or token is not that of this login", _INIT)
     return Finding("ok", subject, short(agent.mcp.path))
+
+
+def _capture(config: Config, agents: list[Agent]) -> Iterator[Finding]:
+    if not config.option("capture"):
+        yield Finding("ok", "capture", "off")
+        return
+    if chosen := writer.choice(config):
+        yield from _writer(config, chosen, agents)
+    else:
+        detail = (
+            "no model, so it keeps only what you plainly lay down (“always …”, “never …”), which is little"
+        )
+        yield Finding("warn", "capture", detail, writer.HOW_TO_TURN_ON)
+    if waiting := backlog.waiting():
+        why = next((entry.problem for entry in reversed(waiting) if entry.problem), "not read yet")
+        detail = f"{len(waiting)} session(s) wait for the model: {why}"
+        yield Finding(
+            "warn", "capture", detail, "The daily run tries again, and so does `hippocampus daily`."
+        )
+
+
+def _writer(config: Config, chosen: str, agents: list[Agent]) -> Iterator[Finding]:
+    try:
+        calls = writer.daily_calls(config)
+        yield Finding(
+            "ok", "capture", f"by {chosen}; {calls.spent():.0f} of {calls.daily_usd:.0f} calls used today"
+        )
+    except LLMError as error:
+        yield Finding("fail", "capture", str(error))
+    for agent in agents if chosen == "agent" else [None]:
+        try:
+            if model := writer.writer_for(config, agent.name if agent else ""):
+                model.check()
+            elif agent:
+                detail = f"{agent.title} cannot be asked for notes, so little is kept from its sessions"
+                yield Finding("warn", "capture", detail, "Name another model with `hippocampus config llm`.")
+        except LLMError as error:
+            yield Finding("warn", "capture", str(error), "Until then, sessions wait.")
 
 
 def _schedule() -> Iterator[Finding]:

@@ -36,7 +36,11 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     ),
     "learn": (True, "The daily run learns from new commits."),
     "budget": (0, "Tokens that one recall may use; 0 leaves it to the server."),
-    "llm": ("", "Also capture with this model: anthropic:MODEL or openai:MODEL."),
+    "llm": (
+        "",
+        "Who writes notes: agent, claude-code, codex, opencode, command:PROGRAM, anthropic:…, openai:…",
+    ),
+    "llm_daily_calls": (50, "The most calls to that model in a day."),
     "llm_url": ("", "The address of an OpenAI-compatible server."),
     "llm_daily_usd": ("", "The most that the model may cost a day; 1 when empty."),
     "llm_prices": ("", "Dollars per million tokens, as in,out; 5,25 when empty."),

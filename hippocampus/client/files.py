@@ -70,6 +70,12 @@ def remove(path: AnyPath) -> None:
         pass
 
 
+def remove_older(folder: AnyPath, seconds: float) -> None:
+    for entry in os.scandir(folder):
+        if seconds < age(entry.path) < float("inf"):
+            remove(entry.path)
+
+
 class if_writable:
     """Skips the rest of a block that cannot write. A hook still answers from a full or read-only home."""
 

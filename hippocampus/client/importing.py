@@ -16,6 +16,7 @@ from connectors.importing.listing import Listing, Survey
 from connectors.importing.reading import Reading
 from connectors.importing.report import FAILED, SKIPPED, Outcome, Report, printable
 from hippocampus.client import repository, tracked_files
+from hippocampus.client.chats import ModelReader
 from hippocampus.client.config import Config
 from hippocampus.client.http import Client, ClientError
 from memories.redaction import redact
@@ -44,7 +45,13 @@ def import_path(
             for source in tree.sources.values():
                 source.encoding = encoding
             tracked_files.describe(tree, repository.locate(folder))
-            reading = Reading(tree, format=format, project=project, home_project=_home_project(path, folder))
+            reading = Reading(
+                tree,
+                format=format,
+                project=project,
+                home_project=_home_project(path, folder),
+                chats=ModelReader(dry_run),
+            )
         except Unreadable as error:
             raise click.ClickException(printable(f"{error}.")) from None
         send(client, reading, report, {"label": tree.name, "dry_run": dry_run}, on_progress)

@@ -3,15 +3,19 @@
 import hashlib
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Any
 
 import click
 
-from connectors.capture import commits
-from hippocampus.client import files
+from connectors.capture import commits, drafting
+from connectors.capture.placing import Item
+from connectors.llm import LLMError
+from hippocampus.client import files, writer
 from hippocampus.client.config import Config, state_path
 from hippocampus.client.git import git, tips
 from hippocampus.client.http import Client
+from hippocampus.client.merged_code import Citations, MergedCode
 from hippocampus.client.merges import is_merged
 from hippocampus.client.repository import Repository, locate
 from hippocampus.client.spool import masked
@@ -22,6 +26,7 @@ FORMAT = 1
 _COMMITS_READ = 20_000
 _LATEST_SECOND = 2**32  # A commit can carry any date.
 _CANDIDATES = 200
+_IN_A_BATCH = 30
 _MESSAGES = 2_000
 _MESSAGE_CHARS = 4_000
 _LOG_FORMAT = "--format=%x1e%H%x00%an%x00%at%x00%ct%x00%s%x00%b%x00"
@@ -57,19 +62,55 @@ def _moment(seconds: str) -> datetime:
     return datetime.fromtimestamp(min(int(seconds or 0), _LATEST_SECOND), UTC)
 
 
+def standing(
+    repository: Repository, ranked: list[commits.Commit]
+) -> Iterator[tuple[commits.Commit, Citations]]:
+    """The lessons whose change is still in the code, each with lines of it to cite."""
+    code = MergedCode(repository)
+    for commit in ranked[:_CANDIDATES]:
+        if (citations := code.what_remains(commit)) is not None:
+            yield commit, citations
+
+
 def send_lessons(repository: Repository, project: str, days: int) -> dict[str, Any]:
     """The server stores the best 30 that nobody has sent before, and remembers having seen the rest."""
     client, found = Client.from_config(), history(repository, days)
     _send_messages(client, repository, project, found)
     ranked = commits.lessons(found)
-    if not ranked:
-        return {"results": [], "known": 0, "left_out": 0}
-    payload = {
-        "project": project,
-        "items": masked([commits.as_item(commit, repository.remote) for commit in ranked[:_CANDIDATES]]),
-        "passed_over": [commit.key for commit in ranked[_CANDIDATES:]],
+    keys = {"project": project, "keys": [commit.key for commit in ranked]}
+    new_keys = set(client.post("lessons/new/", keys)["keys"]) if ranked else set()
+    fresh = [commit for commit in ranked if commit.key in new_keys]
+    known = len(ranked) - len(fresh)
+    if not fresh:
+        return {"results": [], "known": known, "left_out": 0}
+    lessons = {
+        commit: commits.as_item(commit, repository.remote) | {"citations": citations}
+        for commit, citations in islice(standing(repository, fresh), _IN_A_BATCH)
     }
-    return client.post("lessons/", payload)
+    try:
+        model = writer.writer_for(Config.load(), writer.usual_agent(repository.root))
+        items = _written(model, client, project, lessons) if model and lessons else list(lessons.values())
+    except LLMError as error:
+        raise click.ClickException(f"The commits wait for the next run: {error}") from error
+    answer = client.post(
+        "lessons/", {"project": project, "items": masked(items), "passed_over": sorted(new_keys)}
+    )
+    return answer | {"known": known + answer["known"], "left_out": len(fresh) - len(items)}
+
+
+def _written(
+    model: writer.Writer, client: Client, project: str, lessons: dict[commits.Commit, Item]
+) -> list[Item]:
+    """Notes by the model, each with the origin and the citations of the commit that it quotes."""
+    oldest_first = sorted(lessons, key=lambda commit: commit.authored)
+    turns = [turn for commit in oldest_first for turn in commits.as_turns(commit)]
+    items = []
+    for finding in drafting.draft(model, turns, drafting.COMMITS)[0]:
+        source = next(lessons[commit] for commit in oldest_first if commit.authored == finding.at)
+        cited = {name: source[name] for name in ("origin", "citations")}
+        # Its author wrote the message for the history, and told no agent.
+        items.append(finding.as_item() | cited | {"inferred": True, "private": False})
+    return writer.placed(model, client, project, items)
 
 
 def _send_messages(client: Client, repository: Repository, project: str, found: list[commits.Commit]) -> None:
@@ -116,7 +157,8 @@ def promote_merged(repo_root: files.AnyPath, project: str = "") -> int:
         branch = waiting["branch"]
         last_seen = str(files.read_json(_state_path("branches", repository, branch)).get("tip", ""))
         if branch == repository.default_branch or is_merged(repository, branch, last_seen):
-            promoted += client.post("branches/promote/", {"project": project, "branch": branch})["promoted"]
+            seen = {"project": project, "branch": branch, "merged": True}
+            promoted += client.post("branches/promote/", seen)["promoted"]
             files.remove(_state_path("branches", repository, branch))
         else:
             note_tip(repository, branch)

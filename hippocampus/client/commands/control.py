@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from hippocampus.client import enrolment
+from hippocampus.client import enrolment, withholding, writer
 from hippocampus.client.config import OPTIONS, Config
 from hippocampus.client.install.report import short
 from hippocampus.client.repository import locate, normalise_remote
@@ -89,6 +89,7 @@ def pause_command(duration: str) -> None:
     unit = match[2] or match[3] or match[4]
     config.saved["paused_until"] = round(time.time() + float(match[1]) * _UNIT_SECONDS[unit])
     config.save()
+    withholding.note_pause(config.saved["paused_until"])
     click.echo(f"Paused until {pause_end(config)}. `hippocampus resume` ends it sooner.")
 
 
@@ -103,6 +104,7 @@ def resume_command() -> None:
     click.echo("Resumed." if config.paused else "Not paused.")
     if config.saved.pop("paused_until", None):
         config.save()
+        withholding.note_pause(time.time())
 
 
 @click.command("config")
@@ -116,9 +118,10 @@ def config_command(name: str | None, value: str | None) -> None:
     config = Config.load()
     if name is None:
         for option, (_, meaning) in OPTIONS.items():
-            click.echo(f"{option:14} {_shown(config.option(option)):5} {meaning}")
+            click.echo(f"{option:15} {_shown(config.option(option)):5} {meaning}")
         return
     if value is not None:
+        value = writer.adopt(value) if name == "llm" else value
         options = config.saved.setdefault("options", {})
         default = OPTIONS[name][0]
         options[name] = _VALUE_TYPES[type(default)].convert(value, None, None)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from hippocampus.client import files, machine, spool
+from hippocampus.client import backlog, files, following, machine, spool
 from hippocampus.client.capturing import capture_session
 from hippocampus.client.citations import check_citations
 from hippocampus.client.config import Config, last_daily_run_path
@@ -32,7 +32,7 @@ Step = tuple[str, Callable[[], object]]
     "--quiet", is_flag=True, help="Print nothing, so that cron sends no mail. `doctor` shows failures."
 )
 def daily_command(quiet: bool) -> None:
-    """Send the spool, capture sessions that never ended, and go through each enrolled repository.
+    """Send the spool, capture the sessions that are left over, and go through each enrolled repository.
 
     It learns from new commits, promotes the memories of merged branches, and checks cited code.
     """
@@ -68,6 +68,8 @@ def _steps(config: Config) -> list[Step]:
         ),
         ("Spooled writes sent", spool.flush),
     ]
+    if config.option("capture") and backlog.waiting():
+        steps.append(("Notes from sessions that waited for the model", backlog.work_off))
     sessions = _recent_sessions(config)
     for session in sessions if config.option("capture") else []:
         fields = session.fields
@@ -79,6 +81,7 @@ def _steps(config: Config) -> list[Step]:
                 fields["folder"],
             )
             steps.append((f"Capture of session {fields['session']}", partial(capture_session, *arguments)))
+    steps.append(("Followed documents changed", following.follow_all))
     # A clone that is enrolled only through its remote is known from the sessions held in it.
     folders = [*config.folders, *(session.fields["folder"] for session in sessions)]
     for root in dict.fromkeys(repository.root for repository in map(locate, folders) if repository.is_git):
@@ -92,7 +95,11 @@ def _recent_sessions(config: Config) -> list[Session]:
     for session in known_sessions():
         days = min(files.age(session.path), files.age(session.fields.get("transcript", ""))) / _DAY
         folder = session.fields.get("folder")
-        if days > _KEEP_SESSIONS_DAYS:
+        # `capture --past` can reach a transcript of any age.
+        guards_a_file = (
+            session.fields.get("withheld") and Path(session.fields.get("transcript", "")).is_file()
+        )
+        if days > _KEEP_SESSIONS_DAYS and not guards_a_file:
             files.remove(session.path)
         elif days <= _CAPTURE_WITHIN_DAYS and folder and config.is_enrolled(folder):
             recent.append(session)

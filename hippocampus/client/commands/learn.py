@@ -6,7 +6,8 @@ import click
 
 from connectors.capture import commits
 from hippocampus.client import lessons
-from hippocampus.client.commands.printing import say, say_memory
+from hippocampus.client.commands.captured import say_stored
+from hippocampus.client.commands.printing import say
 from hippocampus.client.config import Config
 from hippocampus.client.repository import locate
 
@@ -27,16 +28,16 @@ def learn_command(folder: Path, project: str | None, days: int, dry_run: bool) -
     """
     repository = locate(folder)
     if dry_run:
-        ranked = commits.lessons(lessons.history(repository, days))
+        candidates = commits.lessons(lessons.history(repository, days))
+        ranked = [commit for commit, _ in lessons.standing(repository, candidates)]
         for commit in ranked:
             say(f"{commit.sha[:12]}  {commit.title}")
         click.echo(f"{len(ranked)} commit(s) hold a lesson.")
         return
     project = project or Config.load().project_for(folder)
     answer = lessons.send_lessons(repository, project, days)
-    for memory in answer["results"]:
-        say_memory(memory)
-    notes = {"learnt before": answer["known"], "left out, as weaker": answer["left_out"]}
+    say_stored(answer)
+    notes = {"learnt before": answer["known"], "left out, as weaker or outdated": answer["left_out"]}
     rest = "".join(f"; {count} {note}" for note, count in notes.items() if count)
     click.echo(f"Learnt {len(answer['results'])} lesson(s) in {project}{rest}.")
     if promoted := lessons.promote_merged(folder, project):

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from hippocampus.client import files, spool
+from hippocampus.client import backlog, files, spool
 from hippocampus.client.commands.printing import json_option, say, say_json, say_memory
+from hippocampus.client.hooks.sessions import known_sessions
 from hippocampus.client.http import Client
 
 
@@ -41,6 +42,7 @@ def saved_command(
     elif not session:
         click.echo("Nothing has been saved from a conversation.")
     elif withdraw_all:
+        _discard_unsent(session)
         for memory in memories:
             _withdraw(client, memory["id"])
         events = client.request("DELETE", "trails/", params={"session": session}).json()["deleted"]
@@ -72,6 +74,10 @@ def _withdraw(client: Client, memory_id: int) -> None:
 
 
 def _discard_unsent(session: str) -> None:
+    backlog.discard(session)
+    for known in known_sessions():
+        if known.fields["session"] == session:
+            known.update(withdrawn=True)  # Or `capture --past` would read it again.
     for file in spool.waiting():
         if files.read_json(file).get("payload", {}).get("session") == session:
             files.remove(file)

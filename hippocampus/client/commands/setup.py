@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from hippocampus.client import enrolment, importing, spool
+from hippocampus.client import backlog, enrolment, importing, spool, writer
 from hippocampus.client.config import Config, config_path, has_spooled_writes, home, state_path
 from hippocampus.client.hooks import AGENTS
 from hippocampus.client.http import Client
@@ -35,6 +35,11 @@ _SET_UP_KEYS = ("folders", "remotes", "installed", "login_saved_by_init")
 @click.option("--no-schedule", is_flag=True, help="Don't schedule the daily run.")
 @click.option("--no-learn", is_flag=True, help="Don't learn from the git history.")
 @click.option("--import-notes/--no-import-notes", default=None, help="Import Claude Code's notes, unasked.")
+@click.option(
+    "--llm",
+    metavar="VALUE",
+    help="Let this model write notes from your sessions, unasked: agent, command:PROGRAM, off and so on.",
+)
 @click.option("--dry-run", is_flag=True, help="Print what would change, and change nothing.")
 def init_command(
     scan: Path | None,
@@ -46,6 +51,7 @@ def init_command(
     no_learn: bool,
     import_notes: bool | None,
     dry_run: bool,
+    llm: str | None = None,
 ) -> None:
     """Enrol this repository and connect the agents on this machine. Safe to run again.
 
@@ -55,6 +61,7 @@ def init_command(
         raise click.UsageError("--project names one repository's project, so it cannot go with --scan.")
     config, report = Config.load(), Report(dry_run=dry_run)
     repositories = _repositories(config, scan)
+    _choose_writer(config, report, llm)
     _save_settings(config, report, repositories, project, learns=not no_learn)
     for repository in repositories:
         for edit in instruction_edits(Path(repository.root), config.project_for(repository.root)):
@@ -88,6 +95,28 @@ def _repositories(config: Config, scan: Path | None) -> list[Repository]:
         else:
             chosen.append(repository)
     return chosen
+
+
+def _choose_writer(config: Config, report: Report, given: str | None) -> None:
+    if given is None:
+        if config.saved.get("installed") or config.option("llm"):
+            return  # It asks once. From then on, `doctor` says how things stand.
+        if report.dry_run or not (sys.stdin.isatty() and _consents(config)):
+            click.echo(f"No model writes notes from your sessions. {writer.HOW_TO_TURN_ON}")
+            return
+    chosen = writer.adopt("agent" if given is None else given, dry_run=report.dry_run)
+    if chosen != config.option("llm"):
+        config.saved.setdefault("options", {})["llm"] = chosen
+        report.changed(f"llm is now {chosen}")
+
+
+def _consents(config: Config) -> bool:
+    click.echo(
+        "After each session, your own agent can write down what the team should keep from it. Without that,\n"
+        "little is captured. It runs on your login and spends your own quota: one or two calls a session, and at\n"
+        f"most {config.option('llm_daily_calls')} a day. It reads the masked dialogue; the server gets only the notes."
+    )
+    return click.confirm("Let your agent write notes?")
 
 
 def _save_settings(
@@ -209,6 +238,8 @@ def _forget(config: Config, report: Report, *, logout: bool) -> None:
         )
     if report.dry_run:
         return
+    if waiting := backlog.waiting():
+        click.echo(f"{len(waiting)} session(s) that waited for the model are not captured.")
     unsent = has_spooled_writes() or spool.refused()
     if unsent:
         click.echo(f"Writes that the server does not have are kept in {short(state_path('spool'))}.")

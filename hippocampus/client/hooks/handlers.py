@@ -69,7 +69,7 @@ def _handle(config: Config, event: Event) -> Reply:
 def _stay_out(config: Config, event: Event) -> Reply:
     # What happens now stays in the transcript, which may be read after the pause or from an enrolled folder.
     if config.connected and (event.name == "UserPromptSubmit" or (config.paused and event.tool)):
-        Session(event.agent, event.session).update(withheld=True)
+        Session(event.agent, event.session).update(withheld=True, transcript=event.transcript)
     if event.name == "PreToolUse" and event.calls_our_mcp_server:
         why, mend = ("is paused", "resume") if config.paused else ("is off in this folder", "enrol")
         return Reply(refusal=f"Team memory {why}. The user can turn it on with `hippocampus {mend}`.")

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Left
 from django.db.models.lookups import In
 from django.utils import timezone
 
-from memories import access
+from memories import access, waiting
 from memories.actor import Actor
 from memories.models import Memory, Project, Retelling
 from memories.models.deliveries import Delivery, Recall
@@ -86,7 +86,7 @@ def _queue_age(actor: Actor, project: Project | None) -> Plot:
         f"under_{days}": Count("pk", filter=Q(created__gt=now - dt.timedelta(days=days)) if days else None)
         for _, days in _AGES
     }
-    memories, changes = access.awaiting_review(actor), access.proposals_awaiting_review(actor)
+    memories, changes = waiting.new_memories(actor), access.proposals_awaiting_review(actor)
     if project:
         memories, changes = memories.filter(project=project), changes.filter(memory__project=project)
     both = memories.aggregate(**younger), changes.aggregate(**younger)
@@ -120,4 +120,8 @@ def of_writing(actor: Actor, project: Project | None) -> list[Plot]:
 def of_recall(actor: Actor, project: Project | None) -> list[Plot]:
     # Adding 0 makes the database go by the dates, instead of looking up each memory's deliveries.
     recalled = Delivery.objects.filter(In(F("memory__pk") + 0, _seen(actor, project).values("pk").query))
-    return [_counted("Recalled", "memories given to agents", recalled, "info"), _silence(actor)]
+    recalled = recalled.filter(Q(whole=True) | Q(opened_at__isnull=False))
+    return [
+        _counted("Recalled", "memories that agents got whole, or opened", recalled, "info"),
+        _silence(actor),
+    ]

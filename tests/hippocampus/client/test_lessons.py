@@ -4,7 +4,7 @@ from connectors.capture import commits
 from hippocampus.client import lessons
 from hippocampus.client.merges import is_merged
 from hippocampus.client.repository import locate
-from memories.models import Memory
+from memories.models import Conflict, Memory
 
 pytestmark = pytest.mark.usefixtures("on_laptop")
 DEADLOCK = "Fix deadlock in the refund worker\n\nTwo workers locked orders and ledger rows in opposite order."
@@ -64,6 +64,28 @@ def test_fixes_and_reverts_are_lessons_and_chores_are_not(shop, git, commit):
     }
     assert items[revert]["triggers"] == [{"kind": "file", "pattern": "/cache.py"}]
     assert "example.com" not in str(items)
+
+
+def test_only_what_still_holds_is_learnt_once_and_cites_its_files(
+    command, laptop, shop, git, commit, logged_in
+):
+    commit("Fix crash when the legacy importer reads an empty file", "legacy.py")
+    commit("Fix lost orders when the queue restarts during a deploy", "queue.py")
+    (shop / "queue.py").write_text("an altogether different implementation\n")
+    git("rm", "legacy.py")
+    git("commit", "-am", "Rewrite the queue")
+    commit("fix: add a retry when the payment gateway times out", "gateway.py")
+    commit("fix: remove a retry when the payment gateway times out", "gateway.py")
+    for attempt in range(3):
+        commit(f"{DEADLOCK} Attempt {attempt}.")
+
+    command("learn", shop)
+
+    learnt = {memory.description: memory for memory in Memory.objects.all()}
+    assert set(learnt) == {"fix: remove a retry when the payment gateway times out", DEADLOCK.split("\n")[0]}
+    assert sorted(memory.citations[0]["path"] for memory in learnt.values()) == ["app.py", "gateway.py"]
+    assert not Conflict.objects.exists()
+    command("check", cwd=shop)
 
 
 def test_each_commit_is_learnt_once_for_the_team_and_a_merge_promotes(

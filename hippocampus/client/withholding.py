@@ -1,0 +1,61 @@
+"""Which conversations are never captured: those that went on during a pause or in a folder that is not enrolled.
+
+A fork is a new session that starts with a copy of its parent's turns, so this goes by the turns too.
+"""
+
+import time
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from connectors.formats.transcripts import Transcript, TranscriptError, Turn
+from hippocampus.client import files
+from hippocampus.client.config import Config, state_path
+from hippocampus.client.hooks.sessions import Session, known_sessions
+from hippocampus.client.transcripts import prompt_id, transcript_path
+
+FORMAT = 1
+
+
+def _pauses() -> list[list[float]]:
+    return files.read_json(state_path("pauses.json")).get("pauses", [])
+
+
+def note_pause(until: float) -> None:
+    """A pause lasts from now until then. One that is under way ends now."""
+    now = time.time()
+    earlier = [[start, min(end, now)] for start, end in _pauses()]
+    files.write_json(state_path("pauses.json"), {"format": FORMAT, "pauses": [*earlier, [now, until]]})
+
+
+class Withholding:
+    def __init__(self, config: Config) -> None:
+        self._config, self._pauses = config, _pauses()
+
+    def covers(self, agent: str, session: str, opening: str) -> bool:
+        """Whether a hook saw this conversation, or the one that it was forked from, where it had to stay out."""
+        return bool(Session(agent, session).fields.get("withheld")) or opening in self._openings
+
+    def covers_turn(self, turn: Turn) -> bool:
+        if turn.at and any(start <= turn.at.timestamp() < end for start, end in self._pauses):
+            return True
+        is_here = turn.role == "user" and turn.folder and Path(turn.folder).is_dir()
+        return bool(is_here) and not self._config.is_enrolled(turn.folder)
+
+    @cached_property
+    def _openings(self) -> set[str]:
+        withheld = [session for session in known_sessions() if session.fields.get("withheld")]
+        for session in withheld:
+            fields = session.fields
+            path = transcript_path(fields["agent"], fields.get("transcript"))
+            if path and not fields.get("opening"):
+                session.update(opening=opening_of(Transcript(path, session=fields["session"])))
+        return {session.fields.get("opening", "") for session in withheld} - {""}
+
+
+def opening_of(turns: Iterable[Turn]) -> str:
+    """Names a conversation by its first prompt, which its forks share."""
+    try:
+        return next((prompt_id(turn) for turn in turns if turn.role == "user"), "")
+    except TranscriptError:
+        return ""
