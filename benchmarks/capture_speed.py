@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import resource
 import tempfile
 import time
@@ -10,18 +11,21 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from benchmarks.capture import cases
-from connectors.capture import Conversation
 from connectors.formats.transcripts import Transcript
-from hippocampus.client.capturing import read
+from hippocampus.client import capturing
+from hippocampus.client.config import Config
+from hippocampus.client.transcripts import Found
 
 _TOOL_CALLS_A_TURN = 6
 _OUTPUT = "src/shop/orders.py:41: def total(self) -> Decimal: return sum(self.lines)\n" * 100
 
 
-def records() -> Iterator[dict[str, Any]]:
-    """The labelled conversations over and over, with the tool output that fills real transcripts."""
-    spoken = [turn for case in cases() for turn in case.turns if turn.role != "tool"]
+def records(data: Path) -> Iterator[dict[str, Any]]:
+    """Real conversations over and over, with the tool output that fills real transcripts."""
+    spoken = [
+        turn for path in sorted(data.glob("sessions/cli/transcripts/*"))[:20] for turn in Transcript(path)
+    ]
+    spoken = [turn for turn in spoken if turn.role != "tool"]
     for number, turn in enumerate(cycle(spoken)):
         yield {"type": turn.role, "message": {"content": f"{turn.text}\n{number}"}}
         for _ in range(_TOOL_CALLS_A_TURN if turn.role == "assistant" else 0):
@@ -41,19 +45,22 @@ def records() -> Iterator[dict[str, Any]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=200)
-    source, conversation, offset = records(), Conversation(), 0
+    parser.add_argument("--data", type=Path, required=True)
+    source, offset = records(parser.parse_args().data), 0
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["HIPPOCAMPUS_HOME"] = folder
         path = Path(folder) / "transcript.jsonl"
         for title, megabytes in (("first reading", parser.parse_args().megabytes), ("next reading", 1)):
             with path.open("a", encoding="utf-8") as file:
                 while file.tell() < offset + megabytes * 1_000_000:
                     print(json.dumps(next(source)), file=file)
-            transcript, started = Transcript(path, offset), time.process_time()
-            read(transcript, conversation, with_llm=False)
-            print(
-                f"{title}: {(transcript.offset - offset) / 1e6:.0f} MB in {time.process_time() - started:.1f} s of CPU"
-            )
-            conversation, offset = Conversation.restored(conversation.state()), transcript.offset
+            started, found = time.process_time(), Found("claude-code", "one", path, folder)
+            # With a model on, which keeps more of each turn. It is not asked.
+            capture = capturing.SessionCapture(Config({"options": {"llm": "agent"}}), found)
+            calls = len(capture.entries())
+            capture.note_as_read()
+            seconds, offset = time.process_time() - started, path.stat().st_size
+            print(f"{title}: {megabytes} MB in {seconds:.1f} s of CPU, as {calls} part(s) for the model")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
 
 

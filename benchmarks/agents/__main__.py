@@ -14,15 +14,16 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
 
 from benchmarks.agents import clis
-from benchmarks.agents.mock_model import MockModel, ToolCall
+from benchmarks.agents.developer import Checks, Developer
+from benchmarks.agents.mock_model import MockModel
+from benchmarks.agents.writing import writes_notes
 from benchmarks.harness import Server
-from tests.laptop import Laptop, eventually
+from tests.laptop import eventually
 
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
@@ -51,40 +52,6 @@ _DECISIONS = [
     ("Never run the vacuum job on pg-11 before 22:00, since it blocks exports.", "pg-11", "before 22:00"),
     ("From now on, always upload builds to cdn-23 with gzip level 6.", "cdn-23", "gzip level 6"),
 ]
-
-Checks = Iterator[tuple[str, bool]]
-
-
-class Developer:
-    def __init__(self, cli: clis.Cli, folder: Path, programs: Path, server: Server, model: MockModel) -> None:
-        self.cli, self.model = cli, model
-        self.user = user = type(cli).__name__.lower()
-        self.laptop = Laptop(folder / user)
-        self.shop = self.laptop.repository(f"clone-of-{user}")
-        node = Path(shutil.which("node") or "").parent
-        self.laptop.env["PATH"] += f":{node}"
-        self.laptop.env["PATH"] = f"{programs}:{self.laptop.env['PATH']}"
-        self.laptop.env |= cli.configure(self.laptop.home, model.url)
-        for command in (("login", server.url, "--token", server.token(user)), ("init",)):
-            done = self.laptop.run(*command, cwd=self.shop)
-            if done.returncode:
-                raise SystemExit(done.stdout + done.stderr)
-
-    def say(self, prompt: str, *calls: ToolCall) -> list[str]:
-        """The requests that the model got: one for the prompt, and one after each tool call."""
-        self.model.expect(*calls)
-        done = subprocess.run(
-            self.cli.command(prompt),
-            cwd=self.shop,
-            env=self.laptop.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=180,
-        )
-        if done.returncode or len(self.model.requests) != len(calls) + 1:
-            raise SystemExit(f"{self.cli.title} failed:\n{done.stdout}{done.stderr}")
-        return self.model.requests
 
 
 def _one_agent(server: Server, developer: Developer) -> Checks:
@@ -163,6 +130,8 @@ def main() -> None:
         Server(Path(folder, "server")) as server,
     ):
         memories = [{"project": "shop", **memory} for memory in _MEMORIES]
+        # The session's start lists each note's line, so the line must not give the words away.
+        memories = [{"description": f"Note {number}", **memory} for number, memory in enumerate(memories)]
         server.client().post("memories/bulk/", json={"memories": memories}).raise_for_status()
         model, programs = MockModel(), options.clis.resolve() / "node_modules/.bin"
         agents = (clis.ClaudeCode(), clis.Codex(), clis.OpenCode())
@@ -171,6 +140,7 @@ def main() -> None:
             for checks in (
                 _one_agent(server, developer),
                 _decision_travels(server, developer, following, decision),
+                writes_notes(server, developer),
             ):
                 for name, passed in checks:
                     print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)

@@ -25,6 +25,9 @@ def install(folder: Path) -> None:
 
 class Cli(ABC):
     title: str
+    name: str
+    sessions: str  # Its saved sessions, as a pattern under the home folder.
+    tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes.
 
     @abstractmethod
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
@@ -32,6 +35,10 @@ class Cli(ABC):
 
     @abstractmethod
     def command(self, prompt: str) -> list[str]: ...
+
+    @abstractmethod
+    def fork(self, prompt: str) -> list[str] | None:
+        """Goes on with a copy of the last session."""
 
     @abstractmethod
     def shell(self, command: str) -> ToolCall: ...
@@ -44,7 +51,12 @@ class Cli(ABC):
 
 
 class ClaudeCode(Cli):
-    title = "Claude Code"
+    title, name = "Claude Code", "claude-code"
+    sessions = ".claude/projects/*/*.jsonl"
+    tools_it_keeps = ("StructuredOutput",)
+
+    def fork(self, prompt: str) -> list[str]:
+        return [*self.command(prompt), "--continue", "--fork-session"]
 
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         (home / ".claude").mkdir()
@@ -68,7 +80,11 @@ class ClaudeCode(Cli):
 
 
 class Codex(Cli):
-    title = "Codex"
+    title, name = "Codex", "codex"
+    sessions = ".codex/sessions/**/*.jsonl"
+
+    def fork(self, prompt: str) -> None:
+        return None
 
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         (home / ".codex").mkdir()
@@ -98,7 +114,11 @@ class Codex(Cli):
 
 
 class OpenCode(Cli):
-    title = "OpenCode"
+    title, name = "OpenCode", "opencode"
+    sessions = ".local/share/opencode/opencode.db"
+
+    def fork(self, prompt: str) -> list[str]:
+        return [*self.command(prompt), "--continue", "--fork"]
 
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         options = {"baseURL": f"{model_url}/v1", "apiKey": "dummy"}

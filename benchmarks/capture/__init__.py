@@ -1,0 +1,1 @@
+"""Real sessions through capture, judged by a model."""

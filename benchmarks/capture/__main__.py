@@ -1,0 +1,130 @@
+"""Capture real sessions in order, and have a model judge the notes against the sessions and their labels.
+
+python -m benchmarks.capture --data DATA --llm claude-code --judge claude-code:opus
+python -m benchmarks.capture --data DATA --llm off --judge claude-code:opus
+
+`--llm` and `--judge` take any value of the option `llm`, and spend that model's quota.
+"""
+
+import argparse
+import json
+import os
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmarks.capture import judging
+from benchmarks.capture.replay import Replay, Step, labels_of
+from benchmarks.harness import Server
+from connectors.llm import Model
+from hippocampus.client.config import Config
+from hippocampus.client.writer import writer_for
+
+# The prompts were written on the sessions before these.
+_SCORED = ("cli:29-160", "evaluator:17-98")
+
+
+def _score(judge: Model, sessions: set[str], step: Step) -> tuple[Counter[str], list[str]]:
+    """The session's counts, and a line for each verdict."""
+    counts, lines = step.counts + Counter(sessions=1), []
+    verdicts = judging.worth(judge, step.dialogue, step.captured) if step.captured else []
+    for note, verdict in zip(step.captured, verdicts, strict=True):
+        counts.update(captures=1, kept=verdict["keep"], refinements="refines" in note)
+        lines.append(f"{'keep' if verdict['keep'] else 'JUNK'}: {note['description']} ({verdict['reason']})")
+        if note.get("retires"):
+            counts.update(supersessions=1, wrong=not verdict["retires_rightly"])
+            lines.append(
+                f"{'retires' if verdict['retires_rightly'] else 'WRONGLY'}: {note['retires']['description']}"
+            )
+    retired = {note["retires"]["id"] for note in step.captured if note.get("retires")}
+    refined = {note["id"] for note in step.captured if "refines" in note}
+    for label in step.labelled:
+        if label["worth"] == "must":
+            candidates = {note["id"]: note for note in (*step.captured, *step.nearest[label["id"]])}
+            is_caught = bool(judging.saying_the_same(judge, label, list(candidates.values())))
+            counts.update(must=1, caught=is_caught)
+            lines.append(f"{'caught' if is_caught else 'MISSED'}: {label['description']}")
+        for old in (old for old in label["replaces"] if old["session"] in sessions):
+            stored = {note["id"] for note in judging.saying_the_same(judge, old, step.nearest[old["id"]])}
+            fate = "superseded" if stored & retired else "refined" if stored & refined else "left standing"
+            fate = fate if stored else "never stored"
+            counts.update(["reversals", fate])
+            lines.append(f"reversal, old note {fate}: {old['description']} → {label['description']}")
+    return counts, [f"{step.transcript.stem} {line}" for line in lines]
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole}" + (f" ({part / whole:.0%})" if whole else "")
+
+
+def _report(name: str, counts: Counter[str]) -> None:
+    sessions = counts["sessions"]
+    rows = {
+        "Captures worth keeping as written": _share(counts["kept"], counts["captures"]),
+        "Labelled `must` notes that are caught": _share(counts["caught"], counts["must"]),
+        "Reversals that supersede the right note": _share(counts["superseded"], counts["reversals"]),
+        "  the others' old note": {
+            fate: counts[fate] for fate in ("refined", "left standing", "never stored")
+        },
+        "Wrong supersessions": _share(counts["wrong"], counts["supersessions"]),
+        "Captures a session": f"{counts['captures'] / sessions:.2f}, with {counts['refinements']} refinements",
+        "Calls a session": f"{counts['calls'] / sessions:.2f}",
+        "Characters sent a session": f"{counts['characters'] / sessions:,.0f}",
+        "Other drafts": {kind: counts[kind] for kind in ("told again", "dropped by the checks", "waiting")},
+    }
+    print(f"\n{name}: {sessions} sessions")
+    for title, figure in rows.items():
+        print(f"  {title:42} {figure}", flush=True)
+
+
+def _team(options: argparse.Namespace, folder: Path, judge: Model | None, chosen: str) -> Counter[str]:
+    name, _, span = chosen.partition(":")
+    team = options.data / "sessions" / name
+    first, last = map(int, span.split("-")) if span else (1, None)
+    transcripts = sorted((team / "transcripts").glob("*.jsonl"))[first - 1 : last]
+    with Server(folder / name / "server", embedder=None) as server:
+        server.wait_for_vectors()
+        steps = list(Replay(server, folder / name, name, options.llm).run(transcripts, labels_of(team)))
+    (folder / name / "captured.json").write_text(json.dumps({s.transcript.stem: s.captured for s in steps}))
+    if not judge:
+        print(f"{chosen}: {sum(len(step.captured) for step in steps)} captures, and no judge to score them")
+        return Counter()
+    with ThreadPoolExecutor(options.jobs) as pool:
+        scored = list(pool.map(partial(_score, judge, {path.stem for path in transcripts}), steps))
+    if options.verbose:
+        print("\n".join(line for _, lines in scored for line in lines))
+    total = sum((counts for counts, _ in scored), Counter())
+    _report(chosen, total)
+    return total
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--llm", default="off")
+    parser.add_argument("--judge", help="default: the same as --llm")
+    parser.add_argument("--sessions", nargs="+", default=_SCORED, metavar="TEAM[:FIRST-LAST]")
+    parser.add_argument(
+        "--keep", type=Path, help="leave the servers' data in this new folder, to read the queue"
+    )
+    parser.add_argument("--jobs", type=int, default=4, help="how many questions the judge gets at once")
+    parser.add_argument("--verbose", action="store_true", help="print each verdict")
+    options = parser.parse_args()
+    options.data = options.data.resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (options.keep or Path(scratch)).resolve()
+        os.environ["HIPPOCAMPUS_HOME"] = str(folder / "judge")
+        os.environ.pop("HIPPOCAMPUS_LLM", None)
+        settings = {"llm": options.judge or options.llm, "llm_daily_calls": 100_000}
+        judge = writer_for(Config({"options": settings}), "claude-code")
+        totals = [_team(options, folder, judge, chosen) for chosen in options.sessions]
+    if judge and len(totals) > 1:
+        _report("All", sum(totals, Counter()))
+
+
+if __name__ == "__main__":
+    main()
