@@ -125,8 +125,10 @@ def _is_sentence(first: str, lines: list[str]) -> bool:
     if any(key.lower() in (*_PROSE_KEYS, *_PLAIN_KEYS) for key in keys):
         return False
     value = first.partition(":")[2].strip()
-    reads_as_one = value.endswith((".", "!", "?", "。")) or len(value.split()) > 3 or keys[0].count(" ") > 1
-    return not keys[0].islower() and reads_as_one
+    is_closed = value.endswith((".", "!", "?", "。"))
+    if keys[0].islower():
+        return is_closed and len(keys) == 1
+    return is_closed or len(value.split()) > 3 or keys[0].count(" ") > 1
 
 
 def render(fields: Mapping[str, Any], metadata: Mapping[str, Any], body: str) -> str:

@@ -1,5 +1,6 @@
 """`/api/import` and `/api/sync`."""
 
+import logging
 import re
 from typing import Any
 
@@ -14,6 +15,8 @@ from memories.mirror.sync import sync
 from memories.models import Status, Trust
 from memories.models.index import Section
 from memories.redaction import mask
+
+logger = logging.getLogger(__name__)
 
 _INDEX_FILES = ("MEMORY.md", "README.md")
 
@@ -64,6 +67,7 @@ def import_files(actor: Actor, files: list[dict[str, Any]] | None = None) -> Any
         raise Invalid(f"'files' has more than the limit of {limits.BATCH} items.")
     results: list[dict[str, Any]] = []
     failure: Refusal | None = None
+    unfit: dict[Any, Refusal] = {}
     with actions.writing():
         for file in files or ():
             path = file.get("path")
@@ -76,10 +80,20 @@ def import_files(actor: Actor, files: list[dict[str, Any]] | None = None) -> Any
                     {"ok": True, "path": path, **_import_file(actor, str(path), file.get("content"))}
                 )
             except Refusal as refusal:
-                failure = failure or refusal
-                results.append({"error": refusal.message, "path": path})
+                results.append({"error": refusal.message, "path": path, "result": "failed"})
+                if isinstance(refusal, Invalid) and isinstance(file.get("content"), str):
+                    unfit[path] = refusal
+                else:
+                    failure = failure or refusal
+    if len(unfit) == len(results):
+        failure = next(iter(unfit.values()), None)
     if failure:
         return JsonResponse({"error": failure.message, "results": results}, status=failure.status)
+    # After an error the hook sends the same batch again, and never those behind it. It shows no answer to anyone.
+    for path, refusal in unfit.items():
+        text = f"could not sync the note {path:.300}: {refusal.message}"
+        logger.warning("%s %s", actor.user, mask(text))
+        actions.log_event(actor, text)
     changed = sum(result["result"] in (Result.CREATED, Result.REVISED, Result.PROPOSED) for result in results)
     return {"ok": True, "sync": _totals(actor, changed), "results": results}
 

@@ -82,6 +82,6 @@ def _remark(name: str, action: str, payload: Payload) -> list[Change]:
         return [post]
     asked = Remember(post.key, post.author, text, allowed=_is_collaborator(item))
     if text:
-        return [post, asked]
+        return [replace(post, to_remember=text), asked]
     # Alone, it means what it replies to, which may be older than the mapping.
     return [_in_order("opened", posts.issue(subject)), replace(asked, key=post.reply_to)]

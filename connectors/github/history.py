@@ -2,10 +2,14 @@
 
 The cursor holds `list` (an index into `_LISTS`), `next` (GitHub's link), `pulls` (those whose
 reviews are still to read) and `next_reviews`.
+
+GitHub gives no more than 300 pages of comments, and does not say that it stopped early. So a list of several pages
+is followed by a second pass, over what was updated since its last item. `from` is how far that pass has come.
 """
 
 import datetime as dt
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from connectors.github import api, commands, posts
@@ -43,13 +47,17 @@ def page(mapping: Mapping, since: dt.datetime | None, cursor: dict[str, Any]) ->
 
 
 def _worth_storing(found: list[Post]) -> list[Change]:
-    return [post for post in found if commands.text_to_remember(post.text) != ""]
+    asked = ((post, commands.text_to_remember(post.text)) for post in found)
+    return [replace(post, to_remember=text or "") for post, text in asked if text != ""]
 
 
 def _list(mapping: Mapping, since: dt.datetime | None, cursor: dict[str, Any]) -> Page:
     label, path, reader = _LISTS[cursor["list"]]
     if link := cursor.get("next"):
         reply = api.call(mapping.connection, link)
+    elif reached_time := cursor.get("from"):
+        params = _PAGE | {"sort": "updated", "direction": "asc", "since": reached_time}
+        reply = api.call(mapping.connection, f"repos/{mapping.name}/{path}", params)
     else:
         # By creation: sorted by update, an edit made meanwhile would shift an unread item onto a page already read.
         params = _PAGE | {"sort": "created", "direction": "asc"}
@@ -57,14 +65,31 @@ def _list(mapping: Mapping, since: dt.datetime | None, cursor: dict[str, Any]) -
         reply = api.call(mapping.connection, f"repos/{mapping.name}/{path}", params)
     items = reply.payload.children()
     found = [reader(item) for item in items if posts.is_by_person(item)]
-    following = cursor["list"] + (not reply.next_page)
+    following = _following(cursor, items, reply.next_page, since)
     pulls = [item.identifier("number") for item in items if item.get("pull_request")]
     reached = f", up to {dt.datetime.fromtimestamp(found[-1].written, dt.UTC):%Y-%m-%d}" if found else ""
     return Page(
         _worth_storing(found),
-        {"list": following, "next": reply.next_page, "pulls": pulls} if following < len(_LISTS) else None,
+        {**following, "pulls": pulls} if following["list"] < len(_LISTS) else None,
         label + reached,
     )
+
+
+def _following(
+    cursor: dict[str, Any], items: list[Payload], next_page: str, since: dt.datetime | None
+) -> dict[str, Any]:
+    number, start = cursor["list"], cursor.get("from", "")
+    is_one_of_several = next_page or cursor.get("next")
+    # From the last time seen rather than by page, which an edit would shift.
+    latest = max((item.line("updated_at") for item in items), default="")
+    if start and is_one_of_several and latest > start:
+        return {"list": number, "from": latest, "next": ""}
+    if next_page:
+        return {"list": number, "from": start, "next": next_page}
+    if is_one_of_several and not start and items and number > 0:
+        earliest = f"{since:%Y-%m-%dT%H:%M:%SZ}" if since else ""
+        return {"list": number, "from": max(items[-1].line("created_at"), earliest), "next": ""}
+    return {"list": number + 1, "next": ""}
 
 
 def _reviews(mapping: Mapping, cursor: dict[str, Any]) -> Page:

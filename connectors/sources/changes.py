@@ -29,6 +29,8 @@ class Post:
     reply_to: str = ""
     part_of: str = ""
     closed: bool = False
+    # The part of its text that it asks to have remembered.
+    to_remember: str = ""
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from connectors.models.sources import Mapping, SourceItem
 from connectors.sources import erasing
 from connectors.sources.changes import Change, Deletion, Merge, PlaceDeleted, Post, Remember
 from connectors.sources.items import item_for
-from memories import actions, limits, names
+from memories import actions, limits, lookup, names
 from memories.actions import Result
 from memories.actions.branches import promote_branch
 from memories.actor import Actor
-from memories.models import Memory, Status, Type
+from memories.models import Memory, Review, Revision, Status, Type
 
 _THREAD_LINK = "\n\nIn reply to [["
 _EMPTIED = "(no text)"
@@ -64,6 +64,8 @@ def _store(actor: Actor, mapping: Mapping, post: Post) -> bool:
     digest = names.text_digest(post.text)
     if item.memory:
         is_stored = _revise(actor, item.memory, mapping, post, has_new_text=digest != item.digest)
+        if is_stored and item.proposed and digest != item.digest:
+            _follow_edit(actor, item, item.memory, post)
     elif item.version or not post.text.strip():
         # A version without a memory: an admin purged it, and it stays away.
         return False
@@ -109,16 +111,36 @@ def _revise(actor: Actor, memory: Memory, mapping: Mapping, post: Post, *, has_n
     )
 
 
+def _said(raw: Memory) -> str:
+    said, link, _ = raw.body.rpartition(_THREAD_LINK)
+    return said if link else raw.body
+
+
+def _follow_edit(actor: Actor, item: SourceItem, before: Memory, post: Post) -> None:
+    """A proposal that still waits says what the post says now, unless a reviewer has already reworded it."""
+    waiting = before.derived.filter(review=Review.PROPOSED, archived_at=None, author=actor.user)
+    for proposal in waiting.exclude(revisions__in=Revision.objects.exclude(actor=actor.user)):
+        is_whole = proposal.body.strip() == _said(before).strip()
+        reason = "Changed at its source"
+        if text := post.text.strip() if is_whole else post.to_remember:
+            changes, name = {"body": text}, names.name_from_text(text)
+            if not lookup.in_project(actor, proposal.project, name):
+                changes["name"] = name
+            actions.update_memory(actor.proposing(), proposal.pk, changes, reason=reason)
+        else:  # The command, or all of the text, was taken out.
+            actions.archive_memory(actor.proposing(), proposal.pk, reason=reason)
+            item.proposed, item.asked_by = False, ""
+
+
 def _remember(actor: Actor, item: SourceItem, asked: Remember) -> None:
     """One proposal for a post, however many people ask. If the post has yet to arrive, it follows then."""
     if item.proposed:
         return
     item.asked_by = asked.by[: limits.LABEL_CHARS]
     if raw := item.memory:
-        said, link, _ = raw.body.rpartition(_THREAD_LINK)
         given = {
             "project": raw.project.name,
-            "body": asked.text or (said if link else raw.body),
+            "body": asked.text or _said(raw),
             "origin": raw.origin,
             "evidence": f"Written by {raw.description}. {asked.by} asked to remember it.",
         }

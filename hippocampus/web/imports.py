@@ -3,15 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
-from django.views.decorators.http import require_http_methods, require_safe
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import push_url
 
 from connectors.formats.detection import FORMATS
 from connectors.formats.sources import MIB
-from connectors.importing import batches, report, uploads
+from connectors.importing import batches, following, report, uploads
 from connectors.importing.storing import SOURCE
 from connectors.models.imports import Upload
 from hippocampus.web.middleware import PageRequest
@@ -82,9 +84,19 @@ def _report(upload: Upload) -> dict[str, Any]:
 
 def _recent(request: PageRequest) -> dict[str, Any]:
     recent = access.batches(request.actor).filter(source=SOURCE).select_related("author").order_by("-pk")
+    shown = list(recent[:_RECENT])
+    reports = dict(uploads.own(request.actor).filter(batch__in=shown).values_list("batch", "pk"))
     return {
-        "standings": batches.standings(request.actor, list(recent[:_RECENT])),
+        "standings": [(one, reports.get(one.batch.pk)) for one in batches.standings(request.actor, shown)],
         "under_way": uploads.under_way(request.actor),
+    }
+
+
+def _followed(request: PageRequest) -> dict[str, Any]:
+    return {
+        "followed": following.visible(request.actor),
+        "reviewed": set(access.reviewed_projects(request.actor).values_list("pk", flat=True)),
+        "service_accounts": following.service_accounts(),
     }
 
 
@@ -96,11 +108,12 @@ def import_page(request: PageRequest) -> HttpResponse:
     if request.htmx and form.is_bound:
         # Only the answer is swapped in, so the chosen file is still there to import after its preview.
         shown = _report(upload) if upload else {"form": form}
-        return render(request, "imports/answer.html", shown | _recent(request))
+        answer = render(request, "imports/answer.html", shown | _recent(request))
+        return push_url(answer, reverse("import-report", args=[upload.pk])) if upload else answer
     if upload:
         return redirect("import-report", upload.pk)
     projects = access.listed_projects(request.actor).order_by("name").values_list("name", flat=True)
-    context = {"form": form, "projects": projects, **_recent(request)}
+    context = {"form": form, "projects": projects, **_recent(request), **_followed(request)}
     return render(request, "imports/page.html", context, status=400 if form.is_bound else 200)
 
 
@@ -111,7 +124,19 @@ def report_page(request: PageRequest, upload_id: int) -> HttpResponse:
     return render(request, "imports/answer.html" if request.htmx else "imports/report_page.html", context)
 
 
+@login_required
+@require_POST
+def decide_on_source(request: PageRequest, source_id: int) -> HttpResponse:
+    approved, feeders = request.POST.get("decision") == "approve", request.POST.getlist("feeders")
+    source = following.configure(request.actor, source_id, approved=approved, feeders=feeders)
+    messages.success(
+        request, f"Changes to {source} {'need no review' if approved else 'wait for review again'}."
+    )
+    return redirect(f"{reverse('import')}#followed")
+
+
 urlpatterns = [
+    path("import/followed/<int:source_id>/", decide_on_source, name="import-followed"),
     path("import/", import_page, name="import"),
     path("import/<int:upload_id>/", report_page, name="import-report"),
 ]

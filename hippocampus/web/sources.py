@@ -100,7 +100,7 @@ def _show(request: PageRequest, connection: Connection, **refused: forms.Form) -
         "webhook_url": webhook_url,
         "is_https": webhook_url.startswith("https://"),
         "mappings": _with_progress(connection.mappings.all()),
-        "projects": access.projects(request.actor),
+        "projects": access.listed_projects(request.actor),
         "failed": Paginator(failed.order_by("-pk"), _FAILURES_A_PAGE).get_page(request.GET.get("page")),
         "waiting": waiting.count(),
         "settings_form": SettingsForm(connection),

@@ -34,3 +34,5 @@ def test_a_long_import_shows_its_progress_until_it_is_done(visit, writer, run_jo
     run_jobs()
 
     expect(page.locator("#answer")).to_contain_text("Imported AGENTS.md")
+    page.reload()
+    expect(page.locator("#answer")).to_contain_text("Imported AGENTS.md")

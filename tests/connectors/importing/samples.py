@@ -39,6 +39,12 @@ def note(name, body="It runs on node-07.", **metadata):
     return f"---\nname: {name}\ndescription: About {name}: the basics\nmetadata:\n{lines}---\n\n{body}\n"
 
 
+def record(title, status, decision, date="2021-03-04", context="We require TLS on every hop."):
+    """A decision record in Nygard's shape."""
+    sections = f"## Status\n\n{status}\n\n## Context\n\n{context}\n\n## Decision\n\n{decision}\n"
+    return f"# 1. {title}\n\nDate: {date}\n\n{sections}"
+
+
 def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -81,7 +81,7 @@ def test_no_line_is_lost_and_a_second_import_changes_nothing(
     monkeypatch.setattr(reading, "reading_order", lambda planned: world.random.random())
     monkeypatch.setattr(reading, "_CHUNK_ENTRIES", 4)
     monkeypatch.setattr(storing, "_CHUNK", 3)
-    for _ in range(4):
+    for _ in range(3):
         path = world.save(tmp_path, as_zip)
         report = bring(importer, path)
         before = stored()

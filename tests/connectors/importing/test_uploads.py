@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from connectors.importing import uploads
+from memories import actions
 from memories.models import Memory, Project
 from tests.connectors.importing.samples import GUIDE, RULE, note, zipped
 
@@ -128,3 +129,14 @@ def test_odd_documents_give_no_server_error(writer, fields):
     )
 
     assert writer.api.post("imports/documents/", {"documents": [document]}).status_code in (200, 400)
+
+
+def test_a_report_names_nothing_that_its_author_can_no_longer_see(admin, writer, vault):
+    reports = [
+        writer.api.post("imports/", {"text": RULE, "project": "vault", "dry_run": dry_run}).json()["id"]
+        for dry_run in (True, False)
+    ]
+
+    actions.set_member(admin.actor, vault, writer.user, None)
+
+    assert ["never-run" in writer.api.get(f"imports/{report}/").text for report in reports] == [False, False]

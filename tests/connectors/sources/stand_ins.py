@@ -153,6 +153,8 @@ REPOSITORY = {"id": 77, "full_name": "acme/shop", "private": True, "default_bran
 class GitHub(StandIn):
     """It answers under /api/v3, as GitHub Enterprise Server does."""
 
+    MOST_PAGES = 300
+
     def __init__(self):
         super().__init__()
         self.lists = {}
@@ -175,6 +177,9 @@ class GitHub(StandIn):
             if item.get("updated_at", "") >= query.get("since", "")
             and (item.get("state") != "closed" or query.get("state") == "all")
         ]
+        if query.get("sort") == "updated":
+            items.sort(key=lambda item: item["updated_at"])
+        items = items[: self.MOST_PAGES * self.PAGE]
         page = int(query.get("page", 1))
         link = f"{self.url}/api/v3/repositories/77/{name}?{urlencode(query | {'page': page + 1})}"
         headers = {"Link": f'<{link}>; rel="next"'} if page * self.PAGE < len(items) else {}

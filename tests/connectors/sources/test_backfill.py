@@ -173,3 +173,17 @@ def test_another_repository_under_the_same_name_is_not_read(repository, read):
 
     assert read(repository).state == "failed"
     assert not Memory.objects.exists()
+
+
+def test_github_comments_past_its_last_page_arrive(github, read):
+    github.MOST_PAGES = 2
+    days = [1 + number // 2 for number in range(5 * github.PAGE)]
+    github.lists["issues/comments"] = [
+        comment(
+            f"Comment {number}", number + 1, created_at=at(day), updated_at=at(28 if number == 1 else day)
+        )
+        for number, day in enumerate(days)
+    ]
+
+    assert read(github).state == "done"
+    assert Memory.objects.count() == len(days)

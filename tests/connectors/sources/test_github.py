@@ -161,3 +161,16 @@ def test_a_merge_promotes_the_branchs_memories(github, run_jobs, reviewer, close
         branch,
         "fast-checkout",
     ]
+
+
+@pytest.mark.parametrize(
+    ("edited", "waiting"), [("/remember Cache no cart.", ["Cache no cart."]), ("Never mind.", [])]
+)
+def test_a_waiting_proposal_follows_its_comment(github, run_jobs, edited, waiting):
+    github.send("issue_comment", "created", issue=issue(), comment=comment("/remember Cache every cart."))
+    run_jobs()
+
+    github.send("issue_comment", "edited", issue=issue(), comment=comment(edited))
+    run_jobs()
+
+    assert [memory.body for memory in Memory.objects.filter(review="proposed", archived_at=None)] == waiting

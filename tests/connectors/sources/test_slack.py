@@ -190,3 +190,17 @@ def test_a_mapping_follows_a_new_name_and_id(slack, run_jobs):
 )
 def test_markup_becomes_markdown(written, read):
     assert to_markdown(written) == read
+
+
+@pytest.mark.parametrize("is_approved", [False, True])
+def test_a_proposal_follows_its_message_while_it_waits(slack, run_jobs, reviewer, is_approved):
+    slack.say(message(RULE))
+    slack.react(message(RULE))
+    run_jobs()
+    if is_approved:
+        actions.approve_memory(reviewer.actor, Memory.objects.get(raw=False).pk)
+
+    slack.edit(message("No VPN is needed.", edited={"ts": ts(5)}))
+    run_jobs()
+
+    assert Memory.objects.get(raw=False).body == (RULE if is_approved else "No VPN is needed.")
