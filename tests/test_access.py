@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from django.contrib.admin import site as admin_site
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
@@ -11,11 +12,14 @@ from django.urls.resolvers import RoutePattern
 from api import arguments
 from api.mcp.registry import TOOLS
 from memories import actions, recall
-from memories.models import Conflict, Memory, Proposal, Revision
-from tests.cast import Api
+from memories.actions.reorganise import rename_project
+from memories.models import Conflict, Memory, Project, Proposal, Revision
+from tests.cast import Api, Person
 
 # In everything hidden, and in nothing that a caller sends.
 MARK = "zanzibar"
+# In the names of hidden memories, projects and imports. A caller that sends such a name may be told it back.
+NAME_MARK = "timbuktu"
 QUERY = "the launch runs on node-07"
 MISSING = 987_654
 METHODS = ("get", "post", "patch", "put", "delete")
@@ -65,9 +69,18 @@ def hidden_rows():
     return list(hidden.values_list("pk", "version")), Proposal.objects.filter(memory__in=hidden).count()
 
 
+def with_a_hidden_past(person):
+    """A memory of the team that was marked in its text, its name and its project while it was private."""
+    marked = {"name": f"{NAME_MARK}-draft", "project": f"{NAME_MARK}-diary", "tags": [MARK]}
+    memory = person.save(f"Before, {QUERY}.\n{MARK}", private=True, **marked)
+    actions.update_memory(person.actor, memory.pk, {"body": f"Before, {QUERY}.", "name": "once", "tags": []})
+    return actions.update_memory(person.actor, memory.pk, {"project": "shop", "private": False}).memory
+
+
 @pytest.fixture
 def world(admin, reviewer, writer, vault):
-    """One memory for everyone, tied in every way to three that are hidden from some."""
+    """Memories for everyone, tied in every way to some that are hidden from some."""
+    rename_project(admin.actor, vault, f"{NAME_MARK}-vault")
     public = reviewer.save(
         f"Today {QUERY}. See [[private]], [[proposed]] and [[vault/restricted]].", name="public"
     )
@@ -76,12 +89,14 @@ def world(admin, reviewer, writer, vault):
         "triggers": [{"kind": "command", "pattern": MARK}],
         "citations": [{"path": MARK, "line": 1, "text": MARK}],
     }
+    importing = reviewer.actor.within(actions.start_batch(reviewer.actor.via("import"), f"{NAME_MARK}.zip"))
+    restricted = {"body": f"{MARK}! {QUERY}. [[public]]", "name": "restricted", "project": "vault", **secret}
+    diary = {"name": f"{NAME_MARK}-entry", "project": f"{NAME_MARK}-diary", "private": True}
     hidden = {
         "private": writer.save(f"{MARK}: {QUERY}. [[public]]", name="private", private=True, **secret),
+        "diary": writer.save(f"{MARK}; {QUERY}. [[shop/public]]", **diary, **secret),
         "proposed": writer.save(f"{MARK}? {QUERY}. [[public]]", name="proposed", **secret),
-        "restricted": reviewer.save(
-            f"{MARK}! {QUERY}. [[public]]", name="restricted", project="vault", **secret
-        ),
+        "restricted": actions.create_memory(importing, restricted).memory,
     }
     for memory in hidden.values():
         Conflict.objects.get_or_create(first=public, second=memory, defaults={"reason": MARK})
@@ -90,7 +105,7 @@ def world(admin, reviewer, writer, vault):
     actions.supersede_memory(reviewer.actor, old.pk, hidden["restricted"].pk)
     actions.update_memory(writer.actor, hidden["restricted"].pk, {"body": f"{MARK} again"})
     recall.recall(writer.actor, f"{MARK} {QUERY}", session="one")
-    return hidden, [public, old]
+    return hidden, [public, old, with_a_hidden_past(Person("diarist", scopes=admin.scopes, admin=True))]
 
 
 def unmark(*memories):
@@ -100,10 +115,25 @@ def unmark(*memories):
             model.objects.filter(**{link: memory}).delete()
         actions.store.index.forget(memory)
         memory.delete()
+        if memory.project.restricted:
+            Project.objects.filter(pk=memory.project_id).update(name="vault", key="vault")
+            memory.project.aliases.all().delete()
+            memory.project.events.all().delete()
+            memory.batch.delete()
 
 
-# A kind of caller -> how they call, and the memories hidden from them.
+def guest(cast):
+    """A reviewer of the shop alone, for whom the vault is as hidden when it is open."""
+    person, admin = Person("guest", scopes=("read", "write", "review"), guest=True), cast("admin").actor
+    actions.set_member(admin, Project.objects.get(name="shop"), person.user, "reviewer")
+    actions.configure_project(admin, cast("vault"), restricted=False)
+    return person
+
+
+# A kind of caller -> how they call, and the memories hidden from them besides the diary.
 CALLERS = {
+    "guest's agent": (lambda cast: guest(cast).api, "private restricted"),
+    "guest's browser": (lambda cast: guest(cast).web, "private restricted"),
     "outsider's agent": (
         lambda cast: cast("outsider").api_with("read", "write", "review"),
         "private proposed restricted",
@@ -125,8 +155,14 @@ CALLERS = {
 def caller(request, world):
     hidden, public = world
     connect, hidden_names = CALLERS[request.param]
+    hidden_names = f"diary {hidden_names}"
     unmark(*(memory for name, memory in hidden.items() if name not in hidden_names))
     return connect(request.getfixturevalue), [hidden[name] for name in hidden_names.split()], public
+
+
+def name_to_send(project):
+    """An alias must not give away the name behind it."""
+    return str(project.aliases.first() or project)
 
 
 def walk_routes(client, hidden, public):
@@ -137,13 +173,15 @@ def walk_routes(client, hidden, public):
         for method in METHODS if isinstance(client, Api) else ("get", "post"):
             targets = hidden + public if "<int:" in route or route.startswith("/api/m") else hidden[-1:]
             for memory in targets:
-                url, data = filled(route, memory.pk, memory.project.name), payload(memory.pk, memory.name)
+                name = memory.name.replace(NAME_MARK, "")
+                url, data = filled(route, memory.pk, name_to_send(memory.project)), payload(memory.pk, name)
                 reply, text, after = send(client, method, url, data)
                 if reply.status_code == 405:
                     break
                 answered += reply.status_code == 200
                 assert reply.status_code < 500, (method, url)
                 assert MARK not in text, (method, url)
+                assert NAME_MARK not in text or NAME_MARK in url, (method, url)
                 assert after in (None, untouched), (method, url)
                 # A reviewer whose token lacks the scope to approve is told so.
                 if memory in hidden and "memories/<int:" in route and "missing_scope" not in text:
@@ -156,7 +194,7 @@ def walk_tools(client, hidden):
     untouched = hidden_rows()
     for name, tool in TOOLS.items():
         for memory in hidden:
-            offered = payload(memory.pk, memory.name) | {"project": memory.project.name}
+            offered = payload(memory.pk, memory.name) | {"project": name_to_send(memory.project)}
             del offered["by"]
             wanted = {
                 one.name: offered[one.name]
@@ -164,7 +202,9 @@ def walk_tools(client, hidden):
                 if one.name in offered
             }
             with transaction.atomic():
-                assert MARK not in client.tool_text(name, **wanted).lower(), name
+                text = client.tool_text(name, **wanted).lower()
+                assert MARK not in text, name
+                assert NAME_MARK not in text or NAME_MARK in str(wanted), name
                 assert hidden_rows() == untouched, name
                 transaction.set_rollback(True)
 
@@ -175,6 +215,21 @@ def test_what_is_hidden_leaves_no_trace_and_cannot_be_changed(caller):
     assert walk_routes(client, hidden, public) > 10
     if isinstance(client, Api):
         walk_tools(client, hidden)
+
+
+def test_the_admin_site_shows_nothing_private_nor_its_name(world, admin):
+    hidden, _ = world
+    unmark(hidden["proposed"], hidden["restricted"])
+    pages = ["/admin/", "/admin/memories/membership/add/", "/admin/memories/projectalias/add/"]
+    for model in admin_site._registry:
+        listing = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        rows = model.objects.all() if model in (Memory, Project, Revision) else ()
+        pages += [listing, *(f"{listing}{row.pk}/{view}/" for row in rows for view in ("change", "history"))]
+
+    for page in pages:
+        text = admin.web.get(page).text.lower()
+        assert MARK not in text and NAME_MARK not in text, page
+    assert admin.api.get(f"projects/{hidden['diary'].project}/").status_code == 404
 
 
 def test_the_walk_would_notice_a_leak(world, writer):

@@ -2,10 +2,11 @@ import re
 
 from playwright.sync_api import expect
 
+from api.models import Token
 from hippocampus import addresses
 from tests.cast import Api
 from tests.hippocampus.team.conftest import provider  # noqa: F401
-from tests.hippocampus.team.visitors import PASSWORD
+from tests.hippocampus.team.visitors import PASSWORD, invitation_link
 
 
 def make_account(page, name):
@@ -40,6 +41,22 @@ def test_from_the_set_up_link_to_a_teammates_connected_agent_and_their_leaving(v
     second.goto("/tokens/")
     expect(second.get_by_role("heading", name="Sign in")).to_be_visible()
     assert agent.get("memories/").status_code == 401
+
+
+def test_a_double_click_makes_one_account_and_a_reload_no_second_token(visit, admin):
+    page = visit(None, invitation_link(admin))
+    page.get_by_label("User name").fill("newcomer")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+
+    page.get_by_role("button", name="Create the account").dblclick(delay=20)
+    page.get_by_label("Name this machine or agent").fill("laptop")
+    page.keyboard.press("Enter")
+    shown = page.locator("pre").first.inner_text()
+    page.reload()
+
+    expect(page.locator("pre").first).to_have_text(shown)
+    assert Token.objects.count() == 1
 
 
 def test_connecting_a_provider_signing_out_and_coming_back_through_it(visit, writer, provider):  # noqa: F811
