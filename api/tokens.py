@@ -1,6 +1,7 @@
 """Making, checking and revoking tokens."""
 
 import datetime as dt
+import functools
 import hashlib
 import secrets
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from memories import access, actions, fields, limits
 from memories.actor import SCOPES, Actor
 from memories.errors import Invalid, NotFound
 from memories.models import User
+from memories.search.sql import Loader, columns
 
 PREFIX = "hippo_"
 # Noting every use would turn each read into a write.
@@ -96,16 +98,17 @@ def revoke_token(actor: Actor, token_id: int) -> Token:
     return token
 
 
+@functools.cache
+def _by_digest() -> Loader[Token]:
+    # Every request asks, and the ORM would take longer to build this query than a search takes to rank.
+    user = columns(User, "last_login", "date_joined")
+    return Loader(Token.objects.order_by(), columns(Token), key="digest", user=user)
+
+
 def find_token(secret: str) -> Token | None:
     """The token with this secret, if it may be used now."""
-    # Every request asks, and the ORM would take longer to build these queries than a search takes to rank.
-    token = next(
-        iter(Token.objects.raw("SELECT * FROM api_token WHERE digest = %s", [_digest(secret)])), None
-    )
-    if token is None or token.state != "active":
-        return None
-    token.user = User.objects.raw("SELECT * FROM memories_user WHERE id = %s", [token.user_id])[0]
-    if not token.user.is_active:
+    token = next(iter(_by_digest().load([_digest(secret)])), None)
+    if token is None or token.state != "active" or not token.user.is_active:
         return None
     now = timezone.now()
     if token.last_used_at is None or now - token.last_used_at > _NOTE_USE_EVERY:
