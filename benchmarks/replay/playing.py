@@ -28,7 +28,6 @@ class Stage:
         self._ids: dict[str, int] = {}
         self._current: dict[str, float] = {}
         self.unanswered = 0
-        self._client().post("projects/", json={"name": PROJECT}).raise_for_status()
 
     def crowd(self, documents: Path | None, others: Sequence[Row]) -> None:
         if documents:

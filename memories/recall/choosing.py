@@ -118,7 +118,7 @@ def choose(
         return Choice()
     rated, misses = _rated(place, match, sieve)
     near = [note for note in rated if _margin(note) >= -policy.NEAR]
-    passing = [note for note in near if _margin(note) >= 0 and note.memory.delivery == DeliveryMode.AUTO]
+    passing = [note for note in near if note.verdict and note.verdict.passes and note.memory.delivery == DeliveryMode.AUTO]
     if is_briefed:
         bar = place.policy.first_note if is_first else place.policy.note
         notes = [note for at, note in enumerate(passing) if chance(note) >= (policy.SURE if at else bar)]
@@ -158,7 +158,7 @@ def _is_own_note(place: Place, note: Note) -> bool:
 
 def _shortfall(note: Note) -> str:
     if note.verdict and not note.verdict.passes:
-        return f"The evidence is too weak: {note.verdict.confidence:.2f}, where {note.verdict.bar:.2f} is needed."
+        return f"The evidence is too weak: {note.verdict.confidence:.2f}, where {note.verdict.needed:.2f} is needed."
     return f"It is unlikely to be needed: {chance(note):.2%}."
 
 

@@ -6,6 +6,7 @@ The evidence is absolute, never relative to the other hits: the best of three un
 import builtins
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,10 @@ WORDS_ALONE = 0.53
 CODE = 0.85  # `node-07`, `ERR_POOL_4412`, `src/db/pool.py`
 NAME = 0.4  # `6543`, `--force`, `pool.py`
 OTHER_CODE = -0.5  # The prompt says `node-17`, and the note `node-07`.
+# A short prompt that turns on a name which no note knows ("the next train to Lyon") may use a note's words
+# in another sense. That note is a lead, and needs this much more to come whole.
+UNKNOWN_NAME = 0.3
+_FEW_WORDS = 6
 
 # The more notes and lines are compared, the better the best chance match. So the bar rises with both,
 # and a hit must also stand clear of the crowd of notes that are near the prompt.
@@ -76,20 +81,26 @@ class Verdict:
     exact: float
     rare_tokens: list[str]
     bar: float
+    unknown_names: Sequence[str] = ()
 
     @property
     def confidence(self) -> float:
         return (self.meaning or 0) + self.words + self.exact
 
     @property
+    def needed(self) -> float:
+        return self.bar + UNKNOWN_NAME * bool(self.unknown_names)
+
+    @property
     def passes(self) -> bool:
-        return self.confidence >= self.bar
+        return self.confidence >= self.needed
 
     @property
     def why(self) -> dict[str, Any]:
         numbers = {name: getattr(self, name) for name in ("confidence", "bar", "meaning", "words", "exact")}
         return {name: value and round(value, 4) for name, value in numbers.items()} | {
-            "rare_tokens": self.rare_tokens
+            "rare_tokens": self.rare_tokens,
+            "unknown_names": list(self.unknown_names),
         }
 
 
@@ -137,7 +148,8 @@ class Evidence:
         meaning = None if np.isnan(self.meanings[at]) else float(self.meanings[at])
         exact = float(self._exact[at]) or (OTHER_CODE if hit and _names_another(hit) else 0.0)
         rare = list(self._rare.get(int(self.documents[at]), ()))
-        return Verdict(meaning, float(self._words[at]), exact, rare, float(self._bars[at]))
+        unknown = _unknown_names(self.words) if self._words[at] and not rare else []
+        return Verdict(meaning, float(self._words[at]), exact, rare, float(self._bars[at]), unknown)
 
 
 def meanings(meaning: Meaning | None, documents: np.ndarray) -> np.ndarray:
@@ -164,6 +176,18 @@ def _names_another(hit: Hit) -> bool:
             if re.search(rf"\b{stem}\d+\b", f"{hit.memory.name} {hit.excerpt}", re.IGNORECASE):
                 return True
     return False
+
+
+def _unknown_names(words: Words) -> list[str]:
+    if len(words.tokens) > _FEW_WORDS:
+        return []
+    # The first word may have its capital only because it opens the sentence.
+    names = [token for token in words.tokens[1:] if token.text.isalpha() and token.text.istitle()]
+    return [
+        token.text
+        for token in names
+        if not any(len(words.postings[term].documents) for term in token.terms if term in words.postings)
+    ]
 
 
 def _rarity(scope: Scope, holders: int) -> float:

@@ -1,7 +1,6 @@
 """The three moments at which an agent is given memories: a session's start, a prompt, and a trigger."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 from memories import access, limits
 from memories.actor import READ, Actor
@@ -12,6 +11,7 @@ from memories.recall import choosing, policy
 from memories.recall.blocks import Block, Hook, Recalled
 from memories.recall.framing import Note, count_tokens
 from memories.recall.sessions import Session
+from memories.recall.traits import is_imported
 from memories.search.terms import readable
 
 DEFAULT_BUDGET = 1_000
@@ -178,13 +178,13 @@ def triggered(
     memories = block.scope.load(list(filter(None, map(block.scope.document_of, ids)))).values()
     notes = [Note(one, one.body.strip(), "trigger") for one in memories if not block.sieve.reason(one)]
     # A trigger that someone set on one note says more than the glob of an imported file of rules.
-    notes.sort(key=lambda note: bool(note.memory.batch_id))
-    may_be_whole = (
+    imported = {one.pk for one in memories if is_imported(one.batch_id, one.source)}
+    notes.sort(key=lambda note: note.memory.pk in imported)
+    whole = [
         note
         for note in notes
-        if note.memory.delivery == DeliveryMode.AUTO and (len(notes) == 1 or not note.memory.batch_id)
-    )
-    whole = list(islice(may_be_whole, 1))
+        if note.memory.delivery == DeliveryMode.AUTO and (len(notes) == 1 or note.memory.pk not in imported)
+    ][:1]
     rest = [choosing.as_line(note) for note in notes if note not in whole]
     unlisted = [str(note.memory.pk) for note in rest[policy.MOST_TRIGGERED_LINES :]]
     lead = TRIGGER_LEAD

@@ -53,6 +53,11 @@ def traits(size: int) -> Traits:
     return Traits(*table)
 
 
+def is_imported(batch_id: int | None, source: str) -> bool:
+    """Past sessions are captured as a batch too, but what they left is the team's own learning."""
+    return bool(batch_id) and source != "capture"
+
+
 def _rows(changed: list[int] | None) -> dict[int, list[Any]]:
     worked_on = Recall.objects.filter(
         user=OuterRef("author"),
@@ -64,7 +69,7 @@ def _rows(changed: list[int] | None) -> dict[int, list[Any]]:
     columns = memories.annotate(
         worked_on=Subquery(worked_on.order_by("-created").values("branch")[:1])
     ).values_list(
-        *("pk", "modified", "author", "branch", "worked_on", "type", "tags", "batch"),
+        *("pk", "modified", "author", "branch", "worked_on", "type", "tags", "batch", "source"),
         *("delivery", "status", "trust", "strength"),
         named=True,
     )
@@ -77,7 +82,7 @@ def _row(row: Any) -> list[Any]:
         row.author,
         texts.label(row.branch or (not row.batch and row.worked_on) or ""),
         row.type in (Type.FEEDBACK, Type.USER) or not _RULE_TAGS.isdisjoint(row.tags),
-        bool(row.batch),
+        is_imported(row.batch, row.source),
         row.delivery == DeliveryMode.LEAD,
         row.delivery == DeliveryMode.SEARCH,
         row.status == Status.SUPERSEDED,
