@@ -47,6 +47,7 @@ def _write(path: Path, team: str, played: list[Played]) -> None:
 @click.argument("data", type=sets.DATA_FOLDER)
 @click.option("--fit", is_flag=True, help="Write the weights, and score nothing.")
 @click.option("--weights", type=click.Path(dir_okay=False, path_type=Path), help="To write, or to score.")
+@click.option("--keep", type=sets.DATA_FOLDER, help="Keep the halves' weights here, for the next run.")
 @click.option("--team", "only", multiple=True, help="Score only this team.")
 @click.option("--documents", type=sets.DATA_FOLDER, help="Import this repository first.")
 @click.option(
@@ -62,6 +63,7 @@ def main(
     data: Path,
     fit: bool,
     weights: Path | None,
+    keep: Path | None,
     only: tuple[str, ...],
     documents: Path | None,
     others: int,
@@ -79,8 +81,11 @@ def main(
             fitting.fit(examples, weights or SHIPPED)
             click.echo((weights or SHIPPED).read_text())
             return
-        halves = {is_late: (weights or folder / f"{is_late}.json").resolve() for is_late in (False, True)}
-        if not weights:
+        halves = {
+            is_late: (weights or (keep or folder) / f"{half}{'' if model else '-by-words'}.json").resolve()
+            for is_late, half in ((False, "for-earlier"), (True, "for-later"))
+        }
+        if not weights and not all(path.exists() for path in halves.values()):
             examples = fitting.gather(teams, folder / "fit", [embedder])
             for is_late, path in halves.items():
                 fitting.fit([one for one in examples if one.is_late != is_late], path)

@@ -13,7 +13,7 @@ _LINE = re.compile(r"^\[(\d+)\] ", re.MULTILINE)
 _FRAME_TOKENS = 35
 HEADINGS = (
     *("In time", "Newest first, equal tokens", "Whole notes a session", "Of them, needed"),
-    *("… at that very prompt", "Lines a session", "Tokens a session", "At most"),
+    *("… at that very prompt", "Lines a session", "Tokens a session", "At most", "Silent prompts"),
 )
 
 
@@ -59,6 +59,7 @@ def score(played: Sequence[Played]) -> list[float | int]:
         *(in_time / max(needs, 1), _newest_first(played, statistics.fmean(spent)), whole / len(played)),
         *(needed / max(whole, 1), needed_then / max(whole, 1), round(lines / len(played))),
         *(round(statistics.fmean(spent)), max(spent)),
+        statistics.fmean(not context for one in played for context in one.contexts[1:]),
     ]
 
 

@@ -45,7 +45,9 @@ def _results(request: PageRequest, query: str, project: str, chosen: dict[str, s
             "results": [_result(hit.memory, hit, query) for hit in hits],
             "only_nearest": only_nearest(hits),
         }
-    latest = access.served(actor).filter(labels.matching(**chosen), raw=False)
+    latest = access.served(actor).filter(labels.matching(**chosen))
+    if not chosen["tag"]:  # A source's page links to its raw memories by their tag.
+        latest = latest.filter(raw=False)
     if project:
         latest = latest.filter(project=access.find_project(actor, project))
     page = params.page_of(latest.order_by("-updated").values_list("pk", flat=True), request.GET, _RESULTS)

@@ -1,13 +1,13 @@
 """Fills one block for an agent, within its own budget and the session's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
 from memories import limits
 from memories.actor import Actor
-from memories.recall import choosing, policy
+from memories.recall import choosing
 from memories.recall.choosing import Miss
 from memories.recall.framing import Budget, Note, count_tokens, frame
 from memories.recall.sessions import Correction, Session
@@ -101,17 +101,19 @@ class Block:
                 left_out += group
         return left_out
 
-    def add_lines(self, lines: Iterable[Note], limit: int | None, *, again: bool = False) -> None:
+    def add_lines(
+        self, lines: Iterable[Note], limit: int | Callable[[Note], int] | None, *, again: bool = False
+    ) -> None:
         """Add them in order until one does not fit. Those that the session knows of are passed over."""
         lines = iter(lines)
         while some := list(islice(lines, _MARKED_AT_ONCE)):
             given = {note.memory.pk for note in (*self.notes, *self.leads)}
             some = [note for note in some if note.memory.pk not in given]
             for note in self._with_remarks(choosing.with_disputes(self.scope, some)):
-                before = self.budget.left
+                before, room = self.budget.left, self._room(limit(note) if callable(limit) else limit)
                 if not again and self.session.knows_of(note.memory):
                     self.misses.append(Miss(note, "This session has it already."))
-                elif self.budget.take_lead(note, keep=before - self._room(limit)):
+                elif self.budget.take_lead(note, keep=before - room):
                     self.leads.append(note)
                     self.spent += before - self.budget.left
                 else:
@@ -119,12 +121,10 @@ class Block:
                     return
 
     def add_leads(self, too_long: list[Note], leads: list[Note], least_limit: int) -> None:
-        """The likelier a line, the more of the session's budget it may use."""
+        """First the lines of the notes for which there was no room."""
         allowed = self.place.policy
         self.add_lines(map(choosing.as_line, too_long), max(allowed.total, least_limit))
-        likely = [note for note in leads if choosing.chance(note) >= policy.LIKELY_LEAD]
-        self.add_lines(likely, max(allowed.notes, least_limit))
-        self.add_lines(leads[len(likely) :], allowed.leads)
+        self.add_lines(leads, lambda note: max(allowed.limit_for(choosing.chance(note)), least_limit))
 
     def finish(self, kind: str, record: bool, *, lead: str = "", extra: str = "") -> Recalled:
         # A note that came whole after all needs no line.

@@ -111,22 +111,34 @@ def for_briefing(place: Place, sieve: Sieve) -> Iterator[Note]:
 
 
 def choose(
-    place: Place, prompt: str, sieve: Sieve, *, is_first: bool = True, is_briefed: bool = False
+    place: Place,
+    prompt: str,
+    sieve: Sieve,
+    *,
+    is_first: bool = True,
+    is_briefed: bool = False,
+    spent: int = 0,
 ) -> Choice:
     match = signals.for_prompt(place, prompt, is_first=is_first)
     if not match:
         return Choice()
     rated, misses = _rated(place, match, sieve)
     near = [note for note in rated if _margin(note) >= -policy.NEAR]
-    passing = [note for note in near if note.verdict and note.verdict.passes and note.memory.delivery == DeliveryMode.AUTO]
+    passing = [
+        note
+        for note in near
+        if note.verdict and note.verdict.passes and note.memory.delivery == DeliveryMode.AUTO
+    ]
     if is_briefed:
-        bar = place.policy.first_note if is_first else place.policy.note
+        bar = place.policy.bar_for_note(spent)
         notes = [note for at, note in enumerate(passing) if chance(note) >= (policy.SURE if at else bar)]
     else:
         notes = _best_answers([note for note in passing if chance(note) >= policy.WHOLE_ALONE], match)
     notes = notes[:MOST_NOTES]
 
     leads = near[: len(notes) + policy.MOST_LEADS_ALONE]
+    if not is_briefed and all(_margin(note) < 0 for note in near):
+        leads = []
     if is_briefed and any(not note.is_foreign for note in near):
         leads = [note for note in rated if _margin(note) >= -policy.NEAR or _is_own_note(place, note)]
     whole = {note.memory.pk for note in notes}

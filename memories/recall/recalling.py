@@ -68,6 +68,7 @@ def _answer(block: Block, prompt: str, budget: int, record: bool, extra: str = "
         block.sieve,
         is_first=session.is_new,
         is_briefed=session.is_briefed or block.has_briefing,
+        spent=session.spent + block.spent,
     )
     # Who asks for more at once than a whole session is given has set the session's budget.
     least_limit = budget if budget > DEFAULT_BUDGET else 0
@@ -108,7 +109,7 @@ def _brief(block: Block, extra: str = "", *, alone: bool = False) -> str:
     block.budget.left += for_lines
     allowed = block.place.policy
     block.add_lines(
-        choosing.for_briefing(block.place, block.sieve), allowed.leads if alone else allowed.briefing
+        choosing.for_briefing(block.place, block.sieve), allowed.briefing_alone if alone else allowed.briefing
     )
     block.has_briefing = True
     return extra
