@@ -18,8 +18,9 @@ from memories.models import Memory, Project, Review
 from memories.models.index import Document
 from memories.search import texts
 from memories.search.backends import backend
-from memories.search.index import KEPT_CHANGES
-from memories.search.sql import Loader, Prepared, columns, fetch
+from memories.search.changes import Mark, changed_since
+from memories.search.changes import latest_mark as latest_mark
+from memories.search.sql import Loader, Prepared, columns
 from memories.served import Served, served_to
 
 _KEPT_READERS = 128
@@ -33,8 +34,6 @@ _MEMORY_FIELDS = columns(
 )
 _PROJECT_FIELDS = columns(Project, "created")
 _AUTHOR_FIELDS = ["id", "username"]
-
-Mark = tuple[int, int] | None
 
 
 class Catalogue(NamedTuple):
@@ -94,11 +93,6 @@ def reader_for(actor: Actor) -> Reader:
         return _readers[key]
 
 
-def latest_mark() -> Mark:
-    rows = fetch("SELECT id, nonce FROM memories_indexchange ORDER BY id DESC LIMIT 1")
-    return rows[0] if rows else None
-
-
 def catalogue(mark: Mark) -> Catalogue:
     """As of `mark` or later. The arrays are never changed in place, so threads share them freely."""
     global _table
@@ -138,19 +132,6 @@ def postings(mark: Mark) -> Postings:
     return known
 
 
-def changed_since(mark: Mark) -> list[int] | None:
-    """The memories changed after a mark. None if the log no longer holds it: pruned, or rolled back."""
-    if mark is None:
-        return None
-    rows = fetch(
-        "SELECT id, nonce, memory_id FROM memories_indexchange WHERE id >= %s ORDER BY id LIMIT %s",
-        [mark[0], KEPT_CHANGES],
-    )
-    if not 0 < len(rows) < KEPT_CHANGES or rows[0][:2] != mark:
-        return None
-    return list({memory_id for _, _, memory_id in rows[1:]})
-
-
 def _with_documents(table: np.ndarray, changed: list[int] | None) -> np.ndarray:
     documents = Document.objects.all() if changed is None else Document.objects.filter(memory__in=changed)
     selected = documents.values_list(
@@ -173,6 +154,3 @@ def _grown(array: np.ndarray, size: int) -> np.ndarray:
     grown = np.zeros((*array.shape[:-1], max(size, array.shape[-1])), array.dtype)
     grown[..., : array.shape[-1]] = array
     return grown
-
-
-_changed_since = changed_since

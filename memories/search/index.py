@@ -2,16 +2,17 @@
 
 import hashlib
 import logging
-import random
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from memories import drafts, embedding
 from memories.models import Memory, Proposal
-from memories.models.index import Calibration, Document, IndexChange, Section
+from memories.models.index import Calibration, Document, Section
 from memories.search import texts
 from memories.search.backends import backend
+from memories.search.changes import KEPT_CHANGES as KEPT_CHANGES
+from memories.search.changes import announce
 from memories.search.sql import execute, fetch
 
 logger = logging.getLogger(__name__)
@@ -19,9 +20,7 @@ logger = logging.getLogger(__name__)
 # Raise it when terms or sections are made differently: `upgrade()` then indexes stored memories again.
 FORMAT = 2
 _FORMAT_MARK = f"{FORMAT}:"
-KEPT_CHANGES = 2_000
 _CHUNK = 200
-_nonces = random.SystemRandom()
 
 
 def index_memory(memory: Memory) -> None:
@@ -32,7 +31,7 @@ def index_memory(memory: Memory) -> None:
     # A proposed revision shows the memory's own values in the fields that it leaves alone.
     for proposal in Proposal.objects.filter(pk__in=documents) if documents else ():
         _put(drafts.with_proposal(memory, proposal), documents[proposal.pk])
-    _announce(memory.pk)
+    announce(memory.pk)
 
 
 def index_proposal(proposal: Proposal) -> None:
@@ -43,13 +42,13 @@ def index_proposal(proposal: Proposal) -> None:
         _put(drafts.with_proposal(proposal.memory, proposal), documents.values_list("pk", "digest").first())
     else:
         _drop(documents)
-    _announce(proposal.memory_id)
+    announce(proposal.memory_id)
 
 
 def forget(memory: Memory) -> None:
     """Call it before a memory's row is deleted."""
     _drop(memory.documents.all())
-    _announce(memory.pk)
+    announce(memory.pk)
 
 
 def compact() -> None:
@@ -147,12 +146,3 @@ def _drop(documents: QuerySet[Document]) -> None:
     for document_id in documents.values_list("pk", flat=True):
         backend().drop_terms(document_id)
     documents.delete()
-
-
-def _announce(memory_id: int) -> None:
-    [(change_id,)] = fetch(
-        "INSERT INTO memories_indexchange(memory_id, nonce) VALUES (%s, %s) RETURNING id",
-        [memory_id, _nonces.getrandbits(62)],
-    )
-    if change_id % KEPT_CHANGES == 0:
-        IndexChange.objects.filter(pk__lte=change_id - KEPT_CHANGES).delete()

@@ -13,6 +13,7 @@ from memories.embedding import Embedder, EmbeddingError
 from memories.models import Memory
 from memories.models.index import Document, Section
 from memories.search import calibration, index, texts, tuning
+from memories.search.backends import backend
 from memories.search.calibration import Scale
 from memories.search.sql import execute
 from memories.search.terms import terms
@@ -123,3 +124,4 @@ def _store(scale: Scale, sections: list[Section], vectors: np.ndarray) -> None:
             "UPDATE memories_section SET model = %s, bits = %s, vector = %s WHERE id = %s",
             [scale.model, scale.bits(vector), vector.tobytes(), section.pk],
         )
+    backend().vectors_stored([section.document_id for section in sections])

@@ -38,6 +38,9 @@ class Backend(Protocol):
     ) -> list[int]:
         """The documents of about the `limit` nearest sections, among those where `allowed[id]` is true."""
 
+    def vectors_stored(self, document_ids: Sequence[int]) -> None:
+        """Called in the transaction that gave sections of these documents their vectors."""
+
     def cosines(
         self, model: int, vector: np.ndarray, document_ids: Sequence[int]
     ) -> list[tuple[int, int, float]]:

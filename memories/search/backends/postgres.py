@@ -139,6 +139,10 @@ def nearest(model: int, vector: np.ndarray, bits: bytes, allowed: np.ndarray, li
     return [document_id for (document_id,) in found]
 
 
+def vectors_stored(document_ids: Sequence[int]) -> None:
+    """No process keeps any of them."""
+
+
 def cosines(model: int, vector: np.ndarray, document_ids: Sequence[int]) -> list[tuple[int, int, float]]:
     rows = _fetch_binary(
         """SELECT document_id, position, vector FROM memories_section

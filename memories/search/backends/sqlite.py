@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from memories.search.sql import execute, fetch
+from memories.search.backends import bits as kept_bits
+from memories.search.changes import announce
+from memories.search.sql import execute, fetch, marks
 from memories.search.terms import PUNCTUATION
 
 
@@ -50,14 +52,14 @@ def postings(term: str, *, prefix: bool = False, most: int = -1) -> tuple[np.nda
 
 
 def nearest(model: int, vector: np.ndarray, bits: bytes, allowed: np.ndarray, limit: int) -> list[int]:
-    # A `vec0` table cannot be filtered by our access rule, so this scans an ordinary index.
-    found = fetch(
-        """SELECT document_id FROM memories_section INDEXED BY section_bits
-        WHERE model = %s AND substr(%s, document_id + 1, 1) = x'01'
-        ORDER BY vec_distance_hamming(vec_bit(bits), vec_bit(%s)) LIMIT %s""",
-        [model, allowed.tobytes(), bits, limit],
-    )
-    return [document_id for (document_id,) in found]
+    # A `vec0` table cannot be filtered by our access rule.
+    return kept_bits.nearest(model, bits, allowed, limit)
+
+
+def vectors_stored(document_ids: Sequence[int]) -> None:
+    sql = f"SELECT DISTINCT memory_id FROM memories_document WHERE id IN ({marks(document_ids)})"
+    for (memory_id,) in fetch(sql, document_ids):
+        announce(memory_id)
 
 
 def cosines(model: int, vector: np.ndarray, document_ids: Sequence[int]) -> list[tuple[int, int, float]]:

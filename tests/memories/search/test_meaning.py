@@ -98,6 +98,22 @@ def test_nearer_hidden_notes_do_not_crowd_a_visible_one_out(notes, writer, teamm
     assert first(teammate, IN_CHINESE) == "friday"
 
 
+def test_the_nearest_sections_follow_each_write_and_each_new_vector(notes, reviewer, monkeypatch):
+    monkeypatch.setattr(meaning, "NEAREST_SECTIONS", 1)
+    question = "植物多久浇一次水？"
+    assert first(reviewer, IN_CHINESE) == "friday"
+
+    plants = reviewer.save("Water the plants twice a week.", name="plants")
+    assert first(reviewer, question) != "plants"
+    indexer.catch_up()
+    assert (first(reviewer, question), first(reviewer, IN_CHINESE)) == ("plants", "friday")
+
+    actions.update_memory(reviewer.actor, plants.pk, {"body": "Invoices are due in thirty days."})
+    reviewer.save("The flowers in the office get water on Mondays.", name="flowers")
+    indexer.catch_up()
+    assert first(reviewer, question) == "flowers"
+
+
 def test_a_new_note_is_first_by_its_words_before_it_has_a_vector(notes, reviewer):
     reviewer.save("Database migrations are rehearsed on node-07.", name="new")
 
