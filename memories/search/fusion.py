@@ -50,7 +50,7 @@ class Fusion:
 
     def channels(self, document: int) -> Channels:
         found = {}
-        if share := float(self._words.shares[document]):
+        if share := self._words.shares.item(document):
             found["text"] = tuning.WORDS * share
         if self._meaning:
             meaning = self._meaning.of(document)

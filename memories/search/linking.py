@@ -55,10 +55,10 @@ def _linked(actor: Actor, memories: Sequence[Memory]) -> list[tuple[int, int]]:
     """The id of each memory, in order, with that of each memory that it links to or that links to it."""
     written = {memory.pk: links.written_in(memory.body) for memory in memories}
     texts = [text for texts in written.values() for text in texts]
-    resolver = links.Resolver(actor, texts) if texts else None
-    incoming = (
-        links.edges_to(actor, memories) if _may_have_backlinks([memory.slug for memory in memories]) else []
+    resolver = (
+        links.Resolver(actor, texts, near={memory.project_id for memory in memories}) if texts else None
     )
+    incoming = links.edges_to(actor, memories) if _may_have_backlinks(memories) else []
     found = []
     for memory in memories:
         targets = [resolver.target(text, memory.project_id) for text in written[memory.pk] if resolver]
@@ -67,9 +67,12 @@ def _linked(actor: Actor, memories: Sequence[Memory]) -> list[tuple[int, int]]:
     return found
 
 
-def _may_have_backlinks(slugs: list[str]) -> bool:
+def _may_have_backlinks(memories: Sequence[Memory]) -> bool:
     """Most hits have none, and this costs a fraction of resolving them."""
-    sql = (
-        f"SELECT 1 FROM memories_link WHERE slug IN ({marks(slugs)}) OR name_slug IN ({marks(slugs)}) LIMIT 1"
-    )
-    return bool(slugs and fetch(sql, slugs * 2))
+    slugs, ids = [memory.slug for memory in memories], [memory.pk for memory in memories]
+    sql = f"""SELECT 1 FROM memories_link WHERE slug IN ({marks(slugs)}) OR name_slug IN ({marks(slugs)})
+        UNION ALL SELECT 1 FROM memories_othername JOIN memories_link ON name_slug = memories_othername.slug
+        WHERE memory_id IN ({marks(ids)})
+        UNION ALL SELECT 1 FROM memories_othername JOIN memories_link USING (slug)
+        WHERE memory_id IN ({marks(ids)}) LIMIT 1"""
+    return bool(memories and fetch(sql, slugs * 2 + ids * 2))

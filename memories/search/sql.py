@@ -68,7 +68,7 @@ class Loader(Generic[Loaded]):
     def __init__(
         self, queryset: QuerySet[Loaded], own: list[str], key: str = "id", **related: list[str]
     ) -> None:
-        self._model, self._own = queryset.model, own
+        self._model, self._own = queryset.model, dict.fromkeys(own)  # `from_db` looks each column up in it.
         self._related: list[tuple[str, Any, list[str], int]] = []
         selected = list(own)
         for name, theirs in related.items():
