@@ -53,7 +53,7 @@ class Cli(ABC):
 class ClaudeCode(Cli):
     title, name = "Claude Code", "claude-code"
     sessions = ".claude/projects/*/*.jsonl"
-    tools_it_keeps = ("StructuredOutput",)
+    tools_it_keeps = ("StructuredOutput", "DeferredToolPlaceholder")
 
     def fork(self, prompt: str) -> list[str]:
         return [*self.command(prompt), "--continue", "--fork-session"]

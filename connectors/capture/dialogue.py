@@ -17,7 +17,8 @@ _COMMAND_CHARS = 240
 _COMMANDS_AFTER_A_FAILURE = 2  # The cure is likely among them.
 _FILES_SHOWN = 12
 _FEW_WORDS = 8
-_SHORT_ANSWER_CHARS = 1_500
+_SMALL_JOB_WORDS = 20
+_BRIEF_CHARS = 1_500
 
 
 def dialogue_of(turns: Iterable[Turn], root: str = "") -> list[Turn]:
@@ -46,7 +47,7 @@ def _relative(path: str, *roots: str) -> str:
 
 
 def is_trivial(dialogue: Sequence[Turn]) -> bool:
-    """Not worth a call: a few words and no trouble, or one question with a short answer."""
+    """Not worth a call: nothing failed, and the person said a few words, or had one small question or job."""
     prompts = [turn.text for turn in dialogue if turn.role == "user"]
     if not prompts:
         return True
@@ -54,10 +55,11 @@ def is_trivial(dialogue: Sequence[Turn]) -> bool:
     plain.read(dialogue)
     if plain.findings or any(turn.failed for turn in dialogue):
         return False
-    if len(prompts) == 1 and is_question(prompts[0]):
-        return sum(len(turn.text) for turn in dialogue) < _SHORT_ANSWER_CHARS
-    # By bytes, for the scripts that are written without spaces.
-    return sum(max(len(prompt.split()), len(prompt.encode()) // 8) for prompt in prompts) < _FEW_WORDS
+    # By bytes too, for the scripts that are written without spaces.
+    words = sum(max(len(prompt.split()), len(prompt.encode()) // 8) for prompt in prompts)
+    is_job = words < _SMALL_JOB_WORDS and any(turn.files for turn in dialogue)
+    is_brief = len(prompts) == 1 and sum(len(turn.text) for turn in dialogue) < _BRIEF_CHARS
+    return words < _FEW_WORDS or (is_brief and (is_job or is_question(prompts[0])))
 
 
 def parts(dialogue: Sequence[Turn]) -> Iterator[list[Turn]]:
