@@ -72,7 +72,7 @@ def real_sets(data: Path | None, clones: Iterable[Path]) -> Iterator[tuple[str, 
             path: _FRONT_MATTER.sub("", git(clone, "show", f"HEAD:{path}") or "") for path in pages[:500]
         }
         rows = [{"name": path, "body": text[:10_000]} for path, text in texts.items()]
-        yield f"documents of {clone.project}", rows
+        # Whole documents are not compared with each other. Their sections stand in for notes in a team's own words.
         parts = {part for row in rows for part in re.split(r"(?m)^(?=#{1,3} )", row["body"]) if "\n" in part}
         sections = [part.lstrip("# ").split("\n", 1) for part in sorted(parts)]
         yield f"sections of {clone.project}", [{"name": name, "body": body} for name, body in sections]

@@ -82,6 +82,7 @@ class ClaudeCode(Cli):
 class Codex(Cli):
     title, name = "Codex", "codex"
     sessions = ".codex/sessions/**/*.jsonl"
+    tools_it_keeps = ("message_user",)
 
     def fork(self, prompt: str) -> None:
         return None

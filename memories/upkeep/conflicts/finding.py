@@ -13,7 +13,7 @@ from memories import names
 from memories.actions import store
 from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
-from memories.models import Conflict, Memory, Status
+from memories.models import Conflict, DeliveryMode, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
 from memories.search.sql import fetch, marks
 from memories.upkeep import pacing
@@ -39,7 +39,7 @@ def _makes_claims(memory: Memory) -> bool:
 
 
 def _state(memory: Memory) -> str:
-    circle = [memory.project_id, memory.project.restricted, memory.private, memory.branch]
+    circle = [memory.project_id, memory.project.restricted, memory.private, memory.branch, memory.delivery]
     text = [memory.name, memory.description, memory.digest, memory.tags]
     return names.text_digest(repr([RULES, _makes_claims(memory), *circle, *text]))
 
@@ -62,6 +62,11 @@ def _share_readers(one: Memory, other: Memory) -> bool:
     projects = (one.project, other.project)
     with_team = any(project.key == names.TEAM_PROJECT for project in projects)
     return one.project_id == other.project_id or (with_team and not any(p.restricted for p in projects))
+
+
+def _are_documents(one: Memory, other: Memory) -> bool:
+    """Pages repeat one another's sentences, each about its own subject, which the rules cannot tell apart."""
+    return one.delivery == other.delivery == DeliveryMode.LEAD
 
 
 def _as_read(memories: list[Memory]) -> list[Memory]:
@@ -131,7 +136,8 @@ def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
         room = _MOST_CONFLICTS
         for rival in filter(None, map(rivals.get, sorted(ids, reverse=True))):
             first, second = sorted((memory, rival), key=lambda side: side.pk)
-            found = _share_readers(first, second) and comparing.disagreement(_note(first), _note(second))
+            are_rivals = _share_readers(first, second) and not _are_documents(first, second)
+            found = are_rivals and comparing.disagreement(_note(first), _note(second))
             is_new = rival.pk not in known[memory.pk]
             room -= bool(found and is_new)
             if not is_new or (found and room >= 0):

@@ -59,7 +59,10 @@ def test_a_long_session_is_read_to_its_end_with_every_word_of_the_person():
         (talk("commit this", "Committed.", "thanks"), True),
         (talk("what does the flag --frozen do in the install script?", "It skips the lock."), True),
         ([Turn("assistant", "A subagent's brief. " * 100)], True),
-        (talk("rename the helper in the cart module to match the others", Turn("tool", "", files=("a",))), True),
+        (
+            talk("rename the helper in the cart module to match the others", Turn("tool", "", files=("a",))),
+            True,
+        ),
         (talk("the staging database has moved to the rack in the new building", "Noted."), False),
         (talk("Never deploy on Friday."), False),
         (talk("fix ci", ran("make", "Error: no such vault", failed=True)), False),

@@ -27,6 +27,31 @@ def pair(post, reviewer):
     return [post(reviewer, OLD), post(reviewer, NEW)]
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (
+            "Fixed in commit 550535b3da63 (2026-07-27), in app.py.",
+            "Fixed in commit 0775cfa28e05 (2026-07-27), in app.py.",
+        ),
+        ("Fixes #6024.", "Fixes #3329."),
+        ("Date: 2026-06-11", "Date: 2026-06-28"),
+        ("- Docs: [the guide](https://a.example.com/one)", "- Docs: [the guide](https://b.example.com/two)"),
+    ],
+)
+def test_where_two_notes_come_from_is_no_conflict(texts):
+    assert disagreement(*(read_note("", "", text) for text in texts)) is None
+
+
+def test_a_document_can_disagree_with_a_note_but_not_with_another_document(post, reviewer):
+    older, newer = (post(reviewer, text, delivery="lead") for text in (OLD, NEW))
+    assert sides(reviewer) == []
+
+    note = post(reviewer, "CI uses PostgreSQL 17.")
+
+    assert sorted(sides(reviewer)) == [[older, note], [newer, note]]
+
+
 def test_the_rules_reach_their_precision_on_the_labelled_pairs():
     found = [pair.is_conflict for pair in pairs("conflicts") if pair.is_found]
 
