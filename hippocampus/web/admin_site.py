@@ -74,6 +74,7 @@ def _front_page(request: HttpRequest, extra_context: dict[str, Any] | None = Non
 
 def configure(site: Any) -> None:
     site.site_header = site.site_title = "Hippocampus admin"
+    site.enable_nav_sidebar = False  # The list of memories needs the width.
     site.index_template = "admin/front_page.html"
     site.index = _front_page
     # The admin's own form would go round the throttle on signing in.

@@ -94,9 +94,9 @@ def listed_projects(actor: Actor) -> QuerySet[Project]:
         return projects(actor)
     here = {"project": OuterRef("pk")}
     shown = Exists(reachable(actor, reviewed_projects(actor)).filter(**here)) | member_of(actor)
-    shown |= Exists(Event.objects.filter(**here))
+    shown |= Q(Exists(Event.objects.filter(**here)))
     if is_admin(actor):
-        shown |= ~Exists(Memory.objects.filter(**here))
+        shown |= ~Q(Exists(Memory.objects.filter(**here)))
     return projects(actor).filter(shown)
 
 

@@ -81,7 +81,7 @@ def batches(actor: Actor) -> QuerySet[Batch]:
     written = Revision.objects.filter(**here)
     # An empty one is shown only to a caller with no limit, as nothing tells which project it was meant for.
     is_empty = ~Exists(written) & ~Exists(Proposal.objects.filter(**here))
-    own = Exists(written.filter(_reached_then(actor, "actor")))
+    own = Q(Exists(written.filter(_reached_then(actor, "actor"))))
     if actor.projects is None:
         own |= is_empty
     reviewed = written.filter(

@@ -41,7 +41,7 @@ def restore_project(actor: Actor, described: Any) -> list[str]:
         left_out.append(
             f"'{project}' stays restricted: open it in the app, or with `hippocampus project set`"
         )
-    options = {name: getattr(wanted, name) for name in projects.SETTINGS} | {
+    options: dict[str, Any] = {name: getattr(wanted, name) for name in projects.SETTINGS} | {
         "restricted": wanted.restricted or None
     }
     projects.configure_project(actor, project, **options)

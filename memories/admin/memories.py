@@ -92,12 +92,12 @@ class MemoryAdmin(ActionAdmin):
     )
     list_filter = (
         "review",
-        "status",
-        "trust",
-        "type",
         ProjectFilter,
         TagFilter,
         AuthorFilter,
+        "status",
+        "trust",
+        "type",
         "pinned",
         "raw",
         ("archived_at", admin.EmptyFieldListFilter),
@@ -168,7 +168,7 @@ class MemoryAdmin(ActionAdmin):
 
     def text(self, memory: Memory) -> str:
         triggers = [f"Trigger: {trigger['kind']} {trigger['pattern']}" for trigger in memory.triggers]
-        return shown.folded("\n\n".join(filter(None, [memory.description, memory.body, *triggers])))
+        return shown.folded("\n\n".join(filter(None, [memory.description, memory.body, *triggers])), "Read")
 
     @admin.display(description="tags")
     def tag_names(self, memory: Memory) -> str:

@@ -30,7 +30,9 @@ class ProjectForm(WideningForm):
 
     def act(self) -> Project:
         given = self.cleaned_data
-        options = {name: given[name] for name in SETTINGS} | {"verbosity": given["verbosity"] or None}
+        options: dict[str, Any] = {name: given[name] for name in SETTINGS} | {
+            "verbosity": given["verbosity"] or None
+        }
         if not self.instance.pk:
             return create_project(self.actor, given["name"], **options)
         before = fingerprint_of(self.instance)

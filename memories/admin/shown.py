@@ -15,13 +15,11 @@ from django.contrib.admin import helpers
 from django.db.models import Max
 from django.http import HttpRequest
 from django.utils.html import format_html
-from django.utils.text import Truncator
 
 from memories import fingerprints
 from memories.errors import Invalid
 from memories.models import Memory, Proposal, Revision
 
-_SUMMARY_CHARS = 60
 _DIFF_LINES = 200
 
 
@@ -48,9 +46,8 @@ def fingerprint(request: HttpRequest, row: Memory | Proposal) -> str:
     raise fingerprints.stale("It arrived after the list was shown, so nothing was done.")
 
 
-def folded(text: str, summary: str = "") -> str:
+def folded(text: str, summary: str) -> str:
     """A list's cell that opens to the whole text."""
-    summary = Truncator(summary or text).chars(_SUMMARY_CHARS)
     return format_html("<details><summary>{}</summary><pre>{}</pre></details>", summary, text)
 
 

@@ -24,7 +24,7 @@ _SHAPES = {
     "guests": list,
 }
 # Files of the first release lack these.
-_DEFAULTS = {"verbosity": Verbosity.NORMAL.value, "guests": []}
+_DEFAULTS: dict[str, Any] = {"verbosity": Verbosity.NORMAL.value, "guests": []}
 
 
 @dataclass(frozen=True)

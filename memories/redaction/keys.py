@@ -33,6 +33,7 @@ _Key = namedtuple("_Key", ["name", "kind", "sure", "shortest", "before"])
 
 _NAME_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 # A short word counts where it starts a word, as in `DB_PASS` and not `bypass`, or after one of these.
+_SHORT_WORDS = ("pass", "pw", "auth", "sig", "salt")
 _GLUED_TO_PASS = ("store", "-store", "key", "-key", "require", "db", "ssh", "master")
 
 _KEY_WORD = (
@@ -80,20 +81,31 @@ def _read_key(text: str, match: re.Match[str]) -> _Key | None:
     before = text[max(match.start() - 40, 0) : match.start()]
     head = before[len(before.rstrip(_NAME_CHARS)) :]
     starts_word = not head[-1:].isalpha() or (head[-1].islower() and match[0][0].isupper())
-    is_short = word in ("pass", "pw", "auth", "sig", "salt")
-    if rest[:1].islower() or (is_short and not starts_word and head.lower() not in _GLUED_TO_PASS):
+    is_short = word in _SHORT_WORDS
+    is_glued = is_short and not starts_word and head.lower() not in _GLUED_TO_PASS
+    # `API_KEYS` and `secreto` may hold one, and `tokenizer` and `keyboard` do not.
+    is_inflected = len(rest) == 1 and not is_short
+    if is_glued or (rest[:1].islower() and not is_inflected):
         return None
-    if rest and (compiled(_ABOUT_A_SECRET).match(rest) or (match[0][:2].isupper() and rest[0].isalpha())):
+    if rest and (
+        compiled(_ABOUT_A_SECRET).match(rest)
+        or (match[0][:2].isupper() and rest[0].isalpha() and not is_inflected)
+    ):
         return None
     name, before = head + match[0], before[: len(before) - len(head)]
+    return _classified(name, word, rest, head, before)
+
+
+def _classified(name: str, word: str, rest: str, head: str, before: str) -> _Key | None:
+    """`name` is `head`, the telling `word`, and `rest`: `DB_`, `password` and `_PROD`."""
     is_last = not rest or rest.isdigit()
     if word.startswith(("pass", "pw", "senha", "identified")) or not word.isascii():
         # Alone, `pass` is mostly a verb or a test's result, and `/etc/passwd` is a file.
-        is_unsure = (is_short and not head) or (before.endswith("/") and word == "passwd")
+        is_unsure = (word in _SHORT_WORDS and not head) or (before.endswith("/") and word == "passwd")
         return _Key(name, "password", is_last and not is_unsure, 10 if is_unsure else 8, before)
     is_secret_key = word == "key" and compiled(r"(?i).*secret[_ -]?(?:access[_ -]?)?$").match(before + head)
     if word == "secret" or is_secret_key:
-        return _Key(name, "secret", is_last or rest.lower() == "_base", 8, before)
+        return _Key(name, "secret", is_last or rest.lower() == "_base", 16 if rest == "s" else 8, before)
     if compiled(_PUBLIC_KEYS).match((before + head).rpartition("\n")[2]):
         return None
     if word == "token":
@@ -107,7 +119,11 @@ def _read_key(text: str, match: re.Match[str]) -> _Key | None:
 def _is_generated(key: _Key, value: str) -> bool:
     is_address = compiled(r"[a-z]+://|(?:~|\.{0,2})/[a-z_.-]{3,}/|[a-z]{3,}/[a-z_.-]{3,}[/.]").match(value)
     # A bare `key` is as often a row's or a cache's, and those are hashes and UUIDs.
-    is_lookup = key.name in ("key", "Key") and key.shortest >= 16 and compiled(r"[\da-f-]+$").match(value)
+    is_lookup = (
+        key.name in ("key", "Key", "keys", "Keys")
+        and key.shortest >= 16
+        and compiled(r"[\da-f-]+$").match(value)
+    )
     return is_random(value, key.shortest) and not (is_address or is_lookup)
 
 
@@ -263,10 +279,34 @@ def _secret_of(text: str, key: _Key, at: int) -> Value | None:
     return _on_next_line(text, key, assigned.end())
 
 
+def _before_key(text: str, key: _Key, at: int) -> Value | None:
+    """`"…" == password`, or "use … as the password"."""
+    if key.shortest > 8 or not key.before.endswith(" "):
+        return None
+    link = compiled(r" (?:[!=]==?|(?:is|as) (?:the|your|my|our)(?: \w{1,20})?) $").search(key.before)
+    if not link:
+        return None
+    end = at - len(link[0])
+    word = (text[max(end - 100, 0) : end].split() or [""])[-1]
+    value = value_at(text, end - len(word) + word.startswith("("))
+    is_secret = _is_generated(key._replace(shortest=8 if key.sure else 16), value.text) and not _is_term(
+        value.text
+    )
+    return (
+        value
+        if is_secret and value.end and value.end <= end and (value.quote or "=" not in link[0])
+        else None
+    )
+
+
 def find(text: str) -> Iterator[tuple[int, int, str]]:
     at = 0
     while match := compiled(_KEY_WORD).search(text, at):
         at = match.end("word")
-        if (key := _read_key(text, match)) and (value := _secret_of(text, key, match.end())):
+        if not (key := _read_key(text, match)):
+            continue
+        if value := _before_key(text, key, match.end() - len(key.name)):
+            yield value.start, value.end, key.kind
+        if value := _secret_of(text, key, match.end()):
             start, at = span(text, value)
             yield start, at, key.kind

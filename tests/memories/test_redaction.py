@@ -55,6 +55,9 @@ SECRETS = [
     ("The wifi password is {}.", "hunter2", "password"),
     ("| password | {} |", "Zq7!vmP2x9", "password"),
     ("密码：{}", "Zq7!vmP2x9", "password"),
+    ('if ("{}" == password) {{', "Zq7!vmP2x9", "password"),
+    ("Use {} as the admin password.", "Zq7!vmP2x9", "password"),
+    ("API_KEYS={}", RANDOM, "API key"),
     ("requirepass {}", "Zq7vmP2x9", "password"),
     ('auth=("app", "{}")', RANDOM, "secret"),
 ]
