@@ -94,8 +94,10 @@ class PlacedSerializer(serializers.Serializer):
 class StoredSerializer(serializers.Serializer):
     results = MemorySerializer(many=True, help_text="The new memories.")
     known = serializers.IntegerField(help_text="How many items had been sent before.")
-    placed = PlacedSerializer(many=True, help_text="The stored memories that items were placed beside.")
-    batch = serializers.IntegerField(allow_null=True)
+    placed = PlacedSerializer(
+        many=True, required=False, help_text="The stored memories that items were placed beside."
+    )
+    batch = serializers.IntegerField(required=False, allow_null=True)
 
 
 class CapturedSerializer(StoredSerializer):
@@ -158,16 +160,14 @@ class BranchSerializer(serializers.Serializer):
 
 
 def _present_stored(actor: Actor, outcome: storing.Captured) -> dict[str, Any]:
-    placed = present_memories(actor, [memory for _, memory in outcome.placed])
-    return {
-        "results": present_memories(actor, outcome.created),
-        "known": outcome.known,
-        "placed": [
-            {"relation": relation, "memory": memory}
-            for (relation, _), memory in zip(outcome.placed, placed, strict=True)
-        ],
-        "batch": outcome.batch.pk if outcome.batch else None,
-    }
+    shown = present_memories(actor, [memory for _, memory in outcome.placed])
+    placed = [
+        {"relation": relation, "memory": one}
+        for (relation, _), one in zip(outcome.placed, shown, strict=True)
+    ]
+    extras = {"placed": placed, "batch": outcome.batch and outcome.batch.pk}
+    stored = {"results": present_memories(actor, outcome.created), "known": outcome.known}
+    return stored | {name: value for name, value in extras.items() if value}
 
 
 class CapturesView(ApiView):
@@ -207,7 +207,7 @@ class LessonsView(ApiView):
         """Store, as one batch, the best 30 lessons from commits that nobody has sent before."""
         given = self.valid_body(LessonsSerializer)
         outcome = storing.store_lessons(self.actor, given["project"], given["items"], given["passed_over"])
-        return Response(_present_stored(self.actor, outcome) | {"left_out": outcome.left_out})
+        return Response({"batch": None, **_present_stored(self.actor, outcome), "left_out": outcome.left_out})
 
 
 class NearestView(ApiView):

@@ -27,7 +27,7 @@ class Cli(ABC):
     title: str
     name: str
     sessions: str  # Its saved sessions, as a pattern under the home folder.
-    tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes.
+    tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes. None of them acts on anything.
 
     @abstractmethod
     def configure(self, home: Path, model_url: str) -> dict[str, str]:

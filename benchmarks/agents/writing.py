@@ -56,7 +56,7 @@ def writes_notes(server: Server, developer: Developer) -> Checks:
     yield "the daily run has the agent write its note, in two calls", stored() and len(model.for_notes) == 2
     asked = json.dumps(model.for_notes)
     tools = {name for request in model.for_notes for name in _tools(request)} - set(cli.tools_it_keeps)
-    yield f"it is offered no tool but {', '.join(cli.tools_it_keeps) or 'none'} {tools or ''}", not tools
+    yield f"it is offered no tool that acts {tools or ''}".strip(), not tools
     yield (
         "it is given no instruction file and no note of ours",
         "REPOSITORY-RULES" not in asked and "FRAGMENT" not in asked,

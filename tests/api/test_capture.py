@@ -147,3 +147,31 @@ def test_one_bad_item_stores_nothing_and_is_named(writer):
 
     assert (response.status_code, Memory.objects.count()) == (400, 0)
     assert "branch" in response.json()["detail"]
+
+
+def test_the_nearest_notes_are_those_that_the_caller_is_served(reviewer, writer, outsider, vault):
+    shared = reviewer.save("The launch runs on node-07.")
+    writer.save("The launch runs on node-07, in secret.", private=True)
+    writer.save("The launch runs on node-07, as proposed.")
+    reviewer.save("The launch runs on node-07, in the vault.", project="vault")
+    draft = {"key": "a", "body": "The launch runs on node-17."}
+
+    def nearest(api, project):
+        return api.post("captures/nearest/", {"project": project, "items": [draft]})
+
+    assert [note["id"] for note in nearest(outsider.api, "shop").json()["results"][0]] == [shared.pk]
+    assert (
+        nearest(outsider.api, "vault").json() == nearest(outsider.api, "absent").json() == {"results": [[]]}
+    )
+    assert nearest(writer.api_with("write"), "shop").status_code == 403
+
+
+@pytest.mark.parametrize("relation", ["told_again", "refines", "reverses"])
+def test_an_item_placed_beside_a_hidden_memory_is_stored_as_new(writer, teammate, relation):
+    hidden = teammate.save("Mine.", private=True)
+    placement = {"relation": relation, "memory": hidden.pk, "description": "Theirs", "body": "Theirs."}
+
+    answer = capture(writer, item("a") | {"placement": placement, "private": True})
+
+    assert (len(answer["results"]), "placed" in answer) == (1, False)
+    assert (Memory.objects.get(pk=hidden.pk).version, hidden.retellings.count()) == (1, 0)
