@@ -46,11 +46,17 @@ def _relative(path: str, *roots: str) -> str:
     return path
 
 
-def is_trivial(dialogue: Sequence[Turn]) -> bool:
+def lead_in(dialogue: Sequence[Turn]) -> list[Turn]:
+    """The last thing that each side said, which a later reading needs in order to follow."""
+    last = {turn.role: at for at, turn in enumerate(dialogue) if turn.role != "tool"}
+    return [replace(dialogue[at], text=clip(dialogue[at].text, _BRIEF_CHARS)) for at in sorted(last.values())]
+
+
+def is_trivial(dialogue: Sequence[Turn], *, goes_on: bool = False) -> bool:
     """Not worth a call: nothing failed, and the person said a few words, or had one small question or job."""
     prompts = [turn.text for turn in dialogue if turn.role == "user"]
-    if not prompts:
-        return True
+    if not (prompts or goes_on):
+        return True  # No person took part.
     plain = Conversation()
     plain.read(dialogue)
     if plain.findings or any(turn.failed for turn in dialogue):

@@ -15,6 +15,8 @@ from hippocampus.client.hooks.sessions import Session, known_sessions
 from hippocampus.client.transcripts import prompt_id, transcript_path
 
 FORMAT = 1
+# Where a transcript has no times, many conversations open with the same few words.
+_DISTINCTIVE_CHARS = 30
 
 
 def _pauses() -> list[list[float]]:
@@ -56,6 +58,7 @@ class Withholding:
 def opening_of(turns: Iterable[Turn]) -> str:
     """Names a conversation by its first prompt, which its forks share."""
     try:
-        return next((prompt_id(turn) for turn in turns if turn.role == "user"), "")
+        first = next((turn for turn in turns if turn.role == "user"), None)
     except TranscriptError:
         return ""
+    return prompt_id(first) if first and (first.at or len(first.text) >= _DISTINCTIVE_CHARS) else ""

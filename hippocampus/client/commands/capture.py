@@ -12,12 +12,13 @@ from click.core import ParameterSource
 
 from connectors.capture import Conversation, dialogue
 from connectors.formats.transcripts import Transcript, TranscriptError
-from hippocampus.client import backlog, capturing, writer
+from hippocampus.client import backlog, writer
 from hippocampus.client.commands.captured import say_outcome, say_stored
 from hippocampus.client.commands.past import capture_past
 from hippocampus.client.commands.printing import project_option, repository_of, say
 from hippocampus.client.config import Config
 from hippocampus.client.http import Client
+from hippocampus.client.portions import Portion, by_folder, read
 from hippocampus.client.repository import locate
 from hippocampus.client.spool import masked
 
@@ -79,28 +80,22 @@ def _is_given(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) != ParameterSource.DEFAULT
 
 
-def _portions(
-    config: Config, file: Path, project: str, session: str, private: bool
-) -> list[capturing.Portion]:
+def _portions(config: Config, file: Path, project: str, session: str, private: bool) -> list[Portion]:
     with _on_disk(file) as path:
         transcript = Transcript(path, session=session)
-        held = (
-            {".": list(transcript)} if _is_given("project") else capturing.by_folder(transcript, config, ".")
-        )
+        held = {".": list(transcript)} if _is_given("project") else by_folder(transcript, config, ".")
     session = transcript.session[:200] or f"file-{hashlib.sha256(bytes(file.resolve())).hexdigest()[:12]}"
     by_model, portions = writer.writes_for(config, transcript.agent), []
     for folder, turns in (held or {".": []}).items():
         name = project if folder == "." else config.project_for(folder)
         repository = repository_of(project) if folder == "." else locate(folder)
-        reading = capturing.read(
-            turns, Conversation(), repository.root if repository else "", with_llm=by_model
-        )
+        reading = read(turns, Conversation(), repository.root if repository else "", with_llm=by_model)
         about = {"project": name, "session": session, "agent": transcript.agent, "private": private}
-        portions.append(capturing.Portion(reading, repository, about, by_model, transcript.model))
+        portions.append(Portion(reading, repository, about, by_model, transcript.model))
     return portions
 
 
-def _preview(config: Config, portion: capturing.Portion) -> None:
+def _preview(config: Config, portion: Portion) -> None:
     if portion.by_model:
         sizes = [len(dialogue.rendered(entry.turns)) for entry in portion.entries(config.url)]
         reads = (
@@ -113,7 +108,7 @@ def _preview(config: Config, portion: capturing.Portion) -> None:
     click.echo(f"Would capture {len(portion.reading.findings)}.")
 
 
-def _send(client: Client, portion: capturing.Portion) -> None:
+def _send(client: Client, portion: Portion) -> None:
     answers = [client.post("captures/", masked(payload)) for payload in portion.requests()]
     for answer in answers:
         say_stored(answer)

@@ -95,7 +95,7 @@ def _with_progress(project: str, cap: float) -> list[backlog.Outcome]:
 
     def show(outcome: backlog.Outcome) -> None:
         entry = outcome.entry
-        day = f"{entry.began:%Y-%m-%d}  " if entry.turns[0].at else ""
+        day = f"{entry.began:%Y-%m-%d}  " if entry.turns[-1].at else ""
         say(f"[{places[entry.path]}/{len(entries)}] {day}{entry.about['session']}")
         say_outcome(outcome)
 

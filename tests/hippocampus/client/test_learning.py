@@ -22,7 +22,7 @@ from tests.connectors.importing.samples import chatgpt
 from tests.connectors.llm_server import llm_server
 from tests.laptop import EXECUTABLE, eventually
 from tests.scripted_model import ScriptedModel, drafts, note, placement
-from tests.transcripts import agent, append, user
+from tests.transcripts import agent, append, shell, user
 
 SAID = "why npm? that wrecks the lockfile, installs go through pnpm in this repo"
 PNPM = note("Installs go through pnpm; npm wrecks the lockfile", SAID)
@@ -128,6 +128,19 @@ def test_a_retelling_counts_on_the_old_note_once_and_only_in_a_persons_words(
     command("capture", session())
 
     assert (Memory.objects.count(), Retelling.objects.get().memory, len(model.prompts)) == (1, yarn, 4)
+
+
+def test_after_a_compaction_the_model_reads_on_with_the_last_exchange_before_it(model, session, shop):
+    model.will_answer(drafts(), drafts())
+    path = append(session("first of all, what does the importer do here"), user(SAID), agent("Switching."))
+    capture_session("claude-code", "one", str(path), str(shop))
+    append(path, shell("pnpm install", "Error: unsupported engine", failed=True), agent("It needs Node 22."))
+
+    for _ in range(2):
+        capture_session("claude-code", "one", str(path), str(shop))
+
+    _, later = model.prompts
+    assert (SAID in later, "Node 22" in later, "the importer" in later) == (True, True, False)
 
 
 def test_a_fork_is_read_only_from_where_it_parts(model, capture, laptop, shop):
