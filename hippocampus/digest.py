@@ -16,7 +16,6 @@ from memories import access, actions, waiting
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models.users import Digest
-from memories.upkeep import visibility
 
 logger = logging.getLogger(__name__)
 
@@ -67,8 +66,8 @@ def compose(actor: Actor) -> tuple[str, str] | None:
     for found, project, label in (
         (waiting.new_memories(actor), "project__name", "New memories"),
         (access.proposals_awaiting_review(actor), "memory__project__name", "Proposed changes"),
-        (visibility.conflicts_waiting_for(actor), "first__project__name", "Conflicts"),
-        (visibility.doubts_waiting_for(actor), "memory__project__name", "Notes to check again"),
+        (access.conflicts_waiting_for(actor), "first__project__name", "Conflicts"),
+        (access.doubts_waiting_for(actor), "memory__project__name", "Notes to check again"),
     ):
         rows = list(found.order_by().values_list(project).annotate(Count("pk"), Min("created")))
         if rows:
@@ -88,6 +87,10 @@ def compose(actor: Actor) -> tuple[str, str] | None:
 
 
 def _mail(address: str, subject: str, text: str) -> str:
+    if not settings.SENDS_EMAIL:
+        return "The email was not sent: this server no longer sends email."
+    if not address:
+        return "The email was not sent: your account has no email address."
     try:
         footer = f"\n\nTo stop these messages: {base_url()}/account/\n"
         send_mail(f"Hippocampus: {subject}", text + footer, None, [address])
@@ -114,7 +117,7 @@ def _post(webhook: str, subject: str, text: str) -> str:
 def deliver(digest: Digest, subject: str, text: str) -> str:
     """Send by each chosen way. Returns what went wrong, which the account page also shows."""
     problems = []
-    if digest.by_email and settings.SENDS_EMAIL and digest.user.email:
+    if digest.by_email:
         problems.append(_mail(digest.user.email, subject, text))
     if digest.webhook:
         problems.append(_post(digest.webhook, subject, text))

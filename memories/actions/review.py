@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from memories import access, fields, limits, snapshots, succession, transitions, waiting, widening
 from memories.actions import proposals, store
+from memories.actions.audience import follow_approval
 from memories.actions.change import check_successor, require_version
 from memories.actions.projects import project_for_write
 from memories.actions.written import Result, Written
@@ -137,6 +138,7 @@ def _approve(
             )
         return _fold(actor, access.reviewable_memory(actor, memory.pk), holder, holder.body)
     revisions.append(store.apply(actor, memory, changes, action="approved"))
+    follow_approval(revisions[-1])
     done = f"{verb} “{memory.name}”" + (f" in place of “{old.name}”." if old else ".")
     return Written(memory, Result.REVISED, revisions=revisions, done=done)
 

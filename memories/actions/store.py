@@ -15,7 +15,7 @@ from memories.actions.written import Written as Written
 from memories.actor import Actor
 from memories.errors import Clash
 from memories.mirror import paths, writer
-from memories.models import Link, Memory, Project, Proposal, Review, Revision, Status, Tag
+from memories.models import Link, Memory, OtherName, Project, Proposal, Review, Revision, Status, Tag
 from memories.search import index
 from memories.signals import memories_written
 
@@ -160,6 +160,8 @@ def save(memory: Memory) -> None:
     """Store the row and all that derives from it: tags, links, the search index and the mirror's file."""
     assert memory.draft is None, "This copy shows a proposed revision."
     is_new, left_path = memory._state.adding, memory.mirror_path
+    if not is_new:
+        OtherName.objects.bulk_create(links.names_left_by(memory), ignore_conflicts=True)
     memory.slug = names.slug(memory.name)
     memory.digest = names.text_digest(memory.body)
     paths.place(memory)

@@ -25,7 +25,7 @@ def test_a_memory_goes_from_proposal_to_the_team(writer, teammate, reviewer):
 
     seen = teammate.api.get(url).json()
     assert (seen["author"], seen["tags"], seen["modified"]) == ("writer", ["ops"], "2026-05-04T00:00:00Z")
-    history = writer.api.get(f"{url}revisions/").json()["results"]
+    history = teammate.api.get(f"{url}revisions/").json()["results"]
     assert [(one["action"], one["actor"]) for one in history] == [
         ("approved", "reviewer"),
         ("created", "writer"),

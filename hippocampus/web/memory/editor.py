@@ -1,5 +1,7 @@
 """Writing a memory in the browser."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -88,16 +90,27 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
     return back_to_memory(request, written)
 
 
-@login_required
-@require_POST
+def _while_typing(view: Callable[[PageRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    """A preview that finds the sign-in ended says so, rather than take the window from someone who is typing."""
+    guarded = login_required(require_POST(view))
+
+    @wraps(view)
+    def answer(request: PageRequest) -> HttpResponse:
+        if request.htmx and not request.actor:
+            return HttpResponse("You are signed out. Saving asks you to sign in, and keeps your text.")
+        return guarded(request)
+
+    return answer
+
+
+@_while_typing
 def preview(request: PageRequest) -> HttpResponse:
     project = access.find_project(request.actor, params.text(request.POST, "project"))
     context = {"body": params.text(request.POST, "body")[: limits.BODY_CHARS], "project": project}
     return render(request, "memory/preview.html", context)
 
 
-@login_required
-@require_POST
+@_while_typing
 def line(request: PageRequest) -> HttpResponse:
     typed = {name: params.text(request.POST, name)[: limits.BODY_CHARS] for name in _TEXTS}
     return render(request, "memory/line.html", {"note": Memory(**typed)})

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -18,8 +17,8 @@ from hippocampus.web.review.queue import Filters, Key, Summary
 from hippocampus.web.upkeep import cards as upkeep
 from memories import access, actions
 from memories.actions import BatchReport
-from memories.errors import Clash, Invalid
-from memories.models import Batch
+from memories.actions.batches import batch_fingerprint
+from memories.errors import Invalid
 
 CARDS = 20
 # Even behind a full page of proposals, this many of upkeep's cards show.
@@ -51,13 +50,6 @@ def _selects(whole: Summary, filters: Filters) -> list[dict[str, Any]]:
         {"name": "source", "chosen": filters.source, "options": _options(whole.sources, filters.source)},
         {"name": "kind", "chosen": filters.kind, "options": list(queue.KINDS.items())},
     ]
-
-
-def _batch_mark(batch: Batch) -> str:
-    """Changes whenever the batch takes another write."""
-    return "-".join(
-        str(rows.aggregate(last=Max("pk"))["last"]) for rows in (batch.revisions, batch.proposals)
-    )
 
 
 def _upkeep(request: PageRequest, filters: Filters, proposals: int) -> dict[str, Any]:
@@ -93,7 +85,7 @@ def _page(request: PageRequest, **context: Any) -> HttpResponse:
         or found.get("upkeep_total", 0) > len(found.get("upkeep_cards", ())),
         "cards_at_once": CARDS,
         "next_skip": skip + CARDS,
-        "batch_mark": _batch_mark(filters.batch) if filters.batch else "",
+        "batch_mark": batch_fingerprint(actor, filters.batch) if filters.batch else "",
         "is_reviewer": bool(whole.total) or actor.user.is_admin or access.reviewed_projects(actor).exists(),
     }
     return render(request, "review/queue.html" if request.htmx else "review/page.html", context)
@@ -155,9 +147,8 @@ def undo_many(request: PageRequest) -> HttpResponse:
 @login_required
 @require_POST
 def approve_batch(request: PageRequest, pk: int) -> HttpResponse:
-    if params.text(request.POST, "mark") != _batch_mark(actions.get_batch(request.actor, pk)):
-        raise Clash("The batch has grown since it was shown. Reload the page and read it again.")
-    report = actions.approve_batch(request.actor, pk)
+    # A form that names nothing must match nothing.
+    report = actions.approve_batch(request.actor, pk, fingerprint=params.text(request.POST, "mark") or "none")
     return _reported(request, f"Approved {report.done:,} of the batch.", report)
 
 

@@ -120,6 +120,9 @@ def _settled(found: Conflict, keep: int | None, revisions: list[Revision]) -> st
 @require_POST
 def settle(request: PageRequest, conflict_id: int) -> HttpResponse:
     if access.get_conflict(request.actor, conflict_id).settled_at:
+        if "body" in request.POST:
+            # As a toast, which leaves the merged text on the page.
+            raise Clash("The conflict was settled meanwhile, so your text was not saved.")
         return decided(request, "Already settled.")
     keep = None if request.POST.get("keep") == "both" else next(iter(ids_in(request.POST, "keep")), 0)
     body = request.POST.get("body", "").replace("\r\n", "\n")

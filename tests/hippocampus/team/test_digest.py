@@ -9,6 +9,7 @@ from hippocampus import digest
 from memories import actions
 from memories.actions import users
 from memories.errors import Invalid
+from memories.models.users import Digest
 from memories.upkeep.nightly import nightly
 from tests.hippocampus.team.stand_ins import Mailbox, Webhook, running
 
@@ -140,3 +141,13 @@ def test_a_writer_hears_of_their_own_stale_note(slack, writer):
 
     [message] = slack.received
     assert "Notes to check again: 1" in message["text"] and message["text"].endswith("/upkeep/")
+
+
+def test_send_one_now_without_an_address_says_that_nothing_was_sent(reviewer, settings, mailoutbox):
+    settings.SENDS_EMAIL = True
+    Digest.objects.create(user=reviewer.user, by_email=True)
+
+    page = reviewer.web.post("/account/digest/try/", follow=True).text
+
+    assert "has no email address" in page and "The digest is sent" not in page
+    assert mailoutbox == []

@@ -85,5 +85,5 @@ editor.addEventListener("input", () => (unsaved = true));
 editor.addEventListener("submit", () => (unsaved = false));
 editor.addEventListener("discard", () => (unsaved = false));
 // On a phone, a field's error is a screen or two below the top of the form.
-editor.querySelector(".errorlist")?.scrollIntoView({ block: "center" });
+(editor.querySelector(".errorlist:not(.nonfield)") ?? editor.querySelector(".errorlist, [role=alert]"))?.scrollIntoView({ block: "center" });
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
