@@ -37,6 +37,19 @@ class Developer(Laptop):
         sessions = map(str, range(1_000))
         return eventually(lambda: text in self.context(event, self.shop, session_id=next(sessions), **fields))
 
+    def ends_session_with(self, words):
+        """Go on with the one conversation, and wait until capture has noted how far it has read."""
+
+        def progress():
+            return [path.read_bytes() for path in self.home.glob(".hippocampus/state/capture/*.json")]
+
+        def is_captured():
+            self.hook("SessionEnd", self.shop, transcript_path=str(said))
+            return eventually(lambda: progress() != before, 20)
+
+        before, said = progress(), transcripts.append(self.home / "one.jsonl", transcripts.user(words))
+        return eventually(is_captured, 120)
+
 
 @pytest.fixture
 def today(store):
@@ -92,11 +105,7 @@ def use_the_released_client(laptop, server, token):
     laptop.says("import", laptop.write("notes/tea.md", "Tea is served at four.").parent, "--project", "shop")
     assert "Tea is served at four." in laptop.says("export", "--format", "jsonl")
 
-    said = transcripts.append(
-        laptop.home / "one.jsonl", transcripts.user("Remember that invoices are never deleted.")
-    )
-    laptop.hook("SessionEnd", laptop.shop, transcript_path=str(said))
-    assert eventually(lambda: list(laptop.home.glob(".hippocampus/state/capture/*.json")), 120)
+    assert laptop.ends_session_with("Remember that invoices are never deleted.")
     assert "never deleted" in laptop.says("saved")
 
 
@@ -114,4 +123,6 @@ def check_the_upgraded_client(laptop, server, token):
 
     laptop.says("daily")
     assert eventually(lambda: "The warehouse closes at six." in stored_bodies(server, token))
+    assert laptop.ends_session_with("Remember that receipts are kept for ten years.")
+    assert eventually(lambda: any("ten years" in body for body in stored_bodies(server, token)))
     assert sum("never deleted" in body for body in stored_bodies(server, token)) == 1

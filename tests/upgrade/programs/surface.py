@@ -4,6 +4,7 @@ Given nothing, it finds its own Python names. Given the `names` that another run
 """
 
 import ast
+import dis
 import importlib
 import inspect
 import json
@@ -167,8 +168,15 @@ def find(module, *attributes):
     except ImportError:
         return MISSING
     for attribute in attributes:
-        found = getattr(found, attribute, MISSING)
+        found = getattr(found, attribute, None if is_set_by_constructor(found, attribute) else MISSING)
     return found
+
+
+def is_set_by_constructor(owner, attribute):
+    """A property may become a plain attribute, which only an instance has."""
+    code = getattr(owner.__init__, "__code__", None) if inspect.isclass(owner) else None
+    steps = dis.get_instructions(code) if code else ()
+    return any((step.opname, step.argval) == ("STORE_ATTR", attribute) for step in steps)
 
 
 def defined_in(tree):
