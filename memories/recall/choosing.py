@@ -26,7 +26,6 @@ MOST_NOTES = 4
 BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
-_LOADED_AT_ONCE = 32
 # Hippocampus 0.4 sends a pinned note only as far as this.
 _END_OF_PINNED = re.compile("<!-- (?:END-PINNED|FIM-MAPA-CURTO) -->")
 
@@ -90,8 +89,8 @@ def chance(note: Note) -> float:
 
 def _in_order(scope: Scope, documents: np.ndarray, order: Sequence[int]) -> Iterator[tuple[int, Memory]]:
     """Each place in `order` with its memory. They are loaded as they are asked for."""
-    for start in range(0, len(order), _LOADED_AT_ONCE):
-        places = {int(documents[at]): at for at in order[start : start + _LOADED_AT_ONCE]}
+    for start in range(0, len(order), policy.CONSIDERED):
+        places = {int(documents[at]): at for at in order[start : start + policy.CONSIDERED]}
         yield from ((places[document], memory) for document, memory in scope.load(list(places)).items())
 
 
@@ -177,9 +176,11 @@ def _shortfall(note: Note) -> str:
 def _rated(place: Place, match: Match, sieve: Sieve) -> tuple[list[Note], list[Miss]]:
     """The likeliest notes that may be given, and those among them that may not."""
     scope, documents = place.scope, match.signals.documents
-    order = np.argsort(-likelihood.chances(match.signals), kind="stable").tolist()
-    if match.margins.max() < -policy.NEAR:
-        order = [int(match.margins.argmax())]
+    chances, nearest = likelihood.chances(match.signals), int(match.margins.argmax())
+    order = [nearest]
+    if match.margins[nearest] >= -policy.NEAR:
+        by_chance = np.argsort(-chances, kind="stable").tolist()
+        order = [at for at in by_chance if chances[at] >= place.policy.lead or at == nearest]
     preference = preference_for(scope, place.project)
     rankings: dict[int, Ranking] = {}
     rated: dict[int, Note] = {}
@@ -191,9 +192,9 @@ def _rated(place: Place, match: Match, sieve: Sieve) -> tuple[list[Note], list[M
             rankings[query] = Ranking(scope, evidence.words, evidence.meaning, preference, MOST_NOTES)
         ranking = rankings[query]
         hit = ranking.hit(document, memory, ranking.fusion.measured(document))
-        if not hit.relevance and match.margins[at] == match.margins.max():
+        if at == nearest and not hit.relevance:
             break  # Nothing has anything in common with the prompt.
-        verdict = evidence.verdict(at, hit)
+        verdict = evidence.verdict(at, hit if match.margins[at] >= -policy.NEAR else None)
         if successor := ranking.successor(memory) or _own_successor(scope, sieve, memory):
             replaced, hit = hit, ranking.hit(*successor, ranking.fusion.measured(successor[0]))
             if hit.relevance < replaced.relevance:

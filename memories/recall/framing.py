@@ -76,7 +76,7 @@ def frame(
     """One block, whose last line is its closing tag. It is empty if there is nothing to say.
 
     `lead` is a sentence of ours to open it with. `extra` is further untrusted text, such as a handoff.
-    `lines` are the notes to give as one line each.
+    `lines` are the notes to give as one line each, which is their `text`.
     """
     parts = [*(f"[correction] {_line(text)}" for text in corrections), *map(_render, notes)]
     if extra.strip():
@@ -181,7 +181,7 @@ def _render_line(note: Note) -> str:
         **{f"DISPUTED by {other.pk}": True for other in note.disputed_with},
     }
     remarks = ", ".join(mark for mark, applies in marks.items() if applies)
-    return f"[{memory.pk}] {_line(line_of(memory) + (f' ({remarks})' if remarks else ''))}"
+    return f"[{memory.pk}] {_line((note.text or line_of(memory)) + (f' ({remarks})' if remarks else ''))}"
 
 
 def _facts(note: Note) -> list[str]:

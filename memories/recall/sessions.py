@@ -17,7 +17,7 @@ from memories.models.deliveries import Delivery, Recall
 from memories.recall.framing import Note
 from memories.search import weights
 from memories.search.ranking import succeeds
-from memories.search.sql import fetch
+from memories.search.sql import execute, fetch, marks
 
 logger = logging.getLogger(__name__)
 
@@ -181,20 +181,33 @@ class Session:
             corrected = [correction.memory_id for correction in corrections]
             Delivery.objects.filter(pk__in=self._doubtful, memory__in=corrected).update(corrected_at=now)
         recall = Recall.objects.create(**receiver, **about, silent=not (notes or leads), created=now)
-        if notes or leads:
-            Delivery.objects.bulk_create(
-                Delivery(
-                    **receiver,
-                    recall=recall,
-                    memory_id=note.memory.pk,
-                    proposal=note.memory.draft,
-                    via=note.via,
-                    digest=_digest(note.memory),
-                    whole=whole,
-                    created=now,
-                )
-                for whole, given in ((True, notes), (False, leads))
-                for note in given
+        shared = [
+            recall.pk,
+            self._actor.user.pk,
+            agent,
+            self.name,
+            connection.ops.adapt_datetimefield_value(now),
+            False,
+        ]
+        rows = [
+            [
+                *shared,
+                note.memory.pk,
+                note.memory.draft and note.memory.draft.pk,
+                note.via,
+                _digest(note.memory),
+                whole,
+            ]
+            for whole, given in ((True, notes), (False, leads))
+            for note in given
+        ]
+        if rows:
+            # Through the ORM, twenty lines would cost as much as choosing them.
+            execute(
+                f"""INSERT INTO memories_delivery
+                (recall_id, user_id, agent, session, created, forgotten, memory_id, proposal_id, via, digest, whole)
+                VALUES {", ".join(f"({marks(row)})" for row in rows)}""",
+                [value for row in rows for value in row],
             )
         if notes:
             served = Memory.objects.filter(pk__in=[note.memory.pk for note in notes])

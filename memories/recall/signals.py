@@ -10,7 +10,7 @@ from memories.embedding import EmbeddingError
 from memories.models import Verbosity
 from memories.recall import gate, likelihood, prompts
 from memories.recall.likelihood import Signals
-from memories.recall.policy import POLICIES, Policy
+from memories.recall.policy import NEAR, POLICIES, Policy
 from memories.recall.traits import traits
 from memories.search import calibration, meaning, texts
 from memories.search.backends import backend
@@ -205,7 +205,9 @@ def for_prompt(place: Place, prompt: str, *, is_first: bool) -> Match | None:
     near = (
         np.max([one.meanings for one in evidence], axis=0) + gate.meanings(meanings[whole_text], documents)
     ) / 2
-    routine = None if np.isnan(near).all() else _routine_meaning(documents)
+    # A prompt that is far from every note gets nothing, whatever the other signals say.
+    is_far = margins.max() < -NEAR
+    routine = None if np.isnan(near).all() else np.zeros(len(near)) if is_far else _routine_meaning(documents)
     if routine is None:
         columns["routine"] = Words(scope, ROUTINE).shares[documents]
         return Match(Signals("prompt_by_words", documents, columns), queries.texts, evidence)

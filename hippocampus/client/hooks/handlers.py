@@ -54,8 +54,9 @@ def _handle(config: Config, event: Event) -> Reply:
         return hook.recall()
     if event.name == "PreToolUse" and event.saves_memory:
         return hook.place_memory()
-    if event.agent == "cursor" and event.name == "PostToolUse" and hook.session.fields.get("due"):
-        # Cursor starts no session after compaction, and may take context nowhere else.
+    if event.agent == "cursor" and event.name == "PostToolUse" and hook.session.fields.get("compacted"):
+        # Cursor starts no session after compaction. One try, or an absent server would slow every tool call.
+        hook.session.update(compacted=False)
         started = hook.start_session().context
         told = hook.check_action().context if config.option("triggers") else ""
         return Reply(f"{told}\n{started}".strip())
@@ -135,7 +136,7 @@ class _Hook:
                 asked |= {"briefing": True, "restart": due == "restart"}
             context = _context(self._ask("recall/", prompt=prompt, **asked))
             if due:
-                self.session.update(due="")
+                self.session.update(due="", compacted=False)
         self._refresh_if_older(_REFRESH_AT_PROMPT_SECONDS)
         return Reply(context)
 
@@ -173,7 +174,7 @@ class _Hook:
 
     def capture(self) -> None:
         event, session = self.event, self.session
-        due = {"due": "restart"} if event.agent == "cursor" and event.name == "PreCompact" else {}
+        due = {"due": "restart", "compacted": True} if event.agent == "cursor" and event.name == "PreCompact" else {}
         session.update(ended=event.name == "SessionEnd", told=[], **due)
         if self.config.option("capture") and not session.fields.get("withheld"):
             detach.start("capture", event.agent, event.session, event.transcript, event.folder)

@@ -21,6 +21,7 @@ class Session:
     `told`: the triggered memories already shown.
     `withheld`: keeps the conversation from capture.
     `due`: `start` or `restart`, while the agent still waits for its briefing.
+    `compacted`: Cursor's next tool call is to bring that briefing.
     `lost`: the requests whose answers never came.
     `loaded`: the marks of the instruction files that the agent read when it started.
     """
