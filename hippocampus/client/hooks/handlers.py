@@ -174,8 +174,9 @@ class _Hook:
 
     def capture(self) -> None:
         event, session = self.event, self.session
-        due = {"due": "restart", "compacted": True} if event.agent == "cursor" and event.name == "PreCompact" else {}
-        session.update(ended=event.name == "SessionEnd", told=[], **due)
+        session.update(ended=event.name == "SessionEnd", told=[])
+        if event.agent == "cursor" and event.name == "PreCompact":
+            session.update(due="restart", compacted=True)
         if self.config.option("capture") and not session.fields.get("withheld"):
             detach.start("capture", event.agent, event.session, event.transcript, event.folder)
 
