@@ -90,8 +90,8 @@ def import_files(actor: Actor, files: list[dict[str, Any]] | None = None) -> Any
     if failure:
         return JsonResponse({"error": failure.message, "results": results}, status=failure.status)
     # After an error the hook sends the same batch again, and never those behind it. It shows no answer to anyone.
-    for path, refusal in unfit.items():
-        text = f"could not sync the note {path:.300}: {refusal.message}"
+    for path, cause in unfit.items():
+        text = f"could not sync the note {path:.300}: {cause.message}"
         logger.warning("%s %s", actor.user, mask(text))
         actions.log_event(actor, text)
     changed = sum(result["result"] in (Result.CREATED, Result.REVISED, Result.PROPOSED) for result in results)

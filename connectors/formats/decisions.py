@@ -1,6 +1,5 @@
 """Decision records, in the shapes of Nygard, MADR and log4brains: their status, date and successor."""
 
-import datetime as dt
 import posixpath
 import re
 from collections import defaultdict
@@ -58,7 +57,6 @@ _FIELD = re.compile(
 _SUCCESSOR = re.compile(r"(?:super[sc]eded|replaced|deprecated)[*_]* by:?(.*)", re.IGNORECASE)
 _PREDECESSOR = re.compile(r"^[\s*_-]{0,8}super[sc]edes:?(.*)", re.IGNORECASE | re.MULTILINE)
 _NUMBERED_TITLE = re.compile(r"^(?:(?:[A-Z]+-)?ADR[-\s]?\d+\s*[.:–—-]?|\d+[.:])\s+")
-_DAY_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %m %d", "%Y %B %d", "%Y %b %d")
 
 
 @dataclass
@@ -172,19 +170,6 @@ def _record(source: Source, header: dict[str, Any], found: list[splitting.Sectio
     )
 
 
-def _day(text: str) -> str:
-    """The day that a text opens with. 03/04/2024 gives none, as it could be either."""
-    parts = re.findall(r"\d+|[A-Za-z]{3,}", prose.plain(text))[:3]
-    formats = list(_DAY_FORMATS)
-    numbers = {int(part[:4]) for part in parts[:2] if part.isdecimal()}
-    if len(numbers) == 1 or max(numbers, default=0) > 12:
-        formats += ["%d %m %Y", "%m %d %Y"]
-    for form in formats:
-        with suppress(ValueError):
-            return dt.datetime.strptime(" ".join(parts), form).date().isoformat()
-    return ""
-
-
 def describe(document: Document, record: Record, title: str, log: Log) -> None:
     """Give a record's memory its decision, status, date and successor."""
     entry = document.entries[0]
@@ -207,7 +192,7 @@ def describe(document: Document, record: Record, title: str, log: Log) -> None:
     if said and not record.word and not successor:
         entry.warnings.append(f"its status '{said}' is not a known one, so it counts as in force")
     in_name = re.match(r"(\d{4})-?(\d\d)-?(\d\d)\b", posixpath.basename(record.path))
-    if day := _day(record.date) or (in_name and _day(" ".join(in_name.groups()))):
+    if day := prose.day(record.date) or (in_name and prose.day(" ".join(in_name.groups()))):
         entry.fields["modified"] = day
     elif any(map(str.isdecimal, record.date)):
         entry.warnings.append(

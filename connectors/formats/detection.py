@@ -138,7 +138,7 @@ def alone(source: Source) -> str:
     header = frontmatter.split(text)[0]
     if found := next((kind for key, kind in _BY_HEADER.items() if key in header), None):
         return found
-    if notes.has_note_header(text) or source.name == "MEMORY.md":
+    if notes.has_note_header(text) or notes.is_index(source):
         return "notes"
     if re.search(r"(?m)(?:^|\r)(?:#{1,6} |={3,}\s*$)", text):
         return "markdown"

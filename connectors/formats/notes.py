@@ -169,6 +169,10 @@ def header_and_sections(source: Source) -> tuple[dict[str, Any], list[splitting.
     return header, splitting.sections(body, first_line=text.count("\n", 0, text.rfind(body)) + 1)
 
 
+def is_index(source: Source) -> bool:
+    return source.name[:-3] == "MEMORY" and source.suffix == ".md"
+
+
 def read_index(source: Source, beside: Collection[str] | None = None) -> Iterator[Item]:
     """Claude Code's MEMORY.md: most lines point at notes, but the agent also writes facts into it.
 
@@ -245,6 +249,9 @@ def entry_of(record: Mapping[str, Any], body: str) -> Entry:
             fields.setdefault("private", True)
     if "status" in given:
         fields["status"] = _STATUSES.get(words(given["status"]).lower().replace("í", "i"), "active")
+    for name in fields.keys() & {"modified", "status_at", "recheck_on"}:
+        if isinstance(fields[name], str) and not re.match(r"\d{4}-\d\d-\d\d", fields[name]):
+            fields[name] = prose.day(fields[name]) or fields[name]
     if given.get("tags"):
         fields["tags"] = _tags(given["tags"])
     return entry

@@ -1,7 +1,9 @@
-"""Markdown as plain words: a document's title, its opening statement, and whether it only points elsewhere."""
+"""Markdown as plain words: a document's title, date and opening statement, and whether it only points elsewhere."""
 
+import datetime as dt
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +27,7 @@ _LABELLED = re.compile(r"[*_]{0,2}\w[\w ()/-]{0,24}[*_]{0,2}:[*_]{0,2}(?:\s|$)")
 _DIRECTIVE = re.compile(r"\([\w.-]+\)=|import .* from |export |\{[%{:]|:::|!!!|\[!\w+\]|\[[^\]]+\]: |\[TOC\]")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s+[^a-z])|。")
 _WORD = re.compile(r"[\u2e80-\ud7af]|[^\W\u2e80-\ud7af]+")
+_DAY_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %m %d", "%Y %B %d", "%Y %b %d")
 _TOCTREE = re.compile(r"```\{toctree\}[^`]{0,20000}```")
 
 
@@ -93,6 +96,19 @@ def _is_byline(lines: list[str]) -> bool:
 
 def _listed(block: Block) -> str:
     return "; ".join(plain(item.text).rstrip(".;") for item in block.items[:8]) + "."
+
+
+def day(text: str) -> str:
+    """The day that a text opens with. 03/04/2024 gives none, as it could be either."""
+    parts = re.findall(r"\d+|[A-Za-z]{3,}", plain(text))[:3]
+    formats = list(_DAY_FORMATS)
+    numbers = {int(part[:4]) for part in parts[:2] if part.isdecimal()}
+    if len(numbers) == 1 or max(numbers, default=0) > 12:
+        formats += ["%d %m %Y", "%m %d %Y"]
+    for form in formats:
+        with suppress(ValueError):
+            return dt.datetime.strptime(" ".join(parts), form).date().isoformat()
+    return ""
 
 
 def _unlinked(line: str) -> str:

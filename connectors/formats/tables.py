@@ -43,6 +43,8 @@ def _header(text: str, separators: str) -> tuple[str, int]:
 
 def read(source: Source, *, needs_text_column: bool = False) -> Iterator[Item]:
     text = splitting.unix_lines(source.text()).lstrip("\n")
+    if fenced := re.fullmatch(r"```\w*\n(.*\n)```\s*", text, re.DOTALL):  # As an assistant gives a table.
+        text = fenced[1]
     declared = _SEPARATOR_LINE.match(text)
     text = text[declared.end() :] if declared else text
     csv.field_size_limit(max(csv.field_size_limit(), TEXT_BYTES))

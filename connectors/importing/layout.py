@@ -47,8 +47,9 @@ class Layout:
         self.log = decisions.Log(tree)
         sources = tree.sources.values()
         self._is_vault = forced == "obsidian" or ".obsidian" in tree.hidden_folders
-        self._is_agent_memory = any(source.name == "MEMORY.md" for source in sources)
-        self.is_repository = not self._is_vault and (tree.in_repository or self._holds_a_repository())
+        self._is_agent_memory = any(notes.is_index(source) for source in sources)
+        are_notes = self._is_vault or (self._is_agent_memory and tree.name == "memory")
+        self.is_repository = not are_notes and (tree.in_repository or self._holds_a_repository())
         self._stores = tuple(s.path.removesuffix(s.name) for s in sources if s.name == "hippo.db")
         stems = Counter(PurePosixPath(s.name).stem.lower() for s in sources if s.suffix == ".md")
         self.namesakes = {stem for stem, count in stems.items() if count > 1}
@@ -145,7 +146,7 @@ class Layout:
         ):
             return "not a Markdown note"
         if not self.is_repository:
-            return ""
+            return "a template" if self._is_vault and source.path.lower().startswith("templates/") else ""
         if source.name == "SKILL.md":
             return "a skill, which agents load by themselves"
         if _BOILERPLATE.fullmatch(stem) or source.path in _BOILERPLATE_AT_TOP:
@@ -161,7 +162,7 @@ class Layout:
         )
 
     def _as_document(self, source: Source, kind: str) -> str:
-        if kind not in (*_PROSE, "markdown") or source.name == "MEMORY.md":
+        if kind not in (*_PROSE, "markdown") or notes.is_index(source):
             return kind
         if source.suffix not in (*detection.MARKDOWN_SUFFIXES, ".mdx") and kind == "text":
             return kind

@@ -95,15 +95,19 @@ def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -
     left = list({(row.slot, row.digest): row for row in ranked}.values())
     _pair_by(pairs, left, lambda one: (one.slot, one.digest))
     named = [pair for pair in pairs if pair.is_named]
+    # The first section of a document that was cut up may be headed by the file's name, and is still only a section.
+    own, is_whole = document_prefix(document.key), document.key.startswith("note:")
+    others = [row for row in left if is_whole and row.document != own]
+    left = [row for row in left if not is_whole or row.document == own]
     _pair_by(named, left, lambda one: one.slot)
     taken = {pair.slot for pair in named if pair.row}
-    left = [row for row in left if row.slot not in taken]
+    left = [row for row in left if row.slot not in taken] + others
     _pair_by(pairs, left, lambda one: one.digest)
     _take_fragments([pair for pair in pairs if pair.row is None], left)
     if len(pairs) == len(earlier) == len(left) == 1 and named:  # The one note of a file, under a new name.
         _pair_by(pairs, left, lambda one: None)
     live = [row for row in left if row.memory.is_live]
-    if named and document.key.startswith("note:") and named[0].row is None and not document.formerly:
+    if named and is_whole and named[0].row is None and not document.formerly:
         named[0].fragments += live  # The sections of a document that is now kept whole.
         live = []
     _pair_edits([pair for pair in pairs if not (pair.row or pair.fragments or pair.is_named)], live)

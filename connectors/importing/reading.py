@@ -53,7 +53,7 @@ class Reading:
     ) -> None:
         self._chats = chats
         self._tree, self._project, self._follows = tree, project, follows
-        self.name = tree.name
+        self.name, self.is_empty = tree.name, not (tree.sources or tree.omissions)
         self._layout = Layout(tree, format, home_project)
         plan = [*tree.omissions, *self._layout.plan()]
         self._omissions = [step for step in plan if isinstance(step, Omission)]
@@ -174,7 +174,7 @@ class Reading:
             return rules.read(
                 source, self._tree, self._read_paths, follow_imports=imports, by_section=by_section
             )
-        if kind == "notes" and source.name == "MEMORY.md":
+        if kind == "notes" and notes.is_index(source):
             return notes.read_index(source, None if self._tree.is_single_file else self._file_names)
         if kind in ("chatgpt", "claude") and not detection.looks_like_json(source):
             return lists.read(source, private=True)

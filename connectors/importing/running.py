@@ -42,6 +42,8 @@ def run(reading: Reading, store: Store, report: Report, on_progress: Callable[[]
             placed.add(outcome.id)
         on_progress()
     gone = [reading.emptied(path, address) for path, address in (survey.missing if survey else {}).items()]
+    if reading.is_empty:  # It may have been a single file.
+        gone.append(reading.emptied(reading.name, listed.root))
     for start in range(0, len(gone), _GONE_AT_ONCE):
         for outcome in store.store(gone[start : start + _GONE_AT_ONCE]):
             # A dry run moves nothing, so it still finds a renamed file's memory at the old address.

@@ -77,14 +77,15 @@ def import_command(
         click.echo(f"This machine no longer follows {path}. Its memories stay.")
         return
     path = path or (Path() if follow else None)
-    _check(path, encoding)
+    _check(None if follow else path, encoding)
     if (
         (approve_source and (dry_run or not follow))
         or (feeders and not approve_source)
-        or (follow and format_)
+        or (follow and (format_ or encoding))
     ):
         raise click.UsageError(
-            "--feeder needs --approve-source, which needs --follow and no --dry-run. --follow takes no --format."
+            "--feeder needs --approve-source, which needs --follow and no --dry-run. "
+            "--follow takes no --format or --encoding."
         )
     if sum(given is not None for given in (path, approve, undo)) != 1 or (dry_run and path is None):
         raise click.UsageError("Give a PATH to import, or only --approve BATCH, or only --undo BATCH.")

@@ -26,7 +26,7 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
         {
             "app.py": "",
             "AGENTS.md": RULES,
-            "guide.md": GUIDE,
+            "guide.md": f"Read this first.\n\n{GUIDE}",
             "docs/setup.md": "# Setup\n\nRun make.\n\n## Database\n\nIt is Postgres.",
             "docs/index.md": "- [Setup](setup.md)\n- [Decisions](adr)",
             "docs/adr/0001-mysql.md": record("Use MySQL", "Superseded by ADR-0002", "We use MySQL 8."),
@@ -44,7 +44,7 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
     edits = [
         [f"{paths[0]}/shop/a.md", note("a", "It runs on node-09.")],
         [paths[2], RULES + "- `db/` holds all the migrations\n"],
-        [paths[3], GUIDE.replace("v1", "v2")],
+        [paths[3], f"Read this first.\n\n{GUIDE}".replace("v1", "v2")],
     ]
 
     reports = TODAY.run(PROGRAM, tmp_path / "store", [*paths, *edits, *paths, *paths])

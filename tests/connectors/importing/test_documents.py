@@ -232,3 +232,10 @@ def test_hippo_memorys_origin_is_a_project_and_its_path_no_tag(tmp_path):
     [memory] = Read(tmp_path / "hippo.db").memories
 
     assert (memory["project"], memory["tags"]) == ("billing", ["ci"])
+
+
+@pytest.mark.parametrize("day", ["14/03/2025", "3/14/2025", "14.03.2025", "2025/03/14", "14 Mar 2025"])
+def test_a_tables_day_is_read_however_a_spreadsheet_wrote_it(tmp_path, day):
+    [memory] = read(tmp_path, "a.csv", f"```csv\nbody,modified\nTea.,{day}\n```\n").memories
+
+    assert memory["modified"] == "2025-03-14"

@@ -151,3 +151,14 @@ def test_documents_go_to_their_repositorys_project_dated_by_their_last_commit(co
     assert {(m.project.name, m.delivery, m.modified.day) for m in Memory.objects.all()} == {
         ("shop", "lead", day) for day in (1, 2, 3)
     }
+
+
+def test_a_single_file_is_followed_until_it_is_deleted(command, clone, reviewer):
+    command(reviewer, "import", "--follow", "clone/docs/queue.md")
+    assert served(reviewer).keys() == {"queue"}
+    clone.commit({"docs/queue.md": ""})
+
+    command(reviewer, "import", "--follow", "clone/docs/queue.md")
+
+    assert served(reviewer) == {}
+    assert "on the branch 'main'" in command(reviewer, "import", "--follow", "clone/typo").stderr
