@@ -115,6 +115,8 @@ class Log:
         return self._named(record, record.successor) or self._replacing[folder].get(record.path, "")
 
     def _named(self, record: Record, mention: str) -> str:
+        if not mention:
+            return ""
         folder = posixpath.dirname(record.path)
         others = [source for source in self._folders[folder] if source.path != record.path]
         if file := re.search(r"([^\s()<>\[\]\"']{1,300}\.md)\b", mention[:1_000]):
@@ -149,7 +151,7 @@ def _record(source: Source, header: dict[str, Any], found: list[splitting.Sectio
     for name, value in _FIELD.findall(_text([s for s in found[:2] if len(s.headings) < 2] + status_section)):
         fields.setdefault(name.lower().replace("-", " ").replace("perc", "pers"), value.strip(" |*_"))
     fields |= {re.sub("[_-]", " ", key): notes.words(header[key]) for key in KEYS if header.get(key)}
-    status = re.sub(r"<!--.*?-->", "", fields.get("status") or _text(status_section)[:1_000]).strip()
+    status = re.sub(r"<!--.*?-->", "", (fields.get("status") or _text(status_section))[:1_000]).strip()
     decision = _under(found, _DECISION)
     place = source.local.as_posix()[-len(source.path) - 30 :] if source.local else source.path
     is_filed = bool(_FOLDER.search(place) or re.match(r"\d{3}", source.name))

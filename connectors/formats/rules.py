@@ -27,6 +27,7 @@ _FOLDER_WIDE = (
 _TOOL_FOLDERS = (".agents", ".claude", ".clinerules", ".cursor", ".github", ".windsurf")
 _HOMES = (".claude", ".codex", ".gemini")
 _IMPORT = re.compile(r"(?<![^\s(])@([\w~./-]{1,300})")
+_HOLDS_BLOCKS = re.compile(r"^(?:\||\d+[.)] )|:\n\n", re.MULTILINE)
 _ONLY_IMPORTS = re.compile(r"(?:[-*+\s]*+@[\w~./-]++)++")
 
 
@@ -111,7 +112,7 @@ def _document(
             yield from left_out
         else:
             document.entries[-1].parts = digests
-            if len(digests) > 1 or piece.text.startswith("|"):
+            if len(digests) > 1 or _HOLDS_BLOCKS.search(piece.text):
                 document.entries[-1].fields["description"] = (
                     _description(piece) or piece.entry("").fields["description"]
                 )

@@ -56,7 +56,8 @@ def read(source: Source, *, needs_text_column: bool = False) -> Iterator[Item]:
     if needs_text_column and not set(_TEXT_COLUMNS) & set(map(_column, header)):
         yield Omission(source.path, "a table with no 'body' or 'text' column; import it by itself to have it")
         return
-    if header and text.count('"') % 2 and re.search(rf'(?:^|[\n{separator}])"[^"]*\n[^"]*\Z', text):
+    before, _, after = text.rpartition('"')
+    if text.count('"') % 2 and before[-1:] in ("", "\n", separator) and "\n" in after.strip():
         raise Unreadable("not a valid CSV: a quoted cell is never closed")
     projects: dict[str, list[Entry]] = {}
     line = reader.line_num + 1

@@ -3,23 +3,19 @@
 from typing import Any
 
 from connectors.formats.documents import Document
-from connectors.importing import imprints, ledger
+from connectors.importing import imprints, ledger, namesakes
+from connectors.importing.entry_values import allowed, comparable, imprint_of, turns_private
 from connectors.importing.ledger import Ledger
 from connectors.importing.pairing import DOCUMENT_CHARS, Pair
-from connectors.importing.reading import distinct_name
 from connectors.importing.report import CHANGED, DUPLICATE, NEW, SKIPPED, Outcome
 from connectors.models.imports import FollowedSource, ImportedEntry
-from memories import access, actions, drafts, fields, limits, lookup, snapshots
+from memories import access, actions, drafts, snapshots
 from memories.actions import Result, Written, imported
 from memories.actor import Actor
-from memories.errors import Invalid
-from memories.models import Memory, Project, Proposal, Review, Trust
-from memories.models.memory import SHARED
+from memories.models import Memory, Project, Proposal, Review
 
 SOURCE = "import"
 
-# A bad value in any other field is dropped with a warning, rather than costing the whole memory.
-_ESSENTIAL = {"name", "body", "private"}
 # Release 1.0 misread these. What it did not read at all, such as a document's point, waits for the file's next change.
 _WORTH_CORRECTING = {"body", "status", "triggers"}
 # A followed source feeds text. It pins and verifies nothing unseen.
@@ -73,12 +69,12 @@ class Scribe:
         elif is_same:
             outcome.result, outcome.reason = DUPLICATE, "unchanged since the last import"
             self._follow_move(document, pair, row, outcome)
-        elif book.is_shared(row) or (self._fed and memory.source != SOURCE) or _turns_private(pair, memory):
+        elif book.is_shared(row) or (self._fed and memory.source != SOURCE) or turns_private(pair, memory):
             self._let_go(row)
             return self._create(document, pair, outcome)
         else:
             return self._revise(document, pair, row, outcome)
-        if _turns_private(pair, memory):
+        if turns_private(pair, memory):
             outcome.warnings.append(
                 "its file says that it is private, but the team has it; a reviewer can hide it"
             )
@@ -111,7 +107,7 @@ class Scribe:
         here, base = self._standing(row)
         if base.get("key", here["origin_key"]) == pair.key and not self._awaits_approval(row.memory):
             return True
-        values = _comparable(pair, _allowed(dict(pair.entry.fields), True, []))
+        values = comparable(pair, allowed(dict(pair.entry.fields), True, []))
         if "key" in base:
             return not imprints.differing(
                 base, values | imprints.dropped(base, values)
@@ -128,7 +124,7 @@ class Scribe:
     def _as_twin(self, pair: Pair, twins: list[ImportedEntry]) -> ImportedEntry | None:
         """A second row for the memory that another file gave with just this content."""
         for twin in sorted(twins, key=lambda twin: not twin.memory.is_live):
-            is_private = bool(_allowed(dict(pair.entry.fields), True, []).get("private"))
+            is_private = bool(allowed(dict(pair.entry.fields), True, []).get("private"))
             if is_private == twin.memory.private and self._is_unchanged(twin, pair):
                 return ImportedEntry(
                     memory=twin.memory, project_id=twin.project_id, imprints=dict(twin.imprints)
@@ -187,23 +183,27 @@ class Scribe:
         given = {"origin": document.origin, **pair.entry.fields, "origin_key": pair.key}
         if self._fed:
             given = {name: value for name, value in given.items() if name not in _NOT_FED}
-        return _allowed(given, access.can_review(self.actor, project), outcome.warnings)
+        return allowed(given, access.can_review(self.actor, project), outcome.warnings)
 
     def _create(self, document: Document, pair: Pair, outcome: Outcome) -> Memory:
         project = actions.ensure_project(self.actor, document.project)
         values, outcome.project = self._values(document, pair, project, outcome), project.name
         pair.row = None
-        holder = self._called(project, values["name"], bool(values.get("private"))) if pair.is_named else None
-        if holder and self._is_its_memory(holder, document, values):
+        holder = (
+            namesakes.called(self.actor, project, values["name"], bool(values.get("private")))
+            if pair.is_named
+            else None
+        )
+        if holder and namesakes.is_its_memory(self.actor, holder, document, values):
             row = ImportedEntry(memory=holder, project=project, slot=pair.slot)
             # Nothing says what the source held before, so all that differs counts as the source's edit.
             here, _ = self._standing(row)
             return self._revise(
                 document, pair, row, outcome, base=imprints.of(here | {"name": pair.entry.slot})
             )
-        imprint = _imprint(pair, values)
+        imprint = imprint_of(pair, values)
         if pair.is_named:
-            values["name"] = self._free_name(project, document, pair, values, outcome)
+            values["name"] = namesakes.free_name(self.actor, project, document, pair, values, outcome)
         writer, reason = self.actor if values.get("private") else self.writer(project), _reason(outcome)
         written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
         if not pair.is_named and any(
@@ -215,42 +215,6 @@ class Scribe:
         row = ImportedEntry(memory=written.memory, project=project)
         self._enter(row, document, pair, imprints={written.memory.origin_key: imprint})
         return self._tell(written, outcome)
-
-    def _called(self, project: Project, name: str, private: bool) -> Memory | None:
-        """The memory of this name. Where a private one shares it with the team's, the one of the kind asked for."""
-        found = lookup.in_project(self.actor, project, name, or_slug=True)
-        if found and found.private and not private:
-            return access.name_holders(self.actor, project).filter(SHARED, name=found.name).first() or found
-        return found
-
-    def _is_its_memory(self, holder: Memory, document: Document, values: dict[str, Any]) -> bool:
-        """Whether the memory that has an entry's name is that entry's, or only its namesake."""
-        is_same_text = holder.body.strip() == values["body"].strip()
-        if holder.is_shared and values.get("private"):
-            return is_same_text and not holder.imported_entries.exists()
-        if ledger.is_known_by_name(document):
-            return True
-        if holder.imported_entries.exists():
-            return False
-        # Hippocampus 0.4's hook sent this person's same folder.
-        synced = holder.revisions.filter(version=1, actor=self.actor.user, reason__startswith="Imported from")
-        return is_same_text or synced.exists()
-
-    def _free_name(
-        self, project: Project, document: Document, pair: Pair, values: dict[str, Any], outcome: Outcome
-    ) -> str:
-        name = _comparable(pair, values)["name"]
-        steps = (document.address or document.origin).rpartition(".")[0].replace(":", "/").split("/")
-        places = (document.source.rpartition(".")[0], "/".join(steps[-2:]), pair.key[-8:], pair.digest)
-        longer = [distinct_name(name, place) for place in places if place and place != name]
-        for candidate in dict.fromkeys([values["name"], *longer]):
-            holder = lookup.in_project(self.actor, project, candidate)
-            is_own = holder and pair.row and holder.pk == pair.row.memory_id
-            if not holder or is_own or (values.get("private") and holder.is_shared):
-                if candidate != values["name"]:
-                    outcome.warnings.append("another memory has its name, so this one was renamed")
-                return str(candidate)
-        return str(values["name"])
 
     def _revise(
         self,
@@ -264,7 +228,7 @@ class Scribe:
         access.require_writer(self.actor, memory.project)
         values = self._values(document, pair, memory.project, outcome)
         here, known = self._standing(row)
-        base, source = base or known, _comparable(pair, values)
+        base, source = base or known, comparable(pair, values)
         if "key" in base:
             source |= imprints.dropped(base, source)
         elif not source.get("description") and source["body"] == here["body"]:
@@ -276,7 +240,7 @@ class Scribe:
             return self._create(document, pair, outcome)
         changes = joined.changes
         if "name" in changes:
-            changes["name"] = self._free_name(memory.project, document, pair, values, outcome)
+            changes["name"] = namesakes.free_name(self.actor, memory.project, document, pair, values, outcome)
         if values.get("private") and not memory.private and not memory.is_shared:
             changes["private"] = True
         key, written = here["origin_key"], Written(memory, Result.UNCHANGED)
@@ -290,7 +254,7 @@ class Scribe:
         kept = dict(list(row.imprints.items())[-_KEPT_IMPRINTS:])
         if memory.origin_key in row.imprints:
             kept[memory.origin_key] = row.imprints[memory.origin_key]
-        self._enter(row, document, pair, imprints=kept | {key: _imprint(pair, values)})
+        self._enter(row, document, pair, imprints=kept | {key: imprint_of(pair, values)})
         self._tell(written, outcome)
         if outcome.result == CHANGED and joined.overlaps:
             outcome.reason = f"its {' and '.join(joined.overlaps)} also changed here, so a reviewer decides"
@@ -395,45 +359,3 @@ class Scribe:
 
 def _reason(outcome: Outcome) -> str:
     return f"Imported from {outcome.source}"
-
-
-def _turns_private(pair: Pair, memory: Memory) -> bool:
-    """Private words never revise what the team sees."""
-    return memory.is_shared and str(pair.entry.fields.get("private")).lower() in ("true", "yes", "1")
-
-
-def _comparable(pair: Pair, values: dict[str, Any]) -> dict[str, Any]:
-    """The values with the name that the file gives, whichever of its namesakes was read first."""
-    name, slot = values.get("name", ""), pair.entry.slot
-    return (
-        {**values, "name": slot}
-        if slot and name.startswith(f"{slot[: limits.NAME_CHARS - 83]} (")
-        else dict(values)
-    )
-
-
-def _imprint(pair: Pair, values: dict[str, Any]) -> imprints.Imprint:
-    return {**imprints.of(_comparable(pair, values)), "key": pair.key}
-
-
-def _allowed(given: dict[str, Any], is_reviewer: bool, warnings: list[str]) -> dict[str, Any]:
-    """The fields that are well formed and that this importer may set. Each other one adds a warning."""
-    given.pop("project", None)
-    try:
-        cleaned = fields.clean(given, required=("body",))
-    except Invalid as invalid:
-        problems = invalid.details["fields"]
-        if _ESSENTIAL & problems.keys():
-            raise
-        warnings += [f"left out '{name}', which {why}" for name, why in problems.items()]
-        cleaned = fields.clean({name: value for name, value in given.items() if name not in problems})
-    values = {name: value for name, value in cleaned.values.items() if value is not None}
-    if cleaned.masked:
-        warnings.append(f"masked: {', '.join(sorted(cleaned.masked))}")
-    if not is_reviewer:
-        if values.pop("review", Review.PROPOSED) != Review.PROPOSED and not values.get("private"):
-            warnings.append("dropped 'review', which only a reviewer can set")
-        if values.get("trust") == Trust.VERIFIED:
-            del values["trust"]
-            warnings.append("dropped 'trust: verified', which only a reviewer can set")
-    return values

@@ -211,3 +211,22 @@ def test_one_oversized_note_does_not_hold_up_0_4s_sync(writer):
     assert (reply.status_code, Memory.objects.get().name) == (200, "small")
     assert "limit" in reply.json()["results"][0]["error"]
     assert "shop/big.md" in access.events(writer.actor).get().text
+
+
+@pytest.mark.parametrize("change", [{"name": "storage"}, {"project": "blog"}])
+def test_links_follow_a_memory_until_another_takes_its_name(reviewer, change):
+    target = reviewer.save("Cached.", name="cache")
+    source = reviewer.save("[[cache]] [[shop/cache]]", name="a")
+
+    moved = actions.update_memory(reviewer.actor, target.pk, change).memory
+
+    assert set(linked(reviewer, "a").values()) == {"Cached."}
+    assert links.backlinks(reviewer.actor, moved) == [source]
+    reviewer.save("Newer.", name="cache")
+    assert set(linked(reviewer, "a").values()) == {"Newer."}
+
+
+def test_a_batchs_page_lists_its_memories_when_none_waits(bring, reviewer, tmp_path):
+    batch = bring(reviewer, write(tmp_path, HANDBOOK)).batch
+
+    assert "general/oncall" in reviewer.web.get(f"/review/?batch={batch}").text

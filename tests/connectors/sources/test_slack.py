@@ -204,3 +204,10 @@ def test_a_proposal_follows_its_message_while_it_waits(slack, run_jobs, reviewer
     run_jobs()
 
     assert Memory.objects.get(raw=False).body == (RULE if is_approved else "No VPN is needed.")
+
+
+def test_a_mappings_link_shows_its_memories(slack, run_jobs, admin):
+    slack.say(message(RULE))
+    run_jobs()
+
+    assert "Staging deploys" in admin.web.get("/", {"project": slack.mapping.project.name, "tag": "slack"}).text
