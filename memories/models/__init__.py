@@ -6,6 +6,7 @@ from memories.models.other_names import OtherName
 from memories.models.projects import Membership, Project, ProjectAlias, Role, Verbosity
 from memories.models.retellings import Retelling
 from memories.models.users import User
+from memories.models.visits import Visit
 
 __all__ = [
     "Batch",
@@ -30,6 +31,7 @@ __all__ = [
     "Type",
     "User",
     "Verbosity",
+    "Visit",
     "continuity",
     "deliveries",
     "index",
