@@ -210,4 +210,6 @@ def test_a_mappings_link_shows_its_memories(slack, run_jobs, admin):
     slack.say(message(RULE))
     run_jobs()
 
-    assert "Staging deploys" in admin.web.get("/", {"project": slack.mapping.project.name, "tag": "slack"}).text
+    assert (
+        "Staging deploys" in admin.web.get("/", {"project": slack.mapping.project.name, "tag": "slack"}).text
+    )
