@@ -120,6 +120,14 @@ def _change_as_writer(
     return written
 
 
+def _values_to_join(seen: Seen, memory: Memory) -> dict[str, Any]:
+    shown = drafts.one_as_seen_by(seen.actor, memory)
+    if shown.draft and access.skips_review(seen.actor, memory.project):
+        # A reviewer's edit is stored at once, and would take along what their agent has proposed since.
+        seen.require_proposal(shown.draft)
+    return snapshots.snapshot(shown)
+
+
 def _joined(
     changes: Mapping[str, Any], base: Mapping[str, Any] | None, current: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -156,8 +164,7 @@ def update_memory(
     if not merge:
         require_version(memory, version)
     if seen:
-        base = seen.values_with_draft(memory)
-        current = snapshots.snapshot(drafts.one_as_seen_by(actor, memory))
+        base, current = seen.values_with_draft(memory), _values_to_join(seen, memory)
     elif merge and version:
         base = Seen(actor, {memory.pk: version}, frozenset()).values(memory)
     if is_stale := base != current:

@@ -48,8 +48,8 @@ def propose(actor: Actor, memory: Memory, kind: str, changes: Mapping[str, Any],
     if earlier and earlier.digest == digest:
         return Written(memory, Result.UNCHANGED, earlier, done="You have proposed this already.")
     rejected = memory.proposals.filter(digest=digest, state=Proposal.State.REJECTED)
-    if kind == Proposal.Kind.ARCHIVE and not actor.is_job:
-        # What was worth keeping then may be out of date now.
+    if kind == Proposal.Kind.ARCHIVE and not (actor.is_job or actor.batch):
+        # What was worth keeping then may be out of date now. A job or an import would ask on every run.
         rejected = rejected.none()
     if own_rejected := rejected.filter(author=actor.user).first():
         return Written(memory, Result.REJECTED_BEFORE, own_rejected)

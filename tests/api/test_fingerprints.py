@@ -182,3 +182,13 @@ def test_an_unknown_field_is_named_and_a_reply_can_be_sent_back(writer):
     shown = writer.api.get(f"memories/{created['id']}/").json()
     again = writer.api.patch(f"memories/{created['id']}/", shown | {"body": "New."}).json()
     assert (again["body"], "ignored" in again) == ("New.", False)
+
+
+def test_a_reviewers_edit_does_not_take_along_what_their_agent_proposed_since(memory, reviewer):
+    shown = read(reviewer, memory, "fingerprint")
+    reviewer.api_with("read", "write").patch(url(memory), {"body": "One\nTwo\nThree\nUnreviewed"})
+
+    assert edit(reviewer, memory, body="Uno\nTwo\nThree", **shown).status_code == 409
+    actions.mark_memory(reviewer.actor, memory.pk, "pending", "Later.", append_note=True)
+
+    assert "Unreviewed" not in fresh(memory).body

@@ -3,6 +3,7 @@
 For a long run: DECIDING_EXAMPLES=400 scripts/test -s tests/deciding
 """
 
+import copy
 import os
 import random
 from collections import Counter
@@ -52,13 +53,14 @@ class Hand(random.Random):
 
     def person(self):
         team = self.team
-        return self.choice([team.reviewer, team.reviewer, *team.writers, *team.writers, team.outsider])
+        return self.choice([*[team.reviewer] * 3, team.agent, *team.writers * 2, team.outsider])
 
 
 class Team(RuleBasedStateMachine):
-    def __init__(self, reviewer, writers, outsider, new_folder, totals):
+    def __init__(self, reviewer, agent, writers, outsider, new_folder, totals):
         super().__init__()
         self.reviewer, self.writers, self.outsider, self.totals = reviewer, writers, outsider, totals
+        self.agent = agent
         new_folder()
         self.savepoint = transaction.savepoint()
         self.store, self.numbers = Store.read(), count()
@@ -111,7 +113,10 @@ class Team(RuleBasedStateMachine):
 
     def look(self, person, pk, hand):
         """Tries a few ways in, as most have nothing to offer on some memories."""
-        for way in hand.sample(ways.FOR_REVIEWERS if person is self.reviewer else ways.FOR_ANYONE, 3):
+        offered = {self.reviewer: ways.FOR_REVIEWERS, self.agent: ways.FOR_PROGRAMS}.get(
+            person, ways.FOR_ANYONE
+        )
+        for way in hand.sample(offered, 3):
             if view := way(person, pk, hand):
                 self.keep(view)
                 return view
@@ -194,7 +199,10 @@ def test_no_sequence_of_actions_breaks_a_promise(
 ):
     actions.set_member(admin.actor, vault, teammate.user, "writer")
     actions.ensure_project(admin.actor, OPEN)
-    for person in (admin, writer, teammate, outsider):
+    # The reviewer's own agent, whose token cannot review.
+    agent = copy.copy(admin)
+    agent.scopes, agent.actor = writer.scopes, admin.actor.proposing()
+    for person in (admin, agent, writer, teammate, outsider):
         # Signed in before the savepoint that each example goes back to.
         assert person.web and person.api
     totals = Counter()
@@ -203,7 +211,7 @@ def test_no_sequence_of_actions_breaks_a_promise(
         settings.DATA_DIR = tmp_path_factory.mktemp("data")
 
     run_state_machine_as_test(
-        lambda: Team(admin, [writer, teammate], outsider, new_folder, totals),
+        lambda: Team(admin, agent, [writer, teammate], outsider, new_folder, totals),
         settings=hypothesis.settings(
             max_examples=EXAMPLES,
             stateful_step_count=STEPS,

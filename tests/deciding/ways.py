@@ -318,7 +318,8 @@ def _action_view(person, memory):
     return View(person, words(shown), act)
 
 
-FOR_ANYONE = [page, editor, rest, rest_by_version, mcp, action]
+FOR_PROGRAMS = [rest, rest_by_version, mcp, action]
+FOR_ANYONE = [*FOR_PROGRAMS, page, editor]
 FOR_REVIEWERS = [
     *FOR_ANYONE,
     card,
