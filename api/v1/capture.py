@@ -159,7 +159,7 @@ class BranchSerializer(serializers.Serializer):
     memories = serializers.IntegerField()
 
 
-def _present_stored(actor: Actor, outcome: storing.Captured) -> dict[str, Any]:
+def _present_stored(actor: Actor, outcome: storing.Captured | storing.Learnt) -> dict[str, Any]:
     shown = present_memories(actor, [memory for _, memory in outcome.placed])
     placed = [
         {"relation": relation, "memory": one}

@@ -71,6 +71,11 @@ class Conversation:
                 elif self._failure and _forbids_with_a_reason(sentence):
                     yield _after(self._failure, said)
 
+    def adopt(self, finding: Finding, overrules: Finding | None) -> None:
+        """Takes a finding from another extractor, unless its words are kept already."""
+        if all(finding.quote not in old.quote for old in self.findings):
+            self.findings = [*(old for old in self.findings if old != overrules), finding]
+
     def state(self) -> dict[str, Any]:
         """What a later reading needs, as JSON."""
         return {"failure": self._failure and asdict(replace(self._failure, at=None))}

@@ -29,19 +29,24 @@ Item = Mapping[str, Any]
 
 
 @dataclass
-class Captured:
+class Stored:
     created: list[Memory] = field(default_factory=list)
     known: int = 0
+    # What became of the items that were placed beside a stored note: the relation, and that note.
+    placed: list[tuple[str, Memory]] = field(default_factory=list, kw_only=True)
+
+
+@dataclass
+class Captured(Stored):
     withdrawn: int = 0
     closed: list[Memory] = field(default_factory=list)
-    # What became of the items that were placed beside a stored note: the relation, and that note.
-    placed: list[tuple[str, Memory]] = field(default_factory=list)
     batch: Batch | None = None
 
 
 @dataclass
-class Learnt(Captured):
+class Learnt(Stored):
     left_out: int = 0
+    batch: Batch | None = None
 
 
 def captured_by(actor: Actor) -> QuerySet[Memory]:
@@ -133,36 +138,31 @@ def store_captures(
         actor = actor.within(outcome.batch)
     for item in fresh.values():
         given = {"session": session, "private": private or bool(item.get("private"))}
-        _store(actor, project, item, _memory_fields(item, project) | given, outcome)
+        successor = _store(actor, item, _memory_fields(item, project) | given, outcome)
+        outcome.withdrawn += _give_up(actor, project, item.get("replaces", ()), successor)
     _spend(project, fresh, actor)
     outcome.withdrawn += _give_up(actor, project, retracted, None)
     return outcome
 
 
-def _store(actor: Actor, project: Project, item: Item, note: dict[str, Any], outcome: Captured) -> None:
+def _store(actor: Actor, item: Item, note: dict[str, Any], outcome: Stored) -> Memory | None:
+    """Returns the memory that holds the item as it came, unless it was placed beside another."""
     if item.get("placement"):
         try:
             with actions.writing():
                 if _place(actor, item["placement"], note, outcome):
-                    return
+                    return None
         except Refusal:
             pass  # The neighbour has changed or gone since, or is not theirs to change. The item is still kept.
-    memory = _create(actor, note, outcome)
-    outcome.withdrawn += _give_up(
-        actor, project, item.get("replaces", ()), memory if memory.is_live else None
-    )
-
-
-def _create(actor: Actor, note: dict[str, Any], outcome: Captured) -> Memory:
     written = actions.create_memory(actor, note)
     if written.result == Result.CREATED:
         outcome.created.append(written.memory)
     else:
         outcome.known += 1
-    return written.memory
+    return written.memory if written.memory.is_live else None
 
 
-def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Captured) -> bool:
+def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Stored) -> bool:
     """False if the item is to be stored as a new note after all."""
     stored, relation = access.get_memory(actor, placement["memory"]), placement["relation"]
     # What is private changes nothing that others see, and what is the team's is not hidden in a private note.
@@ -260,6 +260,6 @@ def store_lessons(
     if fresh:
         outcome.batch = actions.start_batch(actor, f"Lessons from the history of {project.name}")
         for item in fresh[:LESSONS_IN_A_BATCH]:
-            _store(actor.within(outcome.batch), project, item, _memory_fields(item, project), outcome)
+            _store(actor.within(outcome.batch), item, _memory_fields(item, project), outcome)
     _spend(project, [*(item["key"] for item in fresh), *passed_over], None)
     return outcome
