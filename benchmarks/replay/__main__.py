@@ -104,7 +104,9 @@ def main(
             sets.print_row(team, *scoring.score(played))
             sets.print_row("… its later half", *scoring.score([one for one in played if one.session.is_late]))
             if stage and stage.unanswered:
-                click.echo(f"{stage.unanswered} hooks gave up waiting for the server.", err=True)
+                click.echo(
+                    f"{stage.unanswered} hooks gave up waiting for the server, and were run again.", err=True
+                )
             if log:
                 _write(log, team, played)
             everything += played

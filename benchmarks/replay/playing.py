@@ -1,6 +1,7 @@
 """Plays a team's sessions through the real hook, against a real server."""
 
 import functools
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from benchmarks.retrieval.sets import Row
 from tests.laptop import Laptop
 
 PROJECT = "shop"
+_TRIES = 10
 
 
 class Stage:
@@ -58,10 +60,14 @@ class Stage:
             yield played
 
     def _hook(self, event: str, session: Session, **fields: str) -> str:
-        reply = self._laptop.hook(event, self._repository, session_id=session.name, **fields)
-        if "systemMessage" in reply:
+        # The figures are not to depend on how busy the machine is.
+        for _ in range(_TRIES):
+            reply = self._laptop.hook(event, self._repository, session_id=session.name, **fields)
+            if "systemMessage" not in reply:
+                break
             self.unanswered += 1
             (self._laptop.home / ".hippocampus/state/warned/server").unlink()
+            time.sleep(1)
         return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
     def _save(self, user: str, note: Row) -> None:

@@ -17,6 +17,7 @@ PROBE_VARIABLE = "HIPPOCAMPUS_PROBE"
 
 # Under the promised 2 s by enough for a slow interpreter start.
 _DEADLINE_SECONDS = 1.6
+_started = 0.0
 
 
 def main(argv: list[str]) -> None:
@@ -25,6 +26,8 @@ def main(argv: list[str]) -> None:
         print(usage, file=sys.stdout if argv[:1] in (["-h"], ["--help"]) else sys.stderr)
         return
     # Socket timeouts don't cover a hanging name lookup or an input that never closes.
+    global _started
+    _started = time.monotonic()
     _thread.start_new_thread(_exit_at_deadline, ())
     try:
         raw = sys.stdin.buffer.read()
@@ -39,6 +42,10 @@ def main(argv: list[str]) -> None:
         log_exception(f"hook {argv[0]}")
     finally:
         os._exit(0)
+
+
+def seconds_left() -> float:
+    return _DEADLINE_SECONDS - (time.monotonic() - _started if _started else 0)
 
 
 def _exit_at_deadline() -> None:

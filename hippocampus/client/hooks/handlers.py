@@ -6,7 +6,7 @@ import os
 
 from hippocampus.client import files, machine, quickjson
 from hippocampus.client.config import Config, has_spooled_writes
-from hippocampus.client.hooks import PROBE_VARIABLE, detach, problems, wire
+from hippocampus.client.hooks import PROBE_VARIABLE, detach, problems, seconds_left, wire
 from hippocampus.client.hooks.events import Event, Reply
 from hippocampus.client.hooks.sessions import Session
 from hippocampus.client.hooks.triggers import TriggerCache, relative_paths
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _REFRESH_AT_PROMPT_SECONDS = 60
 _REFRESH_AT_TOOL_SECONDS = 600
+_SECONDS_TO_GIVE_UP = 0.15
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 
 
@@ -211,8 +212,10 @@ class _Hook:
             asked |= {"session": self.event.session, "request": request, "lost": lost}
         if "loaded" not in fields:
             asked["loaded"] = known["loaded"] if "loaded" in known else self._marks([])
+        # Giving up must come before the deadline, or the loss would go unrecorded.
+        seconds = min(wire.HOOK_SECONDS, seconds_left() - _SECONDS_TO_GIVE_UP)
         try:
-            answered = wire.post(self.config, path, {**asked, **fields})
+            answered = wire.post(self.config, path, {**asked, **fields}, seconds)
         except wire.WireError:
             # The server may yet record an answer as given.
             self.session.update(lost=[*lost, request][-LOST_REQUESTS:])
