@@ -17,7 +17,7 @@ LIKELY_LEAD = 0.02
 # A prompt brings one whole note, and more only if they are this likely.
 SURE = 0.5
 # For a caller that had no briefing and may read only whole notes, the gate all but decides.
-WHOLE_ALONE = 0.01
+WHOLE_ALONE = 0.003
 # In a session that has been told less than this, as in a new project, a whole note need be less likely.
 LITTLE_TOLD = 400
 MOST_TRIGGERED_LINES = 5
@@ -46,7 +46,7 @@ class Policy(NamedTuple):
         return round(self.unlikely_leads + (self.notes - self.unlikely_leads) * min(share, 1))
 
     def bar_for_note(self, spent: int) -> float:
-        return max(self.note * min(spent / LITTLE_TOLD, 1), WHOLE_ALONE)
+        return max(self.note * min(spent / LITTLE_TOLD, 1), LIKELY_LEAD)
 
 
 POLICIES = {

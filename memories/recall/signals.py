@@ -28,6 +28,11 @@ ROUTINE = (
 # The place from the top at which notes are near a prompt only because they share its codebase.
 CROWD = 10
 _MOST_USES = 10
+# No recorded project has more notes than this. A session needs no more for there being more, so past it
+# a note's chance falls in step with its place, to a tenth. A prompt that is plainly about it lifts that.
+_FITTED_NOTES = 200
+_MOST_BURIED = 10
+_PLAIN_MARGIN = 0.5
 
 # How many notes get a closer look.
 _FOR_BRIEFING = 600
@@ -101,6 +106,7 @@ class Place:
         memories, known = self.scope.documents.memory[documents], self._traits
         found = {
             "older": np.log1p(self._newer[documents]),
+            "buried": np.log(np.clip(self._newer[documents] / _FITTED_NOTES, 1, _MOST_BURIED)),
             "branch": (known.branch[memories] == self._branch) & bool(self._branch),
             "own": (known.author[memories] == self.scope.actor.user.pk) & (known.imported[memories] == 0),
             "rule": known.rule[memories],
@@ -202,6 +208,7 @@ def for_prompt(place: Place, prompt: str, *, is_first: bool) -> Match | None:
         "words": shared / (np.maximum(shared, shared[are_notes].max()) + 1),
         "first_prompt": np.full(len(documents), float(is_first)),
     }
+    columns["buried"] *= np.clip(1 - margins / _PLAIN_MARGIN, 0, 1)
     near = (
         np.max([one.meanings for one in evidence], axis=0) + gate.meanings(meanings[whole_text], documents)
     ) / 2

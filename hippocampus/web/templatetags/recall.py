@@ -15,6 +15,7 @@ _WORDS = {
     "behind_best": ("", "another fits better"),
     "words": ("shared words", ""),
     "older": ("", "many notes are newer"),
+    "buried": ("", "hundreds of notes are newer"),
     "branch": ("learnt on this branch", ""),
     "own": ("you wrote it", ""),
     "rule": ("it is a rule", ""),
