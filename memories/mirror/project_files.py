@@ -9,7 +9,7 @@ from typing import Any
 from memories import fields, limits
 from memories.errors import Invalid
 from memories.mirror import files, paths
-from memories.models import Role
+from memories.models import Project, Role
 from memories.models.projects import Verbosity
 from memories.names import file_name, fold
 
@@ -46,6 +46,7 @@ def checked(content: Any) -> Described:
             raise Invalid(f"'{key}' is missing or is not a {shape.__name__}.")
     if not 1 <= given["half_life_days"] <= limits.HALF_LIFE_DAYS:
         raise Invalid(f"'half_life_days' must be from 1 to {limits.HALF_LIFE_DAYS:,}.")
+    given["verbosity"] = given["verbosity"].strip().lower()
     if given["verbosity"] not in Verbosity.values:
         raise Invalid(f"'verbosity' must be one of: {', '.join(Verbosity.values)}.")
     if any(role not in Role.values for role in given["members"].values()):
@@ -62,8 +63,11 @@ def all_paths() -> list[Path]:
     return sorted(paths.absolute(paths.PROJECTS).glob("*.json"))
 
 
-def _readable() -> Iterator[Described]:
+def _lost() -> Iterator[Described]:
+    held = {file_name(name) for name in Project.objects.values_list("name", flat=True)}
     for path in all_paths():
+        if path.stem in held:
+            continue
         try:
             yield checked(json.loads(files.read_text(path)))
         except (OSError, ValueError, RecursionError, Invalid):
@@ -72,7 +76,7 @@ def _readable() -> Iterator[Described]:
 
 
 def find(name: str) -> Described | None:
-    """The project that the files know by this name or alias."""
+    """The project that the files know by this name or alias, and the database does not."""
     keys = {fold(name), fold(file_name(name))}
-    found = [one for one in _readable() if keys & {fold(known) for known in (one.name, *one.aliases)}]
+    found = [one for one in _lost() if keys & {fold(known) for known in (one.name, *one.aliases)}]
     return max(found, key=lambda one: one.restricted, default=None)
