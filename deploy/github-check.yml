@@ -23,11 +23,21 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          # With the history, it follows a file that was renamed and edited at once.
+          # With the history, it finds where the pull request began, and follows renamed files.
           fetch-depth: 0
       - run: pipx install "$HIPPOCAMPUS_PACKAGE"
-      - run: hippocampus check --format github
+      - name: Check what the pull request changes
+        if: ${{ github.event_name == 'pull_request' }}
+        # GitHub shows ten annotations of each kind. The summary has them all.
+        run: |
+          hippocampus check --since "origin/$GITHUB_BASE_REF" --format markdown >> "$GITHUB_STEP_SUMMARY" || true
+          hippocampus check --since "origin/$GITHUB_BASE_REF" --format github
         env:
           HIPPOCAMPUS_TOKEN: ${{ secrets.HIPPOCAMPUS_TOKEN }}
-        # On the default branch it marks the memories stale, which is no reason to fail the build.
-        continue-on-error: ${{ github.event_name == 'push' }}
+      - name: Mark memories stale
+        if: ${{ github.event_name == 'push' }}
+        run: hippocampus check --format github
+        env:
+          HIPPOCAMPUS_TOKEN: ${{ secrets.HIPPOCAMPUS_TOKEN }}
+        # A stale memory is no reason to fail the default branch's build.
+        continue-on-error: true

@@ -1,7 +1,7 @@
 """Citing lines of a repository, and checking what memories cite."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,12 +68,21 @@ def cite(place: str, folder: AnyPath = ".") -> dict[str, Any]:
 
 def check(client: Client, tree: WorkingTree, project: str) -> Iterator[Checked]:
     """Each citation of the project's current memories, and what became of its code."""
+    return compare(tree, tied_to_code(client, tree, project))
+
+
+def tied_to_code(
+    client: Client, tree: WorkingTree, project: str, *, triggers: bool = False
+) -> Iterator[dict[str, Any]]:
+    """The memories that cite code. `triggers` adds those with a trigger, the project's and the team's."""
     branch = locate(tree.root).branch
-    for memory in client.pages("citations/", project=project):
-        # What was learnt on another branch cites code that is not here yet.
-        if memory["branch"] in ("", branch):
-            for citation in memory["citations"]:
-                yield Checked(memory, citation, tree.find(citation))
+    memories = client.pages("citations/", project=project, **({"triggers": "true"} if triggers else {}))
+    # What was learnt on another branch cites code that is not here yet.
+    return (memory for memory in memories if memory["branch"] in ("", branch))
+
+
+def compare(tree: WorkingTree, memories: Iterable[dict[str, Any]]) -> Iterator[Checked]:
+    return (Checked(memory, one, tree.find(one)) for memory in memories for one in memory["citations"])
 
 
 def report(client: Client, tree: WorkingTree, project: str, checked: list[Checked]) -> int:

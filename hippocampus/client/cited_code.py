@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -83,6 +83,7 @@ class WorkingTree:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._renames: dict[str, dict[str, str]] = {}
+        self._read_at = lru_cache(maxsize=1_000)(self._blob)
 
     def _git(self, *arguments: str) -> bytes | None:
         try:
@@ -115,7 +116,7 @@ class WorkingTree:
             return None
         return read_lines(file) if file.is_relative_to(self.root) else None
 
-    def _read_at(self, commit: str, path: str) -> list[str] | None:
+    def _blob(self, commit: str, path: str) -> list[str] | None:
         raw = self._git("cat-file", "blob", f"{commit}:{path}") if _is_hash(commit) else None
         return None if raw is None else _lines(raw)
 
@@ -165,10 +166,9 @@ class WorkingTree:
         )
 
     def _elsewhere(self, cited: list[str], citation: Mapping[str, Any], *, is_gone: bool) -> Finding | None:
-        if not is_gone and len("".join("".join(cited).split())) < _DISTINCTIVE_CHARS:
+        if not is_gone and not _is_distinctive(cited):
             return None
-        needle = max(re.findall(r"\w+", "\n".join(cited).replace(MASK, " ")) or [cited[0].strip()], key=len)
-        for path in self._files_with(needle, like=citation["path"]):
+        for path in self._files_with(_needle(cited), like=citation["path"]):
             places = _places(cited, self._read(path) or [])
             # A copy that was there all along is not where the code went.
             if places and len(places) > len(
@@ -189,6 +189,29 @@ class WorkingTree:
         paths = [path for path in paths if path != like and _is_prose(path) <= _is_prose(like)]
         return sorted(paths, key=lambda path: -SequenceMatcher(None, path, like).ratio())[:_MOST_CANDIDATES]
 
+    def has_lost(self, citation: Mapping[str, Any], commit: str, files: Mapping[str, str]) -> bool:
+        """Whether one of these files held the cited lines at that commit more often than it does now.
+
+        `files` gives each one's name then, and its name now.
+        """
+        path, made_at = citation["path"], citation.get("commit", "")
+        cited = citation["text"].split("\n")
+        if not citation["text"].strip():
+            cited = (self._read_at(made_at, path) or [])[citation["line"] - 1 : citation["end_line"]]
+        if not "".join(cited).strip():
+            return path in files and self._read(files[path]) is None
+        own = {path, self._renamed(made_at, path)}
+        # The code may have moved to another file since it was cited.
+        is_followed, needle = _is_distinctive(cited), _needle(cited)
+        for old, new in files.items():
+            if own & {old, new} or (is_followed and _is_prose(old) <= _is_prose(path)):
+                before = self._read_at(commit, old) or []
+                if needle in "\n".join(before) and _copies(cited, before) > _copies(
+                    cited, self._read(new) or []
+                ):
+                    return True
+        return False
+
     def is_committed(self, citation: Mapping[str, Any]) -> bool:
         """Whether the change is in a commit, and not only in someone's unfinished edit."""
         committed = self._read_at(self.head, citation["path"])
@@ -201,6 +224,19 @@ class WorkingTree:
 
 def _is_hash(commit: str) -> bool:
     return bool(re.fullmatch("[0-9a-f]{7,64}", commit))
+
+
+def _is_distinctive(cited: list[str]) -> bool:
+    return len("".join("".join(cited).split())) >= _DISTINCTIVE_CHARS
+
+
+def _needle(cited: list[str]) -> str:
+    """A word that any file with these lines holds."""
+    return max(re.findall(r"\w+", "\n".join(cited).replace(MASK, " ")) or [cited[0].strip()], key=len)
+
+
+def _copies(cited: list[str], lines: list[str]) -> int:
+    return len(_places(cited, lines) or _rewrapped(cited, lines))
 
 
 def _is_prose(path: str) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memories import access, fields, limits
+from memories import access, fields, limits, names
 from memories.actions import doubts, store
 from memories.actions.reports import Report
 from memories.actor import WRITE, Actor
@@ -26,6 +26,12 @@ def _standing(actor: Actor, project: str) -> QuerySet[Memory]:
 def citing(actor: Actor, project: str) -> QuerySet[Memory]:
     """The memories whose citations are worth checking."""
     return _standing(actor, project).exclude(citations=[]).select_related("project", "author")
+
+
+def citing_or_triggered(actor: Actor, project: str) -> QuerySet[Memory]:
+    """Also the memories with a trigger. Those of `team` fire in every repository."""
+    triggered = (_standing(actor, project) | _standing(actor, names.TEAM_PROJECT)).exclude(triggers=[])
+    return citing(actor, project) | triggered.exclude(wrong=True)
 
 
 @store.writing()

@@ -7,14 +7,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1.base import ApiView
-from api.v1.presenters import CitationSerializer, ReferenceSerializer
+from api.v1.presenters import CitationSerializer, ReferenceSerializer, TriggerSerializer
 from api.v1.schema import page_of
 from api.v1.upkeep.shapes import ProjectPageSerializer, StaleSerializer, id_field, project_field, references
-from memories import limits
+from memories import access, limits
 from memories.actions.commits import record_commits
-from memories.actions.invalidation import citing, report_changed_code
+from memories.actions.invalidation import citing, citing_or_triggered, report_changed_code
 from memories.actor import READ
-from memories.models import Memory, Trust
+from memories.models import Memory, Project, Trust
+from memories.recall import line_of
 
 _HASH = "^[0-9a-fA-F]{7,64}$"
 
@@ -25,6 +26,14 @@ class CitingSerializer(ReferenceSerializer):
     trust = serializers.ChoiceField(Trust.values)
     version = serializers.IntegerField()
     citations = CitationSerializer(many=True)
+    triggers = TriggerSerializer(many=True)
+    line = serializers.CharField(help_text="Its description, or else its first sentence.")
+
+
+class CitingQuerySerializer(ProjectPageSerializer):
+    triggers = serializers.BooleanField(
+        default=False, help_text="Also the memories with a trigger, of the project and of `team`."
+    )
 
 
 class ChangedCodeSerializer(serializers.Serializer):
@@ -62,20 +71,26 @@ class RecordedSerializer(StaleSerializer):
     recorded = serializers.IntegerField(help_text="How many of the commits were new.")
 
 
-def _present(memories: Sequence[Memory]) -> list[dict[str, Any]]:
+def _present(memories: Sequence[Memory], here: Project | None) -> list[dict[str, Any]]:
     return [
         reference
-        | {name: getattr(memory, name) for name in ("branch", "trust", "version", "citations")}
-        | {"author": memory.author.username}
+        | {name: getattr(memory, name) for name in ("branch", "trust", "version", "triggers")}
+        | {"author": memory.author.username, "line": line_of(memory)}
+        # What a memory of the team cites is in some other repository.
+        | {"citations": memory.citations if here in (None, memory.project) else []}
         for memory, reference in zip(memories, references(memories), strict=True)
     ]
 
 
 class CitationsView(ApiView):
-    @extend_schema(parameters=[ProjectPageSerializer], responses=page_of(CitingSerializer))
+    @extend_schema(parameters=[CitingQuerySerializer], responses=page_of(CitingSerializer))
     def get(self, request: Request) -> Response:
         """The current memories that cite code."""
-        return self.page(citing(self.actor, self.valid_query(ProjectPageSerializer)["project"]), _present)
+        asked = self.valid_query(CitingQuerySerializer)
+        found = (citing_or_triggered if asked["triggers"] else citing)(self.actor, asked["project"])
+        # An unknown project is in no row, so it keeps no citations either.
+        here = (access.find_project(self.actor, asked["project"]) or Project()) if asked["project"] else None
+        return self.page(found, lambda memories: _present(memories, here))
 
 
 class CheckedView(ApiView):

@@ -131,7 +131,7 @@ def test_an_edit_that_is_never_committed_leaves_no_mark(memory, command, shop):
 
 
 def test_outcome_and_invalidate(memory, command, shop):
-    assert "--helpful or --wrong" in command("outcome", "charges", cwd=shop, exit_code=2)
+    assert "--irrelevant or --wrong" in command("outcome", "charges", cwd=shop, exit_code=2)
     assert "No recall" in command("outcome", "--helpful", exit_code=1)
     assert "out of recall" in command("outcome", "charges", "--wrong")
 
@@ -143,3 +143,70 @@ def test_outcome_and_invalidate(memory, command, shop):
 
 def test_check_without_a_server_exits_with_2(command, shop):
     assert "Not logged in" in command("check", cwd=shop, exit_code=2)
+
+
+def test_a_pull_request_fails_only_for_the_cited_code_that_it_changes(
+    memory, command, laptop, shop, commit, reviewer
+):
+    reviewer.save("Three tries at most.", name="retries", citations=[cite("pay.py:3", shop)])
+    stale = CODE.replace("30", "90")
+    commit({"pay.py": stale})
+    laptop.git(shop, "switch", "-c", "work")
+
+    def check(exit_code=0):
+        found = json.loads(command("check", "--since", "main", "--json", cwd=shop, exit_code=exit_code))
+        failed = [row["name"] for row in found["results"] if row["state"] in ("changed", "deleted")]
+        return failed, {row["name"]: row["reason"] for row in found["met"]}
+
+    commit({"README.md": "Hello\n"})
+    assert check() == ([], {})
+    command("check", exit_code=1)
+
+    commit({"pay.py": f"{stale}# The end\n"})
+    earlier = {"charges": "cites code that had changed before"}
+    assert check() == ([], earlier | {"retries": "cites this file"})
+
+    commit({"pay.py": None, "billing.py": stale.replace("= 3", "= 5")})
+    assert check(exit_code=1) == (["retries"], earlier)
+
+
+def test_code_that_moved_earlier_or_came_with_the_change_is_still_guarded(
+    memory, command, laptop, shop, commit, reviewer
+):
+    commit({"pay.py": "from gate import charge\n", "gate.py": CALL})
+    laptop.git(shop, "switch", "-c", "work")
+    commit({"new.py": "POOL_SIZE = 12\n"})
+    reviewer.save("Twelve connections.", name="pool", citations=[cite("new.py:1", shop)])
+    command("check", "--since", "main", cwd=shop)
+
+    commit({"gate.py": CALL.replace("30", "90"), "new.py": "POOL_SIZE = 40\n"})
+
+    said = command("check", "--since", "main", exit_code=1)
+    assert "(charges," in said
+    assert "(pool," in said
+    assert "this change alters: 2." in said
+
+
+def test_a_change_is_told_the_notes_of_its_files_as_plain_text(memory, command, shop, reviewer, teammate):
+    on_sql = [{"kind": "file", "pattern": "*.sql"}]
+    elsewhere = [{"path": "a,b%.sql", "line": 1, "text": "In another repository"}]
+    rule = reviewer.save(
+        "Why.", project="team", description="Keep 100% <b>[safe](x)", triggers=on_sql, citations=elsewhere
+    )
+    reviewer.save("Of another project.", project="infra", triggers=on_sql)
+    reviewer.save("Of other files.", triggers=[{"kind": "file", "pattern": "*.css"}])
+    teammate.save("Not the team's.", private=True, triggers=on_sql)
+    (shop / "a,b%.sql").write_text("SELECT 1;\n")
+
+    notice, _ = command("check", "--since", "HEAD", "--format", "github", cwd=shop).splitlines()
+    markdown = command("check", "--since", "HEAD", "--format", "markdown")
+
+    assert notice.startswith("::notice file=a%2Cb%25.sql,line=1,title=Hippocampus::Memory ")
+    assert notice.endswith("is tied to *.sql: Keep 100%25 <b>[safe](x)")
+    assert r"- [Keep 100% \<b\>\[safe\](x)](http" in markdown
+    assert f"/memories/{rule.pk}/)" in markdown
+
+
+@pytest.mark.parametrize("ref", ["nowhere", "--all", ""])
+def test_an_unknown_base_is_not_taken_for_no_change(command, shop, commit, ref):
+    assert "Cannot compare with" in command("check", f"--since={ref}", cwd=shop, exit_code=2)
