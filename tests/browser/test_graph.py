@@ -53,3 +53,23 @@ def test_an_empty_graph_says_what_to_do_and_the_keyboard_reaches_a_memory(visit,
     page.keyboard.press("Enter")
 
     expect(page).to_have_url(memory.get_absolute_url())
+
+
+def test_a_neighbourhood_names_its_memories_on_the_canvas_and_in_a_list(visit, reviewer):
+    reviewer.save("On node-07.", project="infra", name="database", description="<b>PostgreSQL</b>")
+    centre = reviewer.save("Uses [[infra/database]].", name="checkout")
+    reviewer.save("Leads to [[checkout]].", name="cart")
+    reviewer.save("Fills the [[cart]].", name="catalogue")
+    page = visit(reviewer, "/graph/")
+    page.add_init_script(
+        "window.named = new Set(); CanvasRenderingContext2D.prototype.fillText = (text) => named.add(text)"
+    )
+
+    page.goto(f"{page.url}?around={centre.pk}")
+
+    expect(page.locator("#neighbours :is(h3, li a)")).to_have_text(
+        ["Links to", "infra/database", "Linked from", "cart", "Two links away", "catalogue"]
+    )
+    expect(page.locator("#neighbours")).to_contain_text("<b>PostgreSQL</b>")
+    expect(page.locator("#graph")).to_have_attribute("aria-busy", "false")
+    assert set(page.evaluate("[...named]")) == {"database", "checkout", "cart", "catalogue"}

@@ -29,6 +29,28 @@ function build(data) {
   return { nodes: [...nodes.values()], links, suggested: joined(data.suggested), found };
 }
 
+function listNeighbours(centre, nodes, links) {
+  const ends = (from, to) => links.filter((link) => link[from] === centre).map((link) => link[to]);
+  const groups = {
+    "Links to": ends("source", "target"),
+    "Linked from": ends("target", "source"),
+    "Two links away": nodes.filter((node) => node !== centre && !centre.near.has(node)),
+  };
+  for (const [textContent, members] of Object.entries(groups).filter(([, members]) => members.length)) {
+    const list = element("ul", { className: "list" });
+    for (const node of members.toSorted((a, b) => a.name.localeCompare(b.name))) {
+      const name = node.project === centre.project ? node.name : `${node.project}/${node.name}`;
+      list.appendChild(element("li", { dir: "auto" })).append(
+        element("a", { href: addressOf(node), textContent: name }),
+        node.status === "active" ? "" : element("span", { className: "badge", textContent: node.status }),
+        element("div", { className: "muted small", textContent: node.description }),
+      );
+    }
+    byId("neighbours").append(element("h3", { className: "eyebrow", textContent }), list);
+  }
+  if (nodes.length === 1) byId("neighbours").append(element("p", { className: "muted", textContent: "It has no links." }));
+}
+
 class GraphPage {
   matches = null;
   selected = null;
@@ -37,14 +59,18 @@ class GraphPage {
   following = true;
   frame = 0;
 
-  constructor({ nodes, links, suggested, found }) {
+  constructor({ nodes, links, suggested, found }, isAround) {
     const canvas = byId("graph").querySelector("canvas");
     this.nodes = nodes;
     this.layout = new Layout(nodes, links, Math.max(0.5, Math.min(canvas.clientWidth / canvas.clientHeight, 1.6)));
     this.scene = new Scene(canvas, nodes, links, suggested);
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) while (this.layout.moving) this.layout.step();
     this.colour();
-    this.showMatches(found.length ? found : null);
+    // In a neighbourhood every memory matters, so none fades.
+    this.centre = isAround ? found[0] : null;
+    this.scene.namesAll = isAround;
+    if (this.centre) listNeighbours(this.centre, nodes, links);
+    this.showMatches(found.length && !isAround ? found : null);
     this.wire(canvas);
   }
 
@@ -169,7 +195,7 @@ class GraphPage {
 
   relight() {
     const focus = this.hovered ?? this.selected;
-    this.scene.focus = focus;
+    this.scene.focus = focus ?? this.centre;
     // Hovering only names a node: fading the rest at each pass of the mouse would flicker.
     const lit = this.selected ? [this.selected, ...this.selected.near] : this.matches;
     this.scene.lit = lit && new Set([...lit, focus]);
@@ -193,7 +219,7 @@ const data = await fetch(byId("graph").dataset.url)
 if (data) {
   byId("summary").textContent = summary(data);
   byId("nothing").hidden = data.nodes.length > 0;
-  new GraphPage(build(data));
+  new GraphPage(build(data), Boolean(byId("neighbours")));
 } else {
   byId("summary").textContent = "The graph could not be loaded. Reload the page.";
 }

@@ -10,6 +10,7 @@ export class Scene {
   // The nodes that stand out while the rest fade; null for all.
   lit = null;
   focus = null;
+  namesAll = false;
 
   constructor(canvas, nodes, links, suggested) {
     Object.assign(this, { canvas, links, suggested });
@@ -121,15 +122,15 @@ export class Scene {
     this.context.arc(node.sx, node.sy, node.radius + margin, 0, 2 * Math.PI);
   }
 
-  // The best-linked memories are named first, and a name that would cover another is left out.
+  // The focus and its neighbours are named first, then the best-linked, and a name that would cover another is left out.
   drawLabels() {
     const { context } = this;
     Object.assign(context, { globalAlpha: 1, font: this.font, textAlign: "center", lineJoin: "round", lineWidth: 3 });
     Object.assign(context, { strokeStyle: this.paper, fillStyle: this.ink });
-    const most = this.lit || this.view.scale > 0.9 ? MOST_LABELS : 12;
+    const most = this.namesAll || this.lit || this.view.scale > 0.9 ? MOST_LABELS : 12;
     const taken = [];
     let tried = 0;
-    for (const node of this.focus ? new Set([this.focus, ...this.byImportance]) : this.byImportance) {
+    for (const node of this.focus ? new Set([this.focus, ...this.focus.near, ...this.byImportance]) : this.byImportance) {
       if (!node.onScreen || (this.lit && !this.lit.has(node))) continue;
       if (tried++ >= most) break;
       node.label ??= [...node.name].length > LABEL_CHARS ? `${[...node.name].slice(0, LABEL_CHARS - 1).join("")}…` : node.name;
