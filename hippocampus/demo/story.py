@@ -18,8 +18,10 @@ from api.tokens import create_token
 from hippocampus import __version__
 from memories import access, actions
 from memories.actions import continuity, invitations
+from memories.actions.retellings import record_retelling
+from memories.actions.visits import record_visit
 from memories.actor import READ, WRITE, Actor
-from memories.models import Event, Memory, Proposal, Revision, User
+from memories.models import Event, Memory, Proposal, Retelling, Revision, User, Visit
 from memories.models.continuity import Handoff
 from memories.models.deliveries import Delivery, Recall
 
@@ -35,7 +37,7 @@ def _days_ago(days: float) -> Iterator[None]:
     """Move back the dates of whatever is written inside."""
     start = timezone.now()
     yield
-    for model in (Memory, Revision, Proposal, Event, Token, User, Handoff):
+    for model in (Memory, Revision, Proposal, Event, Token, User, Handoff, Retelling, Visit):
         for field in model._meta.concrete_fields:
             if isinstance(field, DateTimeField):
                 fresh = model._default_manager.filter(**{f"{field.name}__gte": start})
@@ -97,6 +99,8 @@ def _revise(cast: Cast, notes: dict[str, Memory]) -> None:
     with _days_ago(5):
         actions.reject_memory(reviewer, notes["skip-the-tests"].pk, reason="That was a joke, not a rule.")
         reword("reviewer", "backups", "takes 40 minutes", "takes 55 minutes", "Timed in this month's drill")
+    with _days_ago(3):
+        actions.supersede_memory(reviewer, notes["carts-in-redis"].pk, notes["carts-in-postgres"].pk)
     with _days_ago(2):
         note = "The challenge path is no longer redirected."
         actions.mark_memory(reviewer, notes["staging-certificate"].pk, "resolved", note)
@@ -128,6 +132,15 @@ def _recall_for_a_month(cast: Cast) -> None:
         Memory.objects.filter(pk=memory.pk).update(**counted)
 
 
+def _give_the_handbook_news(cast: Cast, notes: dict[str, Memory]) -> None:
+    with _days_ago(6):
+        for name in PEOPLE:
+            record_visit(cast[name], "shop")
+    for days, name in enumerate(("writer", "teammate"), 1):
+        with _days_ago(days):
+            record_retelling(cast[name], notes["running-the-tests"].pk, f"demo-{name}")
+
+
 def _leave_work_in_hand(cast: Cast) -> None:
     handoff = {
         "summary": "Streaming invoice PDFs page by page works up to 2,000 lines.",
@@ -156,6 +169,7 @@ def tell(password: str) -> str:
     notes = _write_notes(cast)
     _revise(cast, notes)
     _recall_for_a_month(cast)
+    _give_the_handbook_news(cast, notes)
     _leave_work_in_hand(cast)
     with _days_ago(1):
         invitations.invite(cast["admin"], "writer", uses=3)

@@ -11,6 +11,7 @@ AREAS = (
     "continuity",
     "machines",
     "sources",
+    "handbook",
 )
 
 urlpatterns = [

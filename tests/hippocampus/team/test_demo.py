@@ -11,6 +11,7 @@ PAGES = {
     "/": "flaky-checkout-test",
     "/review/": "coupon-stacking",
     "/graph/data/": "checkout-flow",
+    "/handbook/?project=shop": "Carts live in Redis",
     "/activity/": "proposed an edit of",
     "/handoffs/": "invoice PDFs",
     "/machines/": "admin-laptop",
