@@ -18,6 +18,8 @@ TURN_CHARS = 16_000
 _SENTENCE_CHARS = 400
 # "Never explain" names nothing that a teammate could act on.
 _SUBJECT_WORDS = 2
+# "Add to the docs that we should always …"
+_REPORTED = re.compile(r"\bthat (we .+)")
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | because | porque ")
 _CUES: dict[Kind, re.Pattern[str]] = {
     "rule": laying_down.RULE,
@@ -64,7 +66,7 @@ class Conversation:
     def _laid_down(self, turn: Turn) -> Iterator[Finding]:
         for line in own_words(turn.text).splitlines():
             # A list is as likely pasted as typed.
-            for sentence in [] if BULLET.match(line) else filter(_stands_alone, sentences(line)):
+            for sentence in [] if BULLET.match(line) else filter(_stands_alone, _statements(line)):
                 said = Finding("rule", sentence, sentence, at=turn.at, branch=turn.branch)
                 if kind := next((kind for kind, cue in _CUES.items() if cue.match(fold(sentence))), None):
                     yield replace(said, kind=kind)
@@ -85,6 +87,12 @@ class Conversation:
         conversation = cls()
         conversation._failure = Turn(**state["failure"]) if state.get("failure") else None
         return conversation
+
+
+def _statements(line: str) -> Iterator[str]:
+    for sentence in sentences(line):
+        reported = _REPORTED.search(sentence)
+        yield reported[1] if reported and laying_down.RULE.match(fold(reported[1])) else sentence
 
 
 def _stands_alone(sentence: str) -> bool:

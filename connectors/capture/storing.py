@@ -173,15 +173,15 @@ def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Stored)
         or not (is_same_circle or relation == "told_again")
     ):
         return False
-    if relation == "told_again":
-        # An agent that repeats what it was handed has told nobody anything.
-        if is_same_circle and note["trust"] != Trust.INFERRED:
-            record_retelling(actor, stored.pk, note.get("session", ""), note["modified"])
-    elif relation == "refines":
+    # A rule is seldom repeated without a new detail. An agent that repeats what it was handed has told nobody.
+    is_repeated = relation == "told_again" or (relation == "refines" and note["type"] == Type.FEEDBACK)
+    if is_repeated and is_same_circle and note["trust"] != Trust.INFERRED:
+        record_retelling(actor, stored.pk, note.get("session", ""), note["modified"])
+    if relation == "refines":
         _refine(actor, stored, placement, note)
-    elif note["modified"] and note["modified"] < _first_said(stored):
+    elif relation == "reverses" and note["modified"] and note["modified"] < _first_said(stored):
         relation = "outdated"  # From an old session, read late: the stored note is the later word.
-    else:
+    elif relation == "reverses":
         written = actions.create_memory(actor, note)
         if written.result != Result.CREATED:
             return False

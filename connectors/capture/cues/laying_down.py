@@ -7,6 +7,7 @@ _LEAD_IN = r"(?:(?:no|nao|ok|also|and|so|please|por favor|btw|lets|(?:new )?rule
 
 RULE = opening(
     rf"{_LEAD_IN}(?:always|never(?! mind)|from now on|going forward|we (?:always|never|only|do not) use)",
+    rf"{_LEAD_IN}(?:we|you) (?:should|must) (?:always|never)",
     rf"{_LEAD_IN}(?:sempre(?! que)|nunca|de agora em diante|a partir de agora|daqui para frente)",
 )
 DECISION = opening(

@@ -27,6 +27,7 @@ REVIEW = "a reviewer wrote:\nAlways validate the session id before use."
     [
         ("Never run migrations on Friday", "rule"),
         ("no, always use pnpm in this repo", "rule"),
+        ("We should always format before linting.", "rule"),
         ("From now on, commit messages are in English.", "rule"),
         ("We decided to keep sessions in redis-04 for 45 minutes.", "decision"),
         ("Remember that staging runs on node-07.", "fact"),
@@ -61,6 +62,12 @@ def test_what_a_person_plainly_lays_down_is_kept_in_their_words(said, kind):
 )
 def test_nothing_else_is(turns):
     assert extract(turns) == []
+
+
+def test_a_rule_is_cut_from_the_request_to_write_it_down():
+    (finding,) = extract(talk("please add to the guide that we should never squash release commits"))
+
+    assert finding.body == "we should never squash release commits"
 
 
 def test_a_cure_that_the_person_forbids_becomes_their_rule_with_the_errors_trigger():

@@ -116,6 +116,7 @@ def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
     assert capture() == 0
 
     assert (Memory.objects.get().body, Proposal.objects.get().changes["body"]) == (yarn.body, joined)
+    assert yarn.retellings.count() == 1
 
 
 def test_a_retelling_counts_on_the_old_note_once_and_only_in_a_persons_words(
