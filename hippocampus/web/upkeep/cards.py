@@ -1,7 +1,6 @@
 """What upkeep adds to the review queue and to a memory's page."""
 
 import datetime as dt
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -19,7 +18,6 @@ from memories.models.upkeep import Doubt
 from memories.upkeep import prose, standing
 
 _SHOWN_ON_MEMORY = 10
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 
 
 Waiting = tuple[QuerySet[Conflict], QuerySet[Doubt]]
@@ -75,8 +73,8 @@ def decider(actor: Actor) -> Callable[[Memory], bool]:
 def _undisputed(conflict: Conflict, side: Memory, other: Memory) -> list[str]:
     """The sentences and lines of one side that the other lacks, and that the conflict is not about."""
     known = f"{prose.one_line(other.body)}\n{conflict.reason}"
-    pieces = (piece.strip("-*# ") for line in side.body.splitlines() for piece in _SENTENCE_END.split(line))
-    said = [piece for piece in map(prose.one_line, pieces) if piece]
+    # Line by line, so that code counts too.
+    said = [prose.one_line(one.text) for line in side.body.splitlines() for one in prose.sentences(line)]
     return [piece for piece in said if piece not in known] if said[1:] else []
 
 
