@@ -28,6 +28,7 @@ def _run(size: int) -> None:
     from benchmarks.pages.store import Store
     from hippocampus.server.schema import migrate
     from memories import actions
+    from memories.models import Memory
 
     class OneProject(Store):
         def _note(self, number: int) -> dict[str, Any]:
@@ -48,6 +49,9 @@ def _run(size: int) -> None:
     client.force_login(store.reviewer.user)
     print("| Notes | Request | CPU ms | Queries | kB |\n|---|---|---|---|---|")
     for notes in (size // 10, size):
+        # A store kept from an earlier run is past the small size.
+        if notes < size and Memory.objects.count() > notes:
+            continue
         store.grow_to(notes)
         measure(_PAGES["The page"])
         actions.create_memory(store.reviewer, {"project": "shop", "body": f"One more than {notes}."})
@@ -61,7 +65,7 @@ def _run(size: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.handbook", description=__doc__)
     parser.add_argument("--notes", type=int, default=5_000, help="A tenth as many are measured first.")
-    parser.add_argument("--data", help="Keep the store in this folder.")
+    parser.add_argument("--data", help="Keep the store in this folder, and use it again on the next run.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="hippocampus-handbook-") as scratch:
         for name in [name for name in os.environ if name.startswith("HIPPOCAMPUS_")]:

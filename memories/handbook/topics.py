@@ -33,6 +33,7 @@ _READ_CHARS = 400_000
 _DIMENSIONS = 512
 # The bar for joining a topic is set so that the average note is near to this many.
 _NEAR = 1.7
+_LEAST_COSINE = 0.12
 # A word or a compound such as "auto-commit", and the word after it.
 _PHRASE = re.compile(
     r"(?<![\w'’-])([^\W\d_]{2,24}(?:-[^\W\d_]{2,24})?)(?![\w-])(?= ([^\W\d_]{2,24})(?![\w-])|)"
@@ -62,7 +63,7 @@ def find_topics(memories: QuerySet[Memory], count: int, project: str) -> dict[in
     if not chosen:
         return {}
     nearness = vectors @ _unit(np.array([vectors[holders[key]].sum(axis=0) for key in chosen])).T
-    bar = np.quantile(nearness, 1 - _NEAR / len(chosen)) if len(chosen) > _NEAR else 1
+    bar = max(float(np.quantile(nearness, max(1 - _NEAR / len(chosen), 0))), _LEAST_COSINE)
     for column, key in enumerate(chosen):
         # Cosines differ by at most 2, so a more trusted name always wins.
         nearness[holders[key], column] += [2 * names[at][key].trust for at in holders[key]]
@@ -79,7 +80,7 @@ def _names(
     line: str, tags: list[str], triggers: list[dict[str, Any]], citations: list[dict[str, Any]]
 ) -> dict[str, Name]:
     """By stem, so that the tag `tests`, the folder `test` and the word "testing" are one topic."""
-    found = {}
+    found: dict[str, Name] = {}
     for word, following in _PHRASE.findall(line):
         if terms(word):
             phrases = [word, f"{word} {following}"] if terms(following) else [word]
@@ -142,7 +143,8 @@ def _choose(holders: dict[str, list[int]], names: list[dict[str, Name]], vectors
         free, trust = int(is_free[candidates[key]].sum()), trusts[key]
         if free < max(_FEWEST[trust], len(candidates[key]) / 3):
             return 0
-        return (free - 2 * (trust == _WORD)) * (likeness[key] + 0.1 * (trust - _WORD))
+        # Any two notes that share a word are alike for that word alone.
+        return (free - 2 * (trust == _WORD)) * (max(likeness[key], 0) + 0.1 * (trust - _WORD))
 
     chosen: list[str] = []
     while candidates and len(chosen) < min(1.2 * math.sqrt(len(names)), _MOST_TOPICS):

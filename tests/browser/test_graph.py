@@ -61,6 +61,7 @@ def test_a_neighbourhood_names_its_memories_on_the_canvas_and_in_a_list(visit, r
     reviewer.save("Leads to [[checkout]].", name="cart")
     reviewer.save("Fills the [[cart]].", name="catalogue")
     page = visit(reviewer, "/graph/")
+    page.emulate_media(reduced_motion="reduce")
     page.add_init_script(
         "window.named = new Set(); CanvasRenderingContext2D.prototype.fillText = (text) => named.add(text)"
     )
