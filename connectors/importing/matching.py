@@ -48,6 +48,6 @@ def match(document: Document, earlier: list[Memory]) -> Matches:
         document, pairs, ledger.of_one_record(document, pairs, list(map(ledger.row_for, earlier)))
     )
     return Matches(
-        [Pair(pair.entry, pair.key, pair.row and pair.row.memory) for pair in pairs],
+        [Pair(pair.entry, pair.key, pair.row.memory if pair.row else None) for pair in pairs],
         [row.memory for row in found.gone],
     )

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from connectors.formats.sources import open_tree
-from connectors.importing import storing
+from connectors.importing import matching, storing
 from connectors.importing.reading import Reading, in_chunks
 from connectors.importing.report import Report
 from connectors.importing.storing import Importer
@@ -193,3 +193,17 @@ def test_a_hippo_store_keeps_tags_pins_and_supersessions(run, reviewer, tmp_path
         "observed",
     )
     assert Memory.objects.get(private=True).body == "From a closed channel"
+
+
+def test_match_takes_memories_as_in_release_1_0(run, reviewer, tmp_path):
+    run(reviewer, {"AGENTS.md": GUIDE})
+    write(
+        tmp_path / "source", {"AGENTS.md": GUIDE.partition("## Releasing")[0].replace("integration", "slow")}
+    )
+    with ExitStack() as stack:
+        [document] = Reading(open_tree(tmp_path / "source", stack))
+    memories = list(Memory.objects.order_by("pk"))
+
+    found = matching.match(document, memories)
+
+    assert ([pair.memory for pair in found.pairs], found.gone) == (memories[:2], memories[2:])
