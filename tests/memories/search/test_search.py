@@ -409,3 +409,11 @@ def test_a_query_that_is_a_notes_name_finds_it_by_name(reviewer):
         "name+text",
         "text",
     ]
+
+
+def test_a_link_by_a_former_name_is_followed_back(reviewer):
+    broker = reviewer.save("Kafka has three.", name="broker")
+    reviewer.save("Reads from the [[broker]].", name="consumer")
+    actions.update_memory(reviewer.actor, broker.pk, {"name": "cluster"})
+
+    assert found(reviewer, "kafka") == ["cluster", "consumer"]
