@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.capture import judging
+from benchmarks.capture.placing import place_labelled
 from benchmarks.capture.replay import Replay, Step, labels_of
 from benchmarks.harness import Server
 from connectors.llm import Model
@@ -79,6 +80,10 @@ def _report(name: str, counts: Counter[str]) -> None:
         print(f"  {title:42} {figure}", flush=True)
 
 
+def _model(llm: str) -> Model | None:
+    return writer_for(Config({"options": {"llm": llm, "llm_daily_calls": 100_000}}), "claude-code")
+
+
 def _team(options: argparse.Namespace, folder: Path, judge: Model | None, chosen: str) -> Counter[str]:
     name, _, span = chosen.partition(":")
     team = options.data / "sessions" / name
@@ -86,6 +91,12 @@ def _team(options: argparse.Namespace, folder: Path, judge: Model | None, chosen
     transcripts = sorted((team / "transcripts").glob("*.jsonl"))[first - 1 : last]
     with Server(folder / name / "server", embedder=None) as server:
         server.wait_for_vectors()
+        if options.placing:
+            sessions = {path.stem for path in transcripts}
+            labels = [note for note in labels_of(team).values() if note["session"] in sessions]
+            labels.sort(key=lambda note: note["session"])
+            print(chosen, dict(place_labelled(server, _model(options.llm), labels, options.jobs)), flush=True)
+            return Counter()
         steps = list(Replay(server, folder / name, name, options.llm).run(transcripts, labels_of(team)))
     (folder / name / "captured.json").write_text(json.dumps({s.transcript.stem: s.captured for s in steps}))
     if not judge:
@@ -112,15 +123,17 @@ def main() -> None:
         "--keep", type=Path, help="leave the servers' data in this new folder, to read the queue"
     )
     parser.add_argument("--jobs", type=int, default=4, help="how many questions the judge gets at once")
+    parser.add_argument("--placing", action="store_true", help="place the labelled notes, in place of drafts")
     parser.add_argument("--verbose", action="store_true", help="print each verdict")
     options = parser.parse_args()
+    if options.placing and options.llm == "off":
+        parser.error("--placing needs --llm")
     options.data = options.data.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         os.environ["HIPPOCAMPUS_HOME"] = str(folder / "judge")
         os.environ.pop("HIPPOCAMPUS_LLM", None)
-        settings = {"llm": options.judge or options.llm, "llm_daily_calls": 100_000}
-        judge = writer_for(Config({"options": settings}), "claude-code")
+        judge = None if options.placing else _model(options.judge or options.llm)
         totals = [_team(options, folder, judge, chosen) for chosen in options.sessions]
     if judge and len(totals) > 1:
         _report("All", sum(totals, Counter()))
