@@ -16,7 +16,7 @@ from memories.actor import Actor
 from memories.models import Memory, Project, Status
 from memories.models.upkeep import Commit, Doubt, Run
 from memories.search.weights import is_on
-from memories.upkeep import pacing, visibility
+from memories.upkeep import pacing
 from memories.upkeep.replacements import read_replacement
 
 # A laptop's clock and the server's differ, and a commit's date has no fraction of a second.
@@ -59,7 +59,7 @@ def _apply_migration(report: Report, commit: Commit) -> list[Memory]:
         return []
     # Its start is enough to narrow the search, and is the same in each spelling.
     needle = max(replacement.old, key=len)[:4]
-    earlier = visibility.current(access.name_holders(report.actor, commit.project)).filter(
+    earlier = access.current(access.name_holders(report.actor, commit.project)).filter(
         Q(body__icontains=needle) | Q(description__icontains=needle),
         status=Status.ACTIVE,
         raw=False,

@@ -9,7 +9,6 @@ from memories.actions import store
 from memories.actor import Actor
 from memories.models import Memory
 from memories.models.upkeep import Doubt, Judgement
-from memories.upkeep import visibility
 from memories.upkeep.evidence import Evidence, text_of
 from memories.upkeep.pending import record_finding
 from memories.upkeep.proof import check_quote, read_pending
@@ -44,9 +43,7 @@ def record_judgement(
 
 def looks_done(actor: Actor, memories: Iterable[Memory]) -> dict[int, str]:
     """For each of these pending memories that has one, the checked quote that says it may be done."""
-    found = visibility.open_doubts(actor).filter(
-        kind=Doubt.Kind.PROOF, memory__in=[one.pk for one in memories]
-    )
+    found = access.open_doubts(actor).filter(kind=Doubt.Kind.PROOF, memory__in=[one.pk for one in memories])
     # Agents read this, and are served nobody's unreviewed words.
     reviewed = found.filter(source__raw=False, source__in=access.served(actor))
     return dict(reviewed.order_by("pk").values_list("memory", "quote"))

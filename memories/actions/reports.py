@@ -14,7 +14,6 @@ from memories.actor import SCOPES, Actor
 from memories.errors import Clash, Forbidden, NotFound
 from memories.models import Conflict, Memory, Proposal, Review
 from memories.models.upkeep import Change, Doubt, Run
-from memories.upkeep import visibility
 
 # A settlement that no person made: what was found has stopped being so, and may be found again.
 LAPSED = "lapsed"
@@ -52,7 +51,7 @@ def settle(finding: Doubt | Conflict, settlement: str, actor: Actor | None = Non
 
 def undo_as_decider(actor: Actor, memory: Memory, revision_id: int) -> None:
     """Reverse one of upkeep's revisions, which whoever decides on the memory may do."""
-    if not visibility.may_decide(actor, memory):
+    if not access.may_decide(actor, memory):
         raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
     # A plain undo asks for a reviewer, whom a private memory does not have.
     undo(replace(actor, is_job=True, scopes=frozenset(SCOPES)), [revision_id])
@@ -61,11 +60,11 @@ def undo_as_decider(actor: Actor, memory: Memory, revision_id: int) -> None:
 @store.writing()
 def undo_change(actor: Actor, change_id: int) -> Change:
     """Take one change back. No later run makes it again for the same reason."""
-    change = visibility.changes(actor).select_related("memory__project").filter(pk=change_id).first()
+    change = access.changes(actor).select_related("memory__project").filter(pk=change_id).first()
     if change is None:
         raise NotFound("There is no such change.")
     memory = access.writable_memory(actor, change.memory_id)
-    if not visibility.may_decide(actor, memory):
+    if not access.may_decide(actor, memory):
         raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
     if change.undone_at:
         return change

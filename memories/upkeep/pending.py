@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
+from memories import access
 from memories.actions import doubts, store
 from memories.actions.commits import CLOCK_SLACK, is_reverted
 from memories.actions.reports import Report, settle
 from memories.models import Memory, Project, Status, Trust
 from memories.models.upkeep import Change, Doubt
-from memories.upkeep import pacing, visibility
+from memories.upkeep import pacing
 from memories.upkeep.evidence import Evidence, Witnesses, may_prove
 from memories.upkeep.proof import Finding, Pending, Verdict, denies, find_proof, read_pending
 from memories.upkeep.suggestions import Adviser
 
 
 def review_pending(report: Report, adviser: Adviser) -> None:
-    waiting = visibility.current(Memory.objects.filter(status=Status.PENDING, raw=False))
+    waiting = access.current(Memory.objects.filter(status=Status.PENDING, raw=False))
     for project in Project.objects.filter(pk__in=waiting.values("project")):
         witnesses = Witnesses(report.actor, project.name)
         for chunk in pacing.chunks(waiting.filter(project=project)):

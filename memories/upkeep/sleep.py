@@ -6,7 +6,7 @@ from itertools import islice
 
 from django.db.models import QuerySet
 
-from memories import actions, names
+from memories import access, actions, names
 from memories.actions import store
 from memories.actions.reports import Report
 from memories.actions.store import Result
@@ -14,7 +14,7 @@ from memories.errors import Refusal
 from memories.models import Layer, Memory, Project, Proposal, Status, Trust
 from memories.models.memory import SHARED
 from memories.models.upkeep import Change
-from memories.upkeep import pacing, prose, visibility
+from memories.upkeep import pacing, prose
 from memories.upkeep.likeness import candidates, wording
 from memories.upkeep.suggestions import Adviser
 
@@ -31,7 +31,7 @@ _EPISODES_FOR_LLM = 50
 
 def consolidate(report: Report, adviser: Adviser) -> None:
     # Only what the whole project sees, so nothing private, unreviewed or on a branch is ever mixed in.
-    shared = visibility.current(Memory.objects.filter(SHARED, branch="", wrong=False))
+    shared = access.current(Memory.objects.filter(SHARED, branch="", wrong=False))
     for project in Project.objects.all():
         memories = shared.filter(project=project)
         episodes = memories.filter(layer=Layer.EPISODIC, status=Status.ACTIVE)

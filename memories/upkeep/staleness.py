@@ -5,16 +5,17 @@ import datetime as dt
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from memories import access
 from memories.actions.doubts import mark_stale
 from memories.actions.reports import Report
 from memories.models import Memory, Project, Status, Trust
 from memories.models.upkeep import Doubt
 from memories.search import tuning, weights
-from memories.upkeep import pacing, visibility
+from memories.upkeep import pacing
 
 
 def _trusted() -> QuerySet[Memory]:
-    return visibility.current(Memory.objects.filter(raw=False)).exclude(trust=Trust.STALE)
+    return access.current(Memory.objects.filter(raw=False)).exclude(trust=Trust.STALE)
 
 
 def expire_checks(report: Report) -> None:
