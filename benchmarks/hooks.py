@@ -57,7 +57,7 @@ def _prompt(text: str) -> dict[str, Any]:
 def _measure(laptop: Laptop, shop: Path, runs: int, memories: int) -> bool:
     # Name -> the event of each run, whether it must bring a note, and the target in bare starts.
     cases: dict[str, tuple[Callable[[int], dict[str, Any]], bool, float | None]] = {
-        "session start": (lambda run: {"hook_event_name": "SessionStart"}, False, None),
+        "session start": (lambda run: {"hook_event_name": "SessionStart"}, True, None),
         "prompt, with a note": (
             lambda run: _prompt(f"What do I do about node-{run % memories:04}?"),
             True,
