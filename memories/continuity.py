@@ -8,11 +8,6 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from memories import access, fields
-from memories.access import get_handoff as get_handoff
-from memories.access import handoffs as handoffs
-from memories.access import snapshots as snapshots
-from memories.access import trail_events as trail_events
-from memories.access import within_reach as within_reach
 from memories.actor import Actor
 from memories.models.continuity import Handoff, Resumption, ScratchItem, Snapshot, TrailEvent
 
@@ -24,7 +19,7 @@ _CHARS_AT_SESSION_START = 600
 def _with_times(actor: Actor, project: str) -> QuerySet[Any]:
     """`taken_up` is when the actor resumed it, if they did, and `touched` that or else when it was left."""
     resumed = Resumption.objects.filter(handoff=OuterRef("pk"), user=actor.user).values("at")
-    return handoffs(actor, project).annotate(
+    return access.handoffs(actor, project).annotate(
         taken_up=Subquery(resumed),
         touched=Coalesce("taken_up", "created"),
         is_adopted=Q(taken_up__isnull=False) & ~Q(author=actor.user),
@@ -48,15 +43,16 @@ def latest_handoff(actor: Actor, project: str, branch: str = "") -> Handoff | No
 def trail(actor: Actor, project: str | None = None, session: str | None = None) -> list[TrailEvent]:
     """One session's events, oldest first. Without a session, the one that was last heard of."""
     session = (
-        session or trail_events(actor, project).order_by("-pk").values_list("session", flat=True).first()
+        session
+        or access.trail_events(actor, project).order_by("-pk").values_list("session", flat=True).first()
     )
-    return list(trail_events(actor, project, session).order_by("at", "pk")) if session else []
+    return list(access.trail_events(actor, project, session).order_by("at", "pk")) if session else []
 
 
 def trail_sessions(actor: Actor, project: str | None = None) -> Any:
     """One row a session, the most recent first."""
     totals = {"events": Count("pk"), "failures": Count("pk", filter=Q(kind="failure")), "by": Max("agent")}
-    rows = trail_events(actor, project).values("session", "project__name")
+    rows = access.trail_events(actor, project).values("session", "project__name")
     return rows.annotate(began=Min("at"), ended=Max("at"), **totals).order_by("-ended", "session")
 
 
@@ -98,7 +94,7 @@ def handoff_context(actor: Actor, project: str, branch: str = "") -> str:
     since = timezone.now() - _OFFERED_FOR
     recent = _with_times(actor, project).filter(touched__gte=since)
     handoff = _latest(recent.filter(Q(author=actor.user) | Q(taken_up__isnull=False)), branch)
-    snapshot = snapshots(actor, project).filter(branch=branch, created__gte=since).first()
+    snapshot = access.snapshots(actor, project).filter(branch=branch, created__gte=since).first()
     parts = [describe(note, _CHARS_AT_SESSION_START) for note in (handoff, snapshot) if note]
     # Nobody has reviewed a teammate's text, so it is only pointed to until this person resumes it.
     unclaimed = recent.filter(Q(resumed_by=None) | Q(resumed_by=F("author")), taken_up=None)

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.urls import path
 
-from api.legacy import listings
 from api.legacy.base import route
+from api.tools import listings
 from memories import access, limits, lookup, snapshots
 from memories.actions import judgements
 from memories.actor import WRITE, Actor

@@ -65,11 +65,11 @@ def _named(project: str) -> str:
 
 def _resume(actor: Actor, project: str, branch: str, handoff_id: int) -> str:
     found = (
-        continuity.get_handoff(actor, handoff_id)
+        access.get_handoff(actor, handoff_id)
         if handoff_id
         else continuity.latest_handoff(actor, project, branch)
     )
-    snapshot = continuity.snapshots(actor, project).filter(branch=branch).first()
+    snapshot = access.snapshots(actor, project).filter(branch=branch).first()
     told = "\n\n".join(continuity.describe(note) for note in (found, snapshot) if note)
     if found and access.can_write(actor, found.project):
         actions.resume_handoff(actor, found.pk)

@@ -1,6 +1,5 @@
 """What `login` and `doctor` call. Unknown fields are ignored, for clients of any age."""
 
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
@@ -99,13 +98,6 @@ class LoginView(ApiView):
         token = logins.collect(asked["secret"], name, retires_old=asked["retires_old"])
         state = {"code": logins.code_for(asked["secret"]), "token": token}
         return Response(state, headers={"Cache-Control": "no-store"})
-
-
-def __getattr__(name: str) -> Any:
-    """The hooks' views and serializers, by their older path. `hooks` imports this module."""
-    if name.endswith(("View", "Serializer")):
-        return getattr(import_module("api.v1.hooks"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 urlpatterns = [

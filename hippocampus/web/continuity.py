@@ -19,10 +19,10 @@ _PAGE_SIZE = 30
 @login_required
 @require_safe
 def handoffs(request: PageRequest) -> HttpResponse:
-    rows = continuity.handoffs(request.actor).order_by("-pk")
+    rows = access.handoffs(request.actor).order_by("-pk")
     context = {
         "page": Paginator(rows, _PAGE_SIZE).get_page(request.GET.get("page")),
-        "snapshots": continuity.snapshots(request.actor).order_by("-created")[:6],
+        "snapshots": access.snapshots(request.actor).order_by("-created")[:6],
     }
     return render(request, "continuity/handoffs.html", context)
 
@@ -30,7 +30,7 @@ def handoffs(request: PageRequest) -> HttpResponse:
 @login_required
 @require_safe
 def handoff(request: PageRequest, handoff_id: int) -> HttpResponse:
-    found = continuity.get_handoff(request.actor, handoff_id)
+    found = access.get_handoff(request.actor, handoff_id)
     is_own = found.author_id == request.actor.user.pk
     context = {
         "handoff": found,
@@ -38,7 +38,7 @@ def handoff(request: PageRequest, handoff_id: int) -> HttpResponse:
         "can_write": access.can_write(request.actor, found.project),
         "has_trail": is_own
         and found.session
-        and continuity.trail_events(request.actor, session=found.session).exists(),
+        and access.trail_events(request.actor, session=found.session).exists(),
         "command": f"hippocampus handoff resume {found.pk}",
     }
     return render(request, "continuity/handoff.html", context)

@@ -15,11 +15,11 @@ from memories.errors import Invalid
 from memories.models import Memory, Status, Trust
 from memories.models.upkeep import Doubt, Run
 from memories.search.weights import is_on
-from memories.upkeep import pacing, prose, visibility
+from memories.upkeep import pacing, prose
 
 
 def _standing(actor: Actor, project: str) -> QuerySet[Memory]:
-    found = visibility.current(access.served(actor)).filter(raw=False).exclude(status=Status.RESOLVED)
+    found = access.current(access.served(actor)).filter(raw=False).exclude(status=Status.RESOLVED)
     return found.filter(project=access.find_project(actor, project)) if project else found
 
 

@@ -6,7 +6,7 @@ from api.v1.base import ApiView
 from api.v1.continuity import shapes
 from api.v1.continuity.shapes import HandoffSerializer
 from api.v1.schema import page_of
-from memories import continuity
+from memories import access, continuity
 from memories.actions import continuity as actions
 
 
@@ -18,7 +18,7 @@ class HandoffsView(ApiView):
     )
     def get(self, request: Request) -> Response:
         """Your own handoffs, and those shared with your projects."""
-        rows = continuity.handoffs(self.actor, self.valid_query(shapes.ProjectPageSerializer)["project"])
+        rows = access.handoffs(self.actor, self.valid_query(shapes.ProjectPageSerializer)["project"])
         return self.page(rows, lambda page: HandoffSerializer(page, many=True).data)
 
     @extend_schema(request=shapes.NewHandoffSerializer, responses={201: HandoffSerializer})
@@ -41,7 +41,7 @@ class LatestHandoffView(ApiView):
 class HandoffView(ApiView):
     @extend_schema(responses=HandoffSerializer)
     def get(self, request: Request, id: int) -> Response:
-        return Response(HandoffSerializer(continuity.get_handoff(self.actor, id)).data)
+        return Response(HandoffSerializer(access.get_handoff(self.actor, id)).data)
 
     @extend_schema(request=shapes.SharingSerializer, responses=HandoffSerializer)
     def patch(self, request: Request, id: int) -> Response:

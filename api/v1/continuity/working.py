@@ -7,7 +7,7 @@ from rest_framework.response import Response
 from api.v1.base import ApiView
 from api.v1.continuity import shapes
 from api.v1.schema import page_of
-from memories import continuity
+from memories import access, continuity
 from memories.actions import continuity as actions
 
 
@@ -15,7 +15,7 @@ class SnapshotsView(ApiView):
     @extend_schema(parameters=[shapes.ProjectPageSerializer], responses=page_of(shapes.SnapshotSerializer))
     def get(self, request: Request) -> Response:
         """Your tasks in hand: one for each project and branch."""
-        rows = continuity.snapshots(self.actor, self.valid_query(shapes.ProjectPageSerializer)["project"])
+        rows = access.snapshots(self.actor, self.valid_query(shapes.ProjectPageSerializer)["project"])
         return self.page(rows, lambda page: shapes.SnapshotSerializer(page, many=True).data)
 
     @extend_schema(request=shapes.NewSnapshotSerializer, responses=shapes.SnapshotSerializer)
@@ -38,7 +38,7 @@ class TrailsView(ApiView):
     def get(self, request: Request) -> Response:
         """The events of your sessions, newest first."""
         asked = self.valid_query(shapes.TrailQuerySerializer)
-        rows = continuity.trail_events(self.actor, asked["project"], asked["session"])
+        rows = access.trail_events(self.actor, asked["project"], asked["session"])
         return self.page(rows, lambda page: shapes.TrailEventSerializer(page, many=True).data)
 
     @extend_schema(request=shapes.NewTrailEventsSerializer, responses=shapes.AddedEventsSerializer)

@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST, require_safe
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.upkeep import cards
 from hippocampus.web.upkeep.decisions import ids_in
-from memories import actions
+from memories import access, actions
 from memories.actions.reports import undo_change
 from memories.actor import Actor
 from memories.models.upkeep import Change, Run
-from memories.upkeep import unopened, visibility
+from memories.upkeep import unopened
 
 _CARDS = 20
 _UNOPENED = 100
@@ -27,7 +27,7 @@ _UNOPENED = 100
 
 def _summaries(actor: Actor, runs: Iterable[Run]) -> dict[int, list[str]]:
     """Counted from what the actor sees, so that no number tells of a hidden memory."""
-    counts = visibility.changes(actor).filter(run__in=[run.pk for run in runs]).values_list("run", "kind")
+    counts = access.changes(actor).filter(run__in=[run.pk for run in runs]).values_list("run", "kind")
     summaries = defaultdict(list)
     for run_id, kind, count in counts.annotate(count=Count("pk")).order_by("kind"):
         summaries[run_id].append(f"{count:,} {Change.Kind(kind).label}")
@@ -37,7 +37,7 @@ def _summaries(actor: Actor, runs: Iterable[Run]) -> dict[int, list[str]]:
 @login_required
 @require_safe
 def overview(request: PageRequest) -> HttpResponse:
-    runs = visibility.runs(request.actor).select_related("started_by").order_by("-pk")
+    runs = access.runs(request.actor).select_related("started_by").order_by("-pk")
     page = Paginator(runs, 30).get_page(request.GET.get("page"))
     summaries = _summaries(request.actor, page)
     waiting = cards.all_waiting(request.actor)
@@ -60,8 +60,8 @@ def never_opened(request: PageRequest) -> HttpResponse:
 @login_required
 @require_safe
 def report(request: PageRequest, run_id: int) -> HttpResponse:
-    run = visibility.get_run(request.actor, run_id)
-    changes = visibility.changes(request.actor).filter(run=run).select_related("memory__project", "other")
+    run = access.get_run(request.actor, run_id)
+    changes = access.changes(request.actor).filter(run=run).select_related("memory__project", "other")
     page = Paginator(changes.order_by("kind", "pk"), 100).get_page(request.GET.get("page"))
     decides = cards.decider(request.actor)
     rows = [(change, not change.undone_at and decides(change.memory)) for change in page]
@@ -78,12 +78,12 @@ def report(request: PageRequest, run_id: int) -> HttpResponse:
 @login_required
 @require_POST
 def undo(request: PageRequest, run_id: int) -> HttpResponse:
-    run = visibility.get_run(request.actor, run_id)
+    run = access.get_run(request.actor, run_id)
     ids = ids_in(request.POST, "change")
     if len(ids) == 1:
         messages.success(request, f"Undone for {undo_change(request.actor, ids[0]).memory.name}.")
         return redirect(run)
-    chosen = visibility.changes(request.actor).filter(run=run, pk__in=ids[:1_000]).order_by("-pk")
+    chosen = access.changes(request.actor).filter(run=run, pk__in=ids[:1_000]).order_by("-pk")
     steps = [
         (name, partial(undo_change, request.actor, pk))
         for pk, name in chosen.values_list("pk", "memory__name")
