@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 
 
@@ -7,5 +5,7 @@ class ApiConfig(AppConfig):
     name = "api"
 
     def ready(self) -> None:
-        # Disabling a user ends their grants, from the command line too.
-        import_module("api.grants")
+        from api.grants import end_grants
+        from memories.actions.users import user_disabled
+
+        user_disabled.connect(end_grants)

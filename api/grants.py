@@ -6,13 +6,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.db.models import Max, QuerySet
-from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 from oauth2_provider.models import AccessToken, Application, Grant, RefreshToken, clear_expired
 
 from memories import actions, limits
-from memories.actions.users import user_disabled
 from memories.actor import READ, WRITE, Actor
 from memories.errors import NotFound
 from memories.models import User
@@ -59,7 +57,6 @@ def revoke(actor: Actor, application_id: int) -> Application:
     return application
 
 
-@receiver(user_disabled)
 def end_grants(user: User, **others: Any) -> None:
     _end(user=user)
 

@@ -217,8 +217,8 @@ def parsers(scratch: Path) -> Iterator[tuple[str, Parser, tuple[type[Exception],
     from hippocampus.web.markdown import to_html
     from memories import fields, frontmatter, links, merging, names, redaction
     from memories.errors import Refusal
+    from memories.progress import proof, replacements, tasks
     from memories.search import dates, sections, terms
-    from memories.upkeep import proof, replacements, tasks
     from memories.upkeep.conflicts import claims
 
     def file(name: str, text: str, chance: random.Random) -> Path:

@@ -26,7 +26,7 @@ def _run(size: int) -> None:
     from django.test.utils import CaptureQueriesContext
 
     from benchmarks.pages.store import Store
-    from hippocampus.server.schema import migrate
+    from hippocampus.operations.schema import migrate
     from memories import actions
     from memories.models import Memory
 

@@ -15,16 +15,31 @@ if TYPE_CHECKING:
 # Old path -> new path. Both give the same module object. A package takes its modules along.
 MODULES = {
     # hippocampus
+    "hippocampus.server.schema": "hippocampus.operations.schema",
+    "hippocampus.web.memory.overlaps": "hippocampus.web.overlaps",
+    "hippocampus.web.memory.replies": "hippocampus.web.replies",
     # api
     "api.legacy.listings": "api.tools.listings",
     # connectors
+    "connectors.sources.sealing": "connectors.models.sealing",
     # memories
+    "memories.mirror.rebuild": "memories.sync.rebuild",
+    "memories.mirror.sync": "memories.sync.edits",
+    "memories.upkeep.evidence": "memories.evidence",
+    "memories.upkeep.pacing": "memories.actions.pacing",
+    "memories.upkeep.proof": "memories.progress.proof",
+    "memories.upkeep.prose": "memories.text.prose",
+    "memories.upkeep.replacements": "memories.progress.replacements",
+    "memories.upkeep.reporting": "memories.progress.completion",
+    "memories.upkeep.standing": "memories.reputation",
+    "memories.upkeep.tasks": "memories.progress.tasks",
 }
 
 # The module that names left -> the module that has them now -> the names. `old=new` is a renamed one.
 # The first module may be gone altogether. If it has moved, give its new path.
 NAMES = {
     # hippocampus
+    "hippocampus.web.review.replies": {"hippocampus.web.replies": "decided"},
     # api
     "api.v1.machines": {
         "api.v1.hooks": (

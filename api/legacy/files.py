@@ -11,10 +11,10 @@ from memories import access, actions, limits, links
 from memories.actions import Result
 from memories.actor import READ, WRITE, Actor
 from memories.errors import Invalid, Refusal
-from memories.mirror.sync import sync
 from memories.models import Status, Trust
 from memories.models.index import Section
 from memories.redaction import mask
+from memories.sync.edits import sync
 
 logger = logging.getLogger(__name__)
 

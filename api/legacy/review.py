@@ -12,12 +12,12 @@ from memories import access, limits, lookup, snapshots
 from memories.actions import judgements
 from memories.actor import WRITE, Actor
 from memories.errors import Clash, Invalid, NotFound
+from memories.evidence import Evidence, Witnesses, since
 from memories.models import Memory, Status
 from memories.models.upkeep import Judgement
+from memories.progress.proof import Pending, find_proof, read_pending
 from memories.search.similarity import shared_wording
-from memories.upkeep import prose
-from memories.upkeep.evidence import Evidence, Witnesses, since
-from memories.upkeep.proof import Pending, find_proof, read_pending
+from memories.text import prose
 
 _EVIDENCE = 3
 _LEAST_SIMILARITY = 0.15

@@ -10,7 +10,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.pages.store import WORDS, Store
-from hippocampus.server.schema import migrate
+from hippocampus.operations.schema import migrate
 from hippocampus.web.review import queue
 from memories import embedding
 from memories.actor import Actor

@@ -22,7 +22,7 @@ SETTINGS = {"all on": (), **{f"no {name}": (name,) for name in MECHANISMS}, "all
 def _serve() -> str:
     from django.core.servers.basehttp import ThreadedWSGIServer, WSGIRequestHandler
 
-    from hippocampus.server.schema import migrate
+    from hippocampus.operations.schema import migrate
     from hippocampus.wsgi import application
 
     migrate()

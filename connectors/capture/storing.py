@@ -15,7 +15,7 @@ from memories.actor import Actor
 from memories.errors import Refusal
 from memories.models import Batch, Layer, Memory, Project, Status, Trust, Type
 from memories.models.continuity import SpentKey
-from memories.upkeep.proof import Verdict, find_proof, read_pending
+from memories.progress.proof import Verdict, find_proof, read_pending
 
 from .placing import NEAREST
 

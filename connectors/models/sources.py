@@ -6,7 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from connectors.sources.sealing import seal, unseal
+from connectors.models.sealing import seal, unseal
 from memories import limits
 from memories.models import Memory, Project
 

@@ -56,7 +56,7 @@ def on_server(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
         with server_errors():
-            from hippocampus.server.schema import migrate
+            from hippocampus.operations.schema import migrate
 
             migrate()
             command(*args, **kwargs)

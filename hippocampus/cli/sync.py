@@ -11,8 +11,8 @@ def sync_command(full: bool) -> None:
 
     Exits with 1 if a file could not be taken in. It is named, and left where it is.
     """
-    from memories.mirror.rebuild import rebuild_from_files
-    from memories.mirror.sync import sync
+    from memories.sync.edits import sync
+    from memories.sync.rebuild import rebuild_from_files
 
     report = rebuild_from_files() if full else sync()
     counts = ", ".join(f"{count} {result.replace('_', ' ')}" for result, count in report.counts.items())

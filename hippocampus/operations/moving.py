@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.utils import ConnectionHandler
 
-from hippocampus.server.schema import migrate
+from hippocampus.operations.schema import migrate
 from hippocampus.settings.database import sqlite_settings
 from memories.errors import Invalid
 from memories.models import Memory, Project, User

@@ -7,9 +7,9 @@ from django.db import DatabaseError, connection
 from django.utils import timezone
 
 from hippocampus.operations import backups
-from hippocampus.server.schema import migrate
+from hippocampus.operations.schema import migrate
 from memories.mirror import paths, writer
-from memories.mirror.rebuild import rebuild_from_files
+from memories.sync.rebuild import rebuild_from_files
 
 
 @dataclass

@@ -12,7 +12,8 @@ from django.db import OperationalError, connections
 from django.urls import get_resolver
 
 from hippocampus import addresses
-from hippocampus.server import model, peers, schema, worker
+from hippocampus.operations import schema
+from hippocampus.server import model, peers, worker
 from hippocampus.server.supervisor import Supervisor
 from hippocampus.server.web import WebServer
 from memories import embedding

@@ -1,6 +1,5 @@
 """Commits of a default branch: proof for pending work, and news of what the project no longer uses."""
 
-import datetime as dt
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,19 +7,16 @@ from django.db.models import Q
 from django.utils import timezone
 
 from memories import access, fields, limits
-from memories.actions import store
+from memories.actions import pacing, store
 from memories.actions.doubts import mark_all_stale
 from memories.actions.projects import project_for_write
 from memories.actions.reports import Report
 from memories.actor import Actor
+from memories.evidence import CLOCK_SLACK
 from memories.models import Memory, Project, Status
 from memories.models.upkeep import Commit, Doubt, Run
+from memories.progress.replacements import read_replacement
 from memories.search.weights import is_on
-from memories.upkeep import pacing
-from memories.upkeep.replacements import read_replacement
-
-# A laptop's clock and the server's differ, and a commit's date has no fraction of a second.
-CLOCK_SLACK = dt.timedelta(minutes=2)
 
 
 def record_commits(

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, fields, names, snapshots, transitions
-from memories.actions import store
+from memories import access, fields, names, reputation, snapshots, transitions
+from memories.actions import pacing, store
 from memories.actions.change import archive_memory
 from memories.actions.reports import LAPSED, Report, settle, undo_as_decider
 from memories.actions.store import Result, Written
@@ -17,7 +17,6 @@ from memories.fingerprints import Seen, stale
 from memories.models import Memory, Revision, Status, Trust
 from memories.models.upkeep import Change, Doubt
 from memories.transitions import Act
-from memories.upkeep import pacing, standing
 
 RECHECK_DAYS = 180
 CONFIRM, RETIRE, CLOSE = ANSWERS = ("confirm", "retire", "close")
@@ -25,7 +24,7 @@ CONFIRM, RETIRE, CLOSE = ANSWERS = ("confirm", "retire", "close")
 
 def raise_doubt(memory: Memory, kind: str, cause: str, reason: str, **more: Any) -> Doubt | None:
     """None if this cause was raised before, whatever the answer was."""
-    values = {"reason": reason, "digest": standing.digest_of(memory), "created": timezone.now(), **more}
+    values = {"reason": reason, "digest": reputation.digest_of(memory), "created": timezone.now(), **more}
     doubt, is_new = Doubt.objects.get_or_create(
         memory=memory, kind=kind, key=names.text_digest(cause), defaults=values
     )
@@ -97,7 +96,7 @@ def _cleared(actor: Actor, memory: Memory, kinds: Iterable[str]) -> dict[str, An
     if Doubt.Kind.WRONG not in kinds:
         return {"citations": citations}
     memory.outcomes.filter(good=False).update(overruled=True)
-    return {"citations": citations, **standing.from_outcomes(memory)}
+    return {"citations": citations, **reputation.from_outcomes(memory)}
 
 
 @store.writing()

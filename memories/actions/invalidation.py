@@ -8,14 +8,14 @@ from typing import Any
 from django.db.models import QuerySet
 
 from memories import access, fields, limits, names
-from memories.actions import doubts, store
+from memories.actions import doubts, pacing, store
 from memories.actions.reports import Report
 from memories.actor import WRITE, Actor
 from memories.errors import Invalid
 from memories.models import Memory, Status, Trust
 from memories.models.upkeep import Doubt, Run
 from memories.search.weights import is_on
-from memories.upkeep import pacing, prose
+from memories.text import prose
 
 
 def _standing(actor: Actor, project: str) -> QuerySet[Memory]:

@@ -6,12 +6,12 @@ from django.utils import timezone
 
 from memories import access, fields, names
 from memories.actions import store
+from memories.actions.finished_work import record_finding
 from memories.actor import Actor
+from memories.evidence import Evidence, text_of
 from memories.models import Memory
 from memories.models.upkeep import Doubt, Judgement
-from memories.upkeep.evidence import Evidence, text_of
-from memories.upkeep.pending import record_finding
-from memories.upkeep.proof import check_quote, read_pending
+from memories.progress.proof import check_quote, read_pending
 
 VERDICTS = ("resolved", "pending", "unsure")
 

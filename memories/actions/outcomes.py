@@ -8,7 +8,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from memories import access, fields, limits, names, snapshots
+from memories import access, fields, limits, names, reputation, snapshots
 from memories.actions import doubts, store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
@@ -17,7 +17,6 @@ from memories.models import Memory
 from memories.models.deliveries import Delivery, Recall
 from memories.models.upkeep import Doubt, Outcome
 from memories.search.weights import is_on
-from memories.upkeep import standing
 
 logger = logging.getLogger(__name__)
 
@@ -60,7 +59,7 @@ def report_outcome(
     if not memory.is_live:
         raise Clash("The memory is archived or rejected, so it is served to nobody.", code="archived")
     _record(actor, memory, good, named, irrelevant)
-    cause = f"{actor.user.pk} {standing.digest_of(memory)}"
+    cause = f"{actor.user.pk} {reputation.digest_of(memory)}"
     version = memory.version
     if good:
         memory.last_useful_at = timezone.now()
@@ -81,7 +80,7 @@ def _record(actor: Actor, memory: Memory, good: bool, named: bool, irrelevant: b
     delivery = memory.deliveries.filter(user=actor.user).order_by("pk").last()
     session = delivery.session if delivery else ""
     said = Outcome(memory=memory, user=actor.user, good=good, irrelevant=irrelevant, named=named)
-    stands = outcome and (outcome.good or outcome.digest == standing.digest_of(memory))
+    stands = outcome and (outcome.good or outcome.digest == reputation.digest_of(memory))
     if (
         irrelevant
         and outcome
@@ -98,13 +97,13 @@ def _record(actor: Actor, memory: Memory, good: bool, named: bool, irrelevant: b
     outcome.named |= named
     outcome.decisive |= memory.author_id == actor.user.pk or access.can_review(actor, memory.project)
     outcome.overruled &= not access.can_review(actor, memory.project)
-    outcome.session, outcome.digest, outcome.updated = session, standing.digest_of(memory), timezone.now()
+    outcome.session, outcome.digest, outcome.updated = session, reputation.digest_of(memory), timezone.now()
     outcome.save()
 
 
 def restate(actor: Actor, memory: Memory, reason: str) -> None:
     """Bring the memory's strength in line with its outcomes."""
-    if changes := snapshots.differences(snapshots.snapshot(memory), standing.from_outcomes(memory)):
+    if changes := snapshots.differences(snapshots.snapshot(memory), reputation.from_outcomes(memory)):
         store.apply(actor, memory, changes, action="outcome", reason=reason)
 
 

@@ -14,10 +14,10 @@ from memories.actions.written import Result as Result
 from memories.actions.written import Written as Written
 from memories.actor import Actor
 from memories.errors import Clash
-from memories.mirror import paths, writer
+from memories.mirror import paths
 from memories.models import Link, Memory, OtherName, Project, Proposal, Review, Revision, Status, Tag
 from memories.search import index
-from memories.signals import memories_written
+from memories.signals import memories_written, write_committed
 
 
 @dataclass
@@ -27,7 +27,7 @@ class _Touched:
     projects: set[int] = field(default_factory=set)
 
     def publish(self) -> None:
-        writer.update(self.memories, self.projects)
+        write_committed.send_robust(Memory, memories=self.memories, project_ids=self.projects)
         if self.memories:
             memories_written.send_robust(Memory, memory_ids=list(self.memories))
 
@@ -37,7 +37,10 @@ _touched: ContextVar[_Touched | None] = ContextVar("touched", default=None)
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A write transaction, also as a decorator. Nested, it is a savepoint, and the mirror follows once."""
+    """A write transaction, also as a decorator. Nested, it is a savepoint.
+
+    What `memories/apps.py` lists follows once, after the outermost one has committed.
+    """
     if _touched.get() is not None:
         with transaction.atomic():
             yield

@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from django.utils import timezone
-from django_q.tasks import async_task
 
 from memories.mirror import files, paths
 from memories.models import Memory, Project
 from memories.names import fold
+from memories.signals import edit_set_aside
 
 logger = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ def drop_empty_folders() -> None:
 def _set_aside(path: Path) -> None:
     target = move_to(paths.SET_ASIDE, path)
     logger.warning("%s was edited by hand. The edit is kept in %s, and becomes a proposal.", path, target)
-    async_task("memories.mirror.sync.take_in_set_aside")
+    edit_set_aside.send(None)
 
 
 def _vacate(path: Path) -> None:
@@ -121,7 +121,7 @@ def drop_project_file(path: str) -> None:
         paths.absolute(path).unlink(missing_ok=True)
 
 
-def update(memories: Mapping[int, set[str]], project_ids: set[int]) -> None:
+def update(memories: Mapping[int, set[str]], project_ids: set[int], **signal: object) -> None:
     """Follow a commit. `memories` maps each changed id to the paths that it has left."""
     if project_ids:
         _write_projects(Project.objects.filter(pk__in=project_ids))

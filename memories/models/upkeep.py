@@ -1,23 +1,11 @@
 """What upkeep knows of memories, and what it did to them."""
 
-from typing import Any
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.dispatch import receiver
 from django.utils import timezone
 
 from memories import limits
-from memories.signals import memories_written
-
-
-@receiver(memories_written)
-def _after_write(memory_ids: list[int], **signal: Any) -> None:
-    # Imported late: it needs every model, and a process that never writes need not load it.
-    from memories.upkeep.on_write import after_write
-
-    after_write(memory_ids)
 
 
 class Outcome(models.Model):

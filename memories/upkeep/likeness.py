@@ -4,10 +4,10 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memories.upkeep import prose
+from memories.text import prose
+from memories.text.prose import stem, vocabulary
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.values import read_value
-from memories.upkeep.prose import stem, vocabulary
 
 _DENIALS = vocabulary("not never no avoid without nao nunca jamais sem evite")
 _FILLER = (

@@ -9,13 +9,14 @@ from functools import partial
 from django.conf import settings
 from django.utils import timezone
 
+from memories.actions import pacing
 from memories.actions.reports import Report
 from memories.actions.shelving import shelve_unused
 from memories.actor import Actor
 from memories.models import Memory
 from memories.models.upkeep import Run
 from memories.search.weights import is_on
-from memories.upkeep import pacing, staleness
+from memories.upkeep import staleness
 from memories.upkeep.conflicts.finding import examine_overnight
 from memories.upkeep.pending import review_pending
 from memories.upkeep.sleep import consolidate

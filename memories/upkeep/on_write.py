@@ -3,19 +3,19 @@
 from django.db.models import Exists, OuterRef
 from django_q.tasks import async_task
 
-from memories.actions import doubts, outcomes, store
+from memories import reputation
+from memories.actions import doubts, outcomes, pacing, store
 from memories.actor import Actor
 from memories.models import Memory
 from memories.models.upkeep import Doubt
 from memories.search.weights import is_on
-from memories.upkeep import pacing, standing
 from memories.upkeep.conflicts.finding import examine_written
 
 # More than this many at once is an import, which must not wait.
 _WHILE_WAITING = 20
 
 
-def after_write(memory_ids: list[int]) -> None:
+def after_write(memory_ids: list[int], **signal: object) -> None:
     if len(memory_ids) > _WHILE_WAITING:
         async_task("memories.upkeep.on_write.follow_up", memory_ids, save=False)
     else:
@@ -34,7 +34,7 @@ def _follow_up(memories: list[Memory]) -> None:
     if edited := [memory.pk for memory in memories if memory.version > 1]:
         doubted = Exists(Doubt.objects.filter(memory=OuterRef("pk"), settled_at=None))
         for memory in Memory.objects.filter(doubted, pk__in=edited):
-            if memory.doubts.filter(settled_at=None).exclude(digest=standing.digest_of(memory)).exists():
+            if memory.doubts.filter(settled_at=None).exclude(digest=reputation.digest_of(memory)).exists():
                 _forgive(memory.pk)
 
 
@@ -42,7 +42,7 @@ def _follow_up(memories: list[Memory]) -> None:
 def _forgive(memory_id: int) -> None:
     memory = Memory.objects.select_related("project").get(pk=memory_id)
     actor = Actor.job("upkeep")
-    outdated = memory.doubts.filter(settled_at=None).exclude(digest=standing.digest_of(memory))
+    outdated = memory.doubts.filter(settled_at=None).exclude(digest=reputation.digest_of(memory))
     doubts.lapse(actor, memory, outdated.order_by("pk"), "Its text was revised", same_text=False)
     if memory.outcomes.exists():
         outcomes.restate(actor, memory, "Its text was revised")

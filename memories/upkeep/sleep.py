@@ -7,14 +7,14 @@ from itertools import islice
 from django.db.models import QuerySet
 
 from memories import access, actions, names
-from memories.actions import store
+from memories.actions import pacing, store
 from memories.actions.reports import Report
 from memories.actions.store import Result
 from memories.errors import Refusal
 from memories.models import Layer, Memory, Project, Proposal, Status, Trust
 from memories.models.memory import SHARED
 from memories.models.upkeep import Change
-from memories.upkeep import pacing, prose
+from memories.text import prose
 from memories.upkeep.likeness import candidates, wording
 from memories.upkeep.suggestions import Adviser
 

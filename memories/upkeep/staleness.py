@@ -6,12 +6,12 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from memories import access
+from memories.actions import pacing
 from memories.actions.doubts import mark_stale
 from memories.actions.reports import Report
 from memories.models import Memory, Project, Status, Trust
 from memories.models.upkeep import Doubt
 from memories.search import tuning, weights
-from memories.upkeep import pacing
 
 
 def _trusted() -> QuerySet[Memory]:

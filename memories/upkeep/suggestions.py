@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from memories import names
+from memories.evidence import Evidence
 from memories.models import Memory
 from memories.models.upkeep import Examined
-from memories.upkeep import prose
-from memories.upkeep.evidence import Evidence
+from memories.progress.proof import Finding, Pending, Verdict, check_quote
+from memories.text import prose
 from memories.upkeep.likeness import wording
-from memories.upkeep.proof import Finding, Pending, Verdict, check_quote
 
 # Takes the instructions, the question and a JSON schema. None stands for no answer.
 Ask = Callable[[str, str, dict[str, Any]], dict[str, Any] | None]

@@ -13,7 +13,7 @@ from memories.upkeep import staleness
 def run(monkeypatch):
     # The tests' settings and database are in place already.
     monkeypatch.setattr("hippocampus.cli.store.start_django", lambda: None)
-    monkeypatch.setattr("hippocampus.server.schema.migrate", lambda: None)
+    monkeypatch.setattr("hippocampus.operations.schema.migrate", lambda: None)
     return lambda command: CliRunner().invoke(cli, [command], catch_exceptions=False)
 
 

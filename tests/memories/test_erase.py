@@ -7,9 +7,10 @@ from memories import actions
 from memories.actions.erase import erase_memories
 from memories.actor import Actor
 from memories.errors import Forbidden
-from memories.mirror import paths, sync
+from memories.mirror import paths
 from memories.models import Memory
 from memories.search import search
+from memories.sync import edits
 
 WORD = "zanzibarquux"
 
@@ -30,7 +31,7 @@ def test_no_file_holds_an_erased_memory(admin, writer, data_dir):
     actions.update_memory(writer.actor, memory.pk, {"description": f"About {WORD}"})
     file = paths.absolute(memory.mirror_path)
     file.write_text(file.read_text() + "Taken in.\n")
-    sync.sync()
+    edits.sync()
     file.write_text(file.read_text() + "Set aside.\n")
     actions.mark_memory(admin.actor, memory.pk, "pending")
     assert files_holding(WORD, data_dir).count(f"{WORD}.md") == 3
@@ -47,7 +48,7 @@ def test_a_note_added_by_hand_leaves_no_copy(admin, data_dir):
     note = paths.absolute(f"{paths.TEAM}/shop/hosts.md")
     note.parent.mkdir(parents=True)
     note.write_text(f"The {WORD} host is node-07.\n")
-    sync.sync()
+    edits.sync()
 
     erase_memories(admin.actor, [Memory.objects.get().pk], reason="Purged.")
 

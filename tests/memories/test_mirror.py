@@ -10,9 +10,9 @@ from memories import access, actions, names, snapshots
 from memories.actor import Actor
 from memories.mirror import files
 from memories.mirror import writer as mirror
-from memories.mirror.rebuild import rebuild_from_files
-from memories.mirror.sync import sync
 from memories.models import Memory, Project, Proposal, User
+from memories.sync.edits import sync
+from memories.sync.rebuild import rebuild_from_files
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -12,8 +12,8 @@ from memories.actions.continuity import save_handoff, save_snapshot
 from memories.actions.reorganise import delete_project, merge_projects, plan_merge, rename_project
 from memories.actor import Actor
 from memories.errors import Clash, Forbidden
-from memories.mirror.rebuild import rebuild_from_files
 from memories.models import Memory, Project, User
+from memories.sync.rebuild import rebuild_from_files
 from tests.cast import Person
 
 SECRET = "Salaries are in bucket zanzibar."

@@ -1,8 +1,8 @@
 """The small forms on a memory's page. Each calls one action and returns to the page."""
 
 from hippocampus.web import params
-from hippocampus.web.memory.replies import button, shown
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.replies import button, shown
 from memories import access, actions, lookup
 from memories.actions import Written
 

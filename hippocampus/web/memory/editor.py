@@ -9,11 +9,10 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from hippocampus.web import changes, params
-from hippocampus.web.memory import overlaps
+from hippocampus.web import changes, overlaps, params
 from hippocampus.web.memory.forms import MemoryForm
-from hippocampus.web.memory.replies import back_to_memory, shown
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.replies import back_to_memory, shown
 from memories import access, actions, drafts, fingerprints, limits, snapshots
 from memories.errors import Refusal
 from memories.fingerprints import Seen

@@ -6,8 +6,8 @@ from typing import Any, Self
 from django import forms
 from django.http import QueryDict
 
+from hippocampus.web import overlaps
 from hippocampus.web.changes import as_text
-from hippocampus.web.memory import overlaps
 from memories import fields, limits
 from memories.errors import Invalid
 from memories.models import DeliveryMode, Type

@@ -8,8 +8,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
 from hippocampus.web import params
-from hippocampus.web.memory.replies import back_to_memory
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.replies import back_to_memory
 from memories import access, actions, drafts, limits, links, names
 from memories.actor import Actor
 from memories.errors import Invalid, NotFound

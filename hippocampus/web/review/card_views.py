@@ -10,15 +10,14 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
-from hippocampus.web import changes, params
-from hippocampus.web.memory import overlaps, replies
+from hippocampus.web import changes, overlaps, params, replies
 from hippocampus.web.memory.forms import TextForm
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.replies import decided
 from hippocampus.web.review import cards, decisions
 from hippocampus.web.review.cards import Card
 from hippocampus.web.review.neighbours import neighbours
 from hippocampus.web.review.queue import Key
-from hippocampus.web.review.replies import decided
 from memories import actions, fingerprints
 from memories.actions import Written
 from memories.actor import Actor

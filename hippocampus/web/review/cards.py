@@ -9,9 +9,8 @@ from typing import Any
 from django.db.models import Count, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
-from hippocampus.web import changes
+from hippocampus.web import changes, overlaps
 from hippocampus.web.changes import Change
-from hippocampus.web.memory import overlaps
 from hippocampus.web.memory.forms import TextForm
 from hippocampus.web.review.queue import Key
 from memories import access, snapshots, waiting, widening

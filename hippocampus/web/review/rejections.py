@@ -6,8 +6,8 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST, require_safe
 
 from hippocampus.web import changes, params
-from hippocampus.web.memory.replies import back_to_memory
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.replies import back_to_memory
 from memories import access, actions
 from memories.models import Proposal, Review
 

@@ -10,12 +10,12 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from hippocampus.web.middleware import PageRequest
-from memories import access, fingerprints, widening
+from memories import access, fingerprints, reputation, widening
 from memories.actions import doubts
 from memories.actor import Actor
 from memories.models import Conflict, Memory, Project, Review
 from memories.models.upkeep import Doubt
-from memories.upkeep import prose, standing
+from memories.text import prose
 
 _SHOWN_ON_MEMORY = 10
 
@@ -105,7 +105,7 @@ def doubt_card(request: PageRequest, doubt: Doubt, decides: bool, problem: str =
 
 def memory_panel(request: PageRequest, memory: Memory) -> SafeString:
     actor = request.actor
-    digest = standing.digest_of(memory)
+    digest = reputation.digest_of(memory)
     outcomes = [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
     conflicts = access.conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN_ON_MEMORY]
     found = access.open_doubts(actor).filter(memory=memory).select_related("memory", "source")

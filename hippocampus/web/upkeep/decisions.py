@@ -7,11 +7,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from hippocampus.web import changes
-from hippocampus.web.memory import overlaps
-from hippocampus.web.memory.replies import back_to_memory, button, shown, told
+from hippocampus.web import changes, overlaps
 from hippocampus.web.middleware import PageRequest
-from hippocampus.web.review.replies import decided
+from hippocampus.web.replies import back_to_memory, button, decided, shown, told
 from hippocampus.web.upkeep import cards
 from memories import access, snapshots
 from memories.actions import Written, conflicts, doubts, outcomes

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from memories import names
-from memories.upkeep import prose
+from memories.text import prose
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.lexicon import terms_in
 from memories.upkeep.conflicts.reading import Statement, read_clause

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from memories.upkeep import prose
+from memories.text import prose
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.claims import Claim, Note
 from memories.upkeep.conflicts.reading import Statement

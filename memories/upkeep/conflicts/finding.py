@@ -10,13 +10,12 @@ from functools import lru_cache, partial
 from django.db.models import Q
 
 from memories import names
-from memories.actions import store
+from memories.actions import pacing, store
 from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
 from memories.models import Conflict, DeliveryMode, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
 from memories.search.sql import fetch, marks
-from memories.upkeep import pacing
 from memories.upkeep.conflicts import comparing
 from memories.upkeep.conflicts.claims import Note, read_note
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import combinations, groupby, pairwise
 
-from memories.upkeep import prose
+from memories.text import prose
+from memories.text.prose import stem
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.lexicon import terms_in
 from memories.upkeep.conflicts.values import AMOUNTS, LITERAL, Value, read_value
-from memories.upkeep.prose import stem
 
 # The part that each word of a clause plays.
 SUBJECT, NARROWING, CONDITION, ASIDE, VALUE = range(5)

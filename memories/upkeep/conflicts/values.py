@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memories.upkeep.prose import has_digit, vocabulary
+from memories.text.prose import has_digit, vocabulary
 
 AMOUNTS = vocabulary("number duration size percent clock")
 LITERAL = "literal_"

@@ -5,8 +5,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
-from hippocampus.operations import backups, restoring
-from hippocampus.server import schema
+from hippocampus.operations import backups, restoring, schema
 from memories import actions, search
 from memories.errors import Invalid
 from memories.models import Memory

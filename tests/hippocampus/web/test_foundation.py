@@ -3,9 +3,8 @@ from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hippocampus.web import diffs
+from hippocampus.web import diffs, overlaps
 from hippocampus.web.markdown import to_html
-from hippocampus.web.memory import overlaps
 
 texts = st.lists(st.sampled_from(["a", "b", "c", " ", "\n", "字", "<"]), max_size=30).map("".join)
 

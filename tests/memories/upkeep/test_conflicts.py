@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from benchmarks.conflicts import pairs
 from memories.models import Memory
 from memories.models.upkeep import Change
+from memories.progress.proof import find_proof, read_pending
+from memories.progress.replacements import read_replacement
 from memories.upkeep.conflicts.claims import read_note
 from memories.upkeep.conflicts.comparing import disagreement
 from memories.upkeep.nightly import nightly
-from memories.upkeep.proof import find_proof, read_pending
-from memories.upkeep.replacements import read_replacement
 
 OLD, NEW = "CI uses PostgreSQL 14.", "CI uses PostgreSQL 16."
 

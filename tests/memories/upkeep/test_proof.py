@@ -1,6 +1,6 @@
 import pytest
 
-from memories.upkeep.proof import Verdict, check_quote, find_proof, read_pending
+from memories.progress.proof import Verdict, check_quote, find_proof, read_pending
 
 CERT = "TODO: rotate the TLS certificate on node-07 before it expires in March."
 BILLING = "We still need to migrate the billing database from Postgres 14 to 16."

@@ -5,8 +5,8 @@ import time_machine
 from django.utils import timezone
 
 from memories.models import Memory
+from memories.progress.replacements import read_replacement
 from memories.upkeep.nightly import nightly
-from memories.upkeep.replacements import read_replacement
 
 
 def stale():

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from memories.upkeep import prose
-from memories.upkeep.prose import stem, vocabulary
-from memories.upkeep.tasks import things_in
+from memories.progress.tasks import things_in
+from memories.text import prose
+from memories.text.prose import stem, vocabulary
 
 _PREFIX = re.compile(r"^(?:\[[^\]]*\]\s*|(?P<kind>[\w/-]+)(?:\([^)]*\))?!?:\s+)")
 _NOT_CODE = vocabulary("wip revert todo fixup docs doc test tests style")

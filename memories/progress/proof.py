@@ -6,10 +6,10 @@ Closing the wrong item loses work, so whatever is short of plain goes to a perso
 import re
 from dataclasses import dataclass
 
-from memories.upkeep import prose
-from memories.upkeep.prose import Sentence, vocabulary
-from memories.upkeep.reporting import Verdict, judge_clause, reports_some_work
-from memories.upkeep.tasks import Pending, Task, read_pending, things_in
+from memories.progress.completion import Verdict, judge_clause, reports_some_work
+from memories.progress.tasks import Pending, Task, read_pending, things_in
+from memories.text import prose
+from memories.text.prose import Sentence, vocabulary
 
 __all__ = ["Finding", "Pending", "Verdict", "check_quote", "denies", "find_proof", "read_pending"]
 

@@ -4,9 +4,9 @@ import re
 from enum import IntEnum
 from itertools import pairwise
 
-from memories.upkeep import prose
-from memories.upkeep.prose import stem, stems, vocabulary
-from memories.upkeep.tasks import VERBS, Pending, Task, things_in
+from memories.progress.tasks import VERBS, Pending, Task, things_in
+from memories.text import prose
+from memories.text.prose import stem, stems, vocabulary
 
 _FINISHED = vocabulary("""
     done finished completed complete resolved shipped landed merged deployed released succeeded delivered

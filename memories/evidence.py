@@ -7,17 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from memories import names
-from memories.actions.commits import CLOCK_SLACK
 from memories.actor import Actor
 from memories.models import Memory, Status
 from memories.models.upkeep import Commit
+from memories.progress.proof import Pending
+from memories.progress.tasks import things_in
 from memories.search.fusion import best
 from memories.search.scope import Filters, Scope
 from memories.search.words import Words
-from memories.upkeep import prose
-from memories.upkeep.proof import Pending
-from memories.upkeep.tasks import things_in
+from memories.text import prose
 
+# A laptop's clock and the server's differ, and a commit's date has no fraction of a second.
+CLOCK_SLACK = dt.timedelta(minutes=2)
 _CANDIDATES = 40
 _MOST = 8
 _LATEST_COMMITS = 10_000

@@ -12,9 +12,9 @@ from memories.actor import Actor
 from memories.errors import Refusal
 from memories.mirror import files, paths, project_files, writer
 from memories.mirror.files import MirrorFile
-from memories.mirror.sync import SOURCE, SyncReport, given_in, readable_files, set_apart
 from memories.models import Memory
 from memories.search import index
+from memories.sync.edits import SOURCE, SyncReport, given_in, readable_files, set_apart
 
 
 def _restore_projects(actor: Actor, report: SyncReport) -> None:

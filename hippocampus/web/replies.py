@@ -1,12 +1,12 @@
 """Telling a person what became of their change."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from hippocampus.web.middleware import PageRequest
@@ -39,6 +39,17 @@ def back_to_memory(request: PageRequest, written: Written, done: str = "") -> Ht
     # A reviewer who makes someone's memory private can no longer open it.
     is_visible = access.visible(request.actor).filter(pk=written.memory.pk).exists()
     return redirect(written.memory if is_visible else "/")
+
+
+def decided(
+    request: PageRequest, text: str, *, undo_url: str = "", undo_fields: Mapping[str, object] | None = None
+) -> HttpResponse:
+    """One line in place of a card of the queue. Undo posts `undo_fields`, and its answer replaces the line."""
+    if not request.htmx:
+        messages.success(request, text)
+        return redirect("/review/")
+    context = {"text": text, "undo_url": undo_url, "undo_fields": undo_fields or {}}
+    return render(request, "review/decided.html", context)
 
 
 def shown(request: PageRequest) -> str:

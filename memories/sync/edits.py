@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django_q.tasks import async_task
 
 from memories import actions, fields, snapshots
 from memories.actions import Result, Written, store
@@ -137,6 +138,10 @@ def sync() -> SyncReport:
     report = _take_in(paths.SET_ASIDE, paths.TEAM, paths.AUTHORS)
     writer.repair()
     return report
+
+
+def take_in_later(**signal: object) -> None:
+    async_task("memories.sync.edits.take_in_set_aside")
 
 
 def take_in_set_aside() -> None:

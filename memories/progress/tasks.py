@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from memories.upkeep import prose
-from memories.upkeep.prose import stem, stems, vocabulary
+from memories.text import prose
+from memories.text.prose import stem, stems, vocabulary
 
 # Verbs that can report one another's work. A verb may be in several families.
 _FAMILIES = [

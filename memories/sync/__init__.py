@@ -1,0 +1,1 @@
+"""Taking the mirror's files into the database. `memories.mirror` writes them."""
