@@ -21,6 +21,10 @@ MODULES = {
     # api
     "api.legacy.listings": "api.tools.listings",
     # connectors
+    "connectors.formats.transcripts.claude": "connectors.agents.claude_code.transcript",
+    "connectors.formats.transcripts.codex": "connectors.agents.codex.transcript",
+    "connectors.formats.transcripts.opencode": "connectors.agents.opencode.transcript",
+    "connectors.formats.transcripts.turns": "connectors.agents.turns",
     "connectors.sources.sealing": "connectors.models.sealing",
     # memories
     "memories.mirror.rebuild": "memories.sync.rebuild",
@@ -48,6 +52,16 @@ NAMES = {
         )
     },
     # connectors
+    "connectors.agents.claude_code.transcript": {
+        "connectors.agents.claude_code.transcript": "ClaudeReader=Reader"
+    },
+    "connectors.agents.codex.transcript": {"connectors.agents.codex.transcript": "CodexReader=Reader"},
+    "connectors.formats.transcripts": {
+        "connectors.agents.claude_code.transcript": "ClaudeReader=Reader",
+        "connectors.agents.codex.transcript": "CodexReader=Reader",
+        "connectors.agents.opencode.transcript": "opencode_turns stored_messages",
+        "connectors.agents.turns": "text_of",
+    },
     # memories
     "memories.continuity": {"memories.access": "get_handoff handoffs snapshots trail_events within_reach"},
     "memories.upkeep.visibility": {

@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.agents.developer import Checks, Developer
 from benchmarks.harness import Server
-from connectors.formats.transcripts.opencode import stored_sessions
+from connectors.agents.opencode.transcript import stored_sessions
 from tests.laptop import eventually
 from tests.scripted_model import drafts, note, placement
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
+from connectors.agents.turns import moment
 from connectors.capture.drafting import draft
 from connectors.formats.transcripts import Turn
-from connectors.formats.transcripts.turns import moment
 from connectors.llm import CapReached, LLMError
 from hippocampus.client import files, writer
 from hippocampus.client.config import Config, state_path

@@ -146,7 +146,7 @@ def send_session(found: transcripts.Found, batch: str = "") -> tuple[SessionCapt
 
 def capture_session(agent: str, session: str, transcript_path: str | None, cwd: str) -> int:
     """Reads what is new in a session's transcript, and returns how many memories it sent or spooled."""
-    if not (path := transcripts.transcript_path(agent, transcript_path)):
+    if not (path := transcripts.transcript_path(agent, transcript_path, session)):
         return 0
     capture, entries = send_session(transcripts.Found(agent, session, path, cwd))
     files.remove_older(state_path("capture"), _KEEP_STATE_SECONDS)

@@ -16,7 +16,7 @@ from hippocampus.client.config import Config, config_path, last_daily_run_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
 from hippocampus.client.http import Client, ClientError
 from hippocampus.client.install import hook_files, schedules
-from hippocampus.client.install.agents import CODEX_TRUST, Agent, found_agents
+from hippocampus.client.install.agents import Agent, found_agents
 from hippocampus.client.install.edits import EditError
 from hippocampus.client.install.report import short
 
@@ -145,9 +145,9 @@ def _hooks(agent: Agent, is_reachable: bool) -> Iterator[Finding]:
         yield Finding("warn", subject, "some are missing, or call another installation", _INIT)
     else:
         yield Finding("ok", subject, f"ran {', '.join(commands)}")
-    # Only Codex can tell whether a record still fits, but a missing one is certain.
-    if agent.name == "codex" and "trusted_hash" not in agent.mcp.read():
-        yield Finding("warn", subject, "not trusted yet", CODEX_TRUST)
+    # Only the agent can tell whether a record still fits, but a missing one is certain.
+    if agent.trust_mark not in agent.mcp.read():
+        yield Finding("warn", subject, "not trusted yet", agent.trust_advice)
 
 
 def _run_hook(event: str, command: str, is_reachable: bool) -> str:

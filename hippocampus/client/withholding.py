@@ -49,7 +49,7 @@ class Withholding:
         withheld = [session for session in known_sessions() if session.fields.get("withheld")]
         for session in withheld:
             fields = session.fields
-            path = transcript_path(fields["agent"], fields.get("transcript"))
+            path = transcript_path(fields["agent"], fields.get("transcript"), fields["session"])
             if path and not fields.get("opening"):
                 session.update(opening=opening_of(Transcript(path, session=fields["session"])))
         return {session.fields.get("opening", "") for session in withheld} - {""}

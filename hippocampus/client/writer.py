@@ -12,7 +12,8 @@ from typing import Any
 
 import click
 
-from connectors import headless
+from connectors.agents import headless
+from connectors.agents.settings import all_settings
 from connectors.capture.placing import Item, place
 from connectors.llm import LLM, Allowance, LLMError, Model
 from hippocampus.client import files
@@ -27,8 +28,6 @@ HOW_TO_TURN_ON = "`hippocampus config llm agent` lets your own agent write them,
 _OFF = ("", "off", "none")
 _HOSTED = ("anthropic", "openai")
 _KEEP_ANSWERS_SECONDS = 90 * 86400
-# How an agent and its login are found. The scheduler starts the daily run without them.
-_AGENT_VARIABLES = ("PATH", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 # Ours, and what would make the agent take itself for part of the session that started us.
 _NOT_PASSED_ON = ("HIPPOCAMPUS_TOKEN", "HIPPOCAMPUS_LLM_KEY", "CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT")
 
@@ -77,7 +76,7 @@ def choice(config: Config) -> str:
 def writes_for(config: Config, agent: str) -> bool:
     """With `agent`, a session is shown only to the program that ran it, and not every program can be asked."""
     chosen = choice(config)
-    return bool(chosen) and (chosen != "agent" or agent in headless.AGENTS)
+    return bool(chosen) and (chosen != "agent" or agent in headless.programs())
 
 
 def daily_calls(config: Config) -> Allowance:
@@ -97,7 +96,7 @@ def writer_for(config: Config, agent: str, session_model: str = "") -> Writer | 
     if kind in _HOSTED:
         model = LLM.configured(Path(state_path("llm-spending.db")), _settings(config))
     else:
-        model = headless.AGENTS.get(kind, headless.Program)(argument, _environment())
+        model = headless.programs().get(kind, headless.Program)(argument, _environment())
     return Writer(f"{kind}:{argument}", model, daily_calls(config)) if model else None
 
 
@@ -105,20 +104,20 @@ def usual_agent(folder: str) -> str:
     """For what no session produced: the agent that last worked in this folder, else one that is installed."""
     sessions = sorted(known_sessions(), key=lambda session: files.age(session.path))
     used = [one.fields["agent"] for one in sessions if files.is_inside(one.fields.get("folder", ""), folder)]
-    for agent in [name for name in used if name in headless.AGENTS][:1] or headless.AGENTS:
+    for agent in [name for name in used if name in headless.programs()][:1] or headless.programs():
         with suppress(LLMError):
-            headless.AGENTS[agent]("", _environment()).executable()
+            headless.programs()[agent]("", _environment()).executable()
             return agent
     return ""
 
 
 def _parsed(chosen: str) -> tuple[str, str]:
     kind, _, argument = (part.strip() for part in chosen.partition(":"))
-    if kind in headless.AGENTS or (kind in ("command", *_HOSTED) and argument):
+    if kind in headless.programs() or (kind in ("command", *_HOSTED) and argument):
         return kind, argument
+    agents = ", ".join(f"{agent}[:MODEL]" for agent in headless.programs())
     raise LLMError(
-        f"llm is {chosen!r}; write agent, claude-code[:MODEL], codex[:MODEL], opencode[:MODEL], "
-        "command:PROGRAM, anthropic:MODEL, openai:MODEL or off."
+        f"llm is {chosen!r}; write agent, {agents}, command:PROGRAM, anthropic:MODEL, openai:MODEL or off."
     )
 
 
@@ -142,7 +141,9 @@ def adopt(given: str, *, dry_run: bool = False) -> str:
 
 
 def note_environment() -> None:
-    variables = {name: os.environ[name] for name in _AGENT_VARIABLES if name in os.environ}
+    """How an agent and its login are found. The scheduler starts the daily run without these."""
+    names = ["PATH", *(name for settings in all_settings().values() for name in settings.variables)]
+    variables = {name: os.environ[name] for name in names if name in os.environ}
     files.write_json(state_path("agent-environment.json"), {"format": FORMAT, "variables": variables})
 
 

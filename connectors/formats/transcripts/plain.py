@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .turns import Role, Turn
+from connectors.agents.turns import Role, Turn
 
 _LABELS: dict[Role, str] = {
     "user": "user human me you person developer dev u usuário usuario utilizador eu você voce humano pessoa",

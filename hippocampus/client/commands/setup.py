@@ -11,7 +11,7 @@ from hippocampus.client.config import Config, config_path, has_spooled_writes, h
 from hippocampus.client.hooks import AGENTS
 from hippocampus.client.http import Client
 from hippocampus.client.install import schedules
-from hippocampus.client.install.agents import CODEX_TRUST, all_agents, found_agents
+from hippocampus.client.install.agents import all_agents, found_agents
 from hippocampus.client.install.instructions import instruction_edits
 from hippocampus.client.install.report import Report, short
 from hippocampus.client.lessons import learn
@@ -146,8 +146,8 @@ def _connect_agents(
     if not agents:
         click.echo("Found no agent's settings folder. Start your agent once, or name it with --agent.")
     for agent in agents:
-        if hooks and report.apply(agent.hooks, agent.title) and agent.name == "codex":
-            click.echo(CODEX_TRUST)
+        if hooks and report.apply(agent.hooks, agent.title) and agent.trust_advice:
+            click.echo(agent.trust_advice)
         if mcp and config.url:
             report.apply(agent.mcp, agent.title)
 

@@ -9,7 +9,8 @@ import os
 import sys
 import time
 
-AGENTS = ("claude-code", "codex", "opencode", "cursor")
+from connectors.agents import AGENTS
+
 # Set for our background work. An agent that it starts inherits this, and its hooks then do nothing.
 NESTED_VARIABLE = "HIPPOCAMPUS_NESTED"
 # Set by `doctor`: check the way to the server, and change nothing.

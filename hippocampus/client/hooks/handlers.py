@@ -55,8 +55,8 @@ def _handle(config: Config, event: Event) -> Reply:
         return hook.recall()
     if event.name == "PreToolUse" and event.saves_memory:
         return hook.place_memory()
-    if event.agent == "cursor" and event.name == "PostToolUse" and hook.session.fields.get("compacted"):
-        # Cursor starts no session after compaction. One try, or an absent server would slow every tool call.
+    if hook.is_first_call_after_compaction:
+        # One try, or an absent server would slow every tool call.
         hook.session.update(compacted=False)
         started = hook.start_session().context
         told = hook.check_action().context if config.option("triggers") else ""
@@ -94,6 +94,13 @@ class _Hook:
         self._session = self._session or Session(self.event.agent, self.event.session)
         return self._session
 
+    @property
+    def is_first_call_after_compaction(self) -> bool:
+        event = self.event
+        if event.starts_session_after_compaction or event.name != "PostToolUse":
+            return False
+        return bool(self.session.fields.get("compacted"))
+
     def start_session(self) -> Reply:
         event, session = self.event, self.session
         forgot = event.fields.get("source") in ("compact", "clear")
@@ -113,7 +120,7 @@ class _Hook:
             "machines/session/",
             machine=machine.describe(event.agent),
             restart=restart,
-            alone=event.agent == "cursor" or not self.config.option("recall"),
+            alone=not (event.takes_context_at_prompt and self.config.option("recall")),
         )
         with files.if_writable():
             self.cache.store(started.get("triggers", []))
@@ -152,8 +159,10 @@ class _Hook:
 
     def check_action(self) -> Reply:
         event = self.event
-        # Cursor takes context only once the tool has run.
-        is_action = event.name == "PreToolUse" or event.agent == "cursor"
+        is_before = event.name == "PreToolUse"
+        if is_before and not (event.takes_context_before_action or self.config.option("hold")):
+            return Reply()
+        is_action = is_before or not event.takes_context_before_action
         paths = relative_paths(event.edited_files, event.folder, self.repository.root) if is_action else []
         found = self.cache.matches(
             paths=paths,
@@ -167,7 +176,7 @@ class _Hook:
         context = self._tell(
             [key for key, branch in found.items() if branch in ("", self.repository.branch)], paths
         )
-        if context and event.name == "PreToolUse" and self.config.option("hold"):
+        if context and is_before and self.config.option("hold"):
             return Reply(
                 refusal=f"Held once so that you see this first. Repeat it if it still stands.\n{context}"
             )
@@ -176,7 +185,7 @@ class _Hook:
     def capture(self) -> None:
         event, session = self.event, self.session
         session.update(ended=event.name == "SessionEnd", told=[])
-        if event.agent == "cursor" and event.name == "PreCompact":
+        if event.name == "PreCompact" and not event.starts_session_after_compaction:
             session.update(due="restart", compacted=True)
         if self.config.option("capture") and not session.fields.get("withheld"):
             detach.start("capture", event.agent, event.session, event.transcript, event.folder)

@@ -4,28 +4,20 @@ from __future__ import annotations
 
 import os
 
+from connectors.agents.events import Event, event_class
 from hippocampus.client import files
 from memories.instruction_marks import MOST_MARKS, marks_of
 
-# In each folder, the first of each group that exists.
-_FILES = {
-    "claude-code": (("CLAUDE.md",), (".claude/CLAUDE.md",), ("CLAUDE.local.md",)),
-    "codex": (("AGENTS.override.md", "AGENTS.md"),),
-    "opencode": (("AGENTS.md", "CLAUDE.md"),),
-    "cursor": (("AGENTS.md",), (".cursorrules",)),
-}
-_RULE_FOLDERS = {"claude-code": (".claude/rules", ".md"), "cursor": (".cursor/rules", ".mdc")}
-_IMPORT_HOPS = 4
 _MOST_FILES = 200
 _MOST_CHARS = 300_000
 
 
 def loaded_marks(agent: str, root: str, folder: str, edited: list[str]) -> str:
     """The marks of all that is loaded in `folder`, and by working on the `edited` paths of the repository."""
-    # Codex reads its files once, when it starts.
-    touched = [] if agent == "codex" else [os.path.dirname(os.path.join(root, path)) for path in edited]
+    kind = event_class(agent)
+    touched = [os.path.dirname(os.path.join(root, path)) for path in edited if kind.loads_instructions_later]
     folders = dict.fromkeys(one for last in (folder, *touched) for one in _down_to(root, last))
-    waiting = [(path, 0) for one in folders for path in _files_in(agent, one)]
+    waiting = [(path, 0) for one in folders for path in _files_in(kind, one)]
     seen, text = set(), ""
     for path, hops in waiting:
         path = os.path.realpath(path)
@@ -38,7 +30,7 @@ def loaded_marks(agent: str, root: str, folder: str, edited: list[str]) -> str:
         text += f"\n{content}"
         if len(seen) >= _MOST_FILES or len(text) > _MOST_CHARS:
             break
-        if agent == "claude-code" and hops < _IMPORT_HOPS:
+        if hops < kind.import_hops:
             waiting += [(os.path.join(os.path.dirname(path), name), hops + 1) for name in _imports(content)]
     if not text:
         return ""
@@ -54,12 +46,11 @@ def _down_to(root: str, folder: str) -> list[str]:
     return [os.path.normpath(os.path.join(root, *parts[:depth])) for depth in range(len(parts) + 1)]
 
 
-def _files_in(agent: str, folder: str) -> list[str]:
+def _files_in(kind: type[Event], folder: str) -> list[str]:
     found = []
-    for names in _FILES[agent]:
+    for names in kind.instruction_files:
         found += [path for name in names if os.path.isfile(path := os.path.join(folder, name))][:1]
-    if agent in _RULE_FOLDERS:
-        rules, ending = _RULE_FOLDERS[agent]
+    for rules, ending in kind.rule_folders.items():
         for parent, _, entries in os.walk(os.path.join(folder, rules)):
             found += [os.path.join(parent, name) for name in sorted(entries) if name.endswith(ending)]
     return found

@@ -1,51 +1,62 @@
-"""Our entries in the hook files of Claude Code, Codex and Cursor, and our plugin for OpenCode."""
+"""Our entries in an agent's hook file, or our plugin."""
 
 import json
 import re
 from collections.abc import Iterator
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
+from connectors.agents.cursor import settings as cursor
+from connectors.agents.opencode.settings import PLUGIN_SOURCE
+from connectors.agents.settings import HookFile, Plugin
 from hippocampus.client.install import executable, jsonc
 from hippocampus.client.install.edits import Edit
 
-# Codex asks for trust again when a definition changes or moves. So behaviour changes in the hook, never here.
-_TIMEOUT_SECONDS = 3
 _PLUGIN_MARK = "// Written by `hippocampus init`."
 
 
+def hooks_edit(agent: str, file: HookFile | Plugin) -> Edit:
+    return _plugin(agent, file) if isinstance(file, Plugin) else _entries(agent, file)
+
+
 def grouped_hooks(path: Path, agent: str, matchers: dict[str, str]) -> Edit:
-    """The format of Claude Code and Codex. `matchers` maps each event to the tools that it is for, if any."""
-    hook = {"type": "command", "command": executable.command_line("hook", agent), "timeout": _TIMEOUT_SECONDS}
-    entries = {
-        event: ({"matcher": matcher} if matcher else {}) | {"hooks": [hook]}
-        for event, matcher in matchers.items()
-    }
-    return Edit(path, "hooks", lambda text: _add(text, entries, str(hook["command"])), _remove)
+    return _entries(agent, HookFile(path, matchers))
 
 
 def cursor_hooks(path: Path, events: tuple[str, ...]) -> Edit:
-    command = executable.command_line("hook", "cursor")
-    entries = {event: {"command": command, "timeout": _TIMEOUT_SECONDS} for event in events}
-
-    def add(text: str) -> str:
-        versioned = text if "version" in jsonc.loads(text) else jsonc.put(text, ["version"], 1)
-        return _add(versioned, entries, command)
-
-    return Edit(path, "hooks", add, _remove)
+    return _entries("cursor", cursor.hook_file(path, dict.fromkeys(events, "")))
 
 
 def opencode_plugin(path: Path) -> Edit:
-    source = resources.files(__package__).joinpath("opencode_plugin.js").read_text(encoding="utf-8")
-    plugin = source.replace('["hippocampus"]', json.dumps(executable.arguments("hook", "opencode")))
+    return _plugin("opencode", Plugin(path, PLUGIN_SOURCE))
+
+
+def _entries(agent: str, file: HookFile) -> Edit:
+    command = executable.command_line("hook", agent)
+    hook = {"command": command} | file.fields
+    entries = {
+        event: ({"matcher": matcher} if matcher else {}) | ({"hooks": [hook]} if file.is_grouped else hook)
+        for event, matcher in file.matchers.items()
+    }
+
+    def add(text: str) -> str:
+        for key, value in file.header.items():
+            text = text if key in jsonc.loads(text) else jsonc.put(text, [key], value)
+        return _add(text, entries, command)
+
+    return Edit(file.path, "hooks", add, _remove)
+
+
+def _plugin(agent: str, file: Plugin) -> Edit:
+    source = file.source.read_text(encoding="utf-8")
+    plugin = source.replace('["hippocampus"]', json.dumps(executable.arguments("hook", agent)))
 
     def add(text: str) -> str:
         if text and not text.startswith(_PLUGIN_MARK):
             raise ValueError("it is not our plugin")
         return plugin
 
-    return Edit(path, "plugin", add, lambda text: "" if text.startswith(_PLUGIN_MARK) else text)
+    return Edit(file.path, "plugin", add, lambda text: "" if text.startswith(_PLUGIN_MARK) else text)
 
 
 def installed_commands(text: str) -> dict[str, str]:

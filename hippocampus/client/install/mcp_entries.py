@@ -7,6 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from connectors.agents.settings import JsonServers, TomlServers
 from hippocampus.client.config import Config
 from hippocampus.client.install import jsonc
 from hippocampus.client.install.edits import Edit
@@ -16,15 +17,23 @@ NAME = "hippocampus"
 TOKEN_VARIABLE = "HIPPOCAMPUS_TOKEN"
 
 
+def mcp_edit(file: JsonServers | TomlServers, config: Config) -> Edit:
+    return _json_edit(file, config) if isinstance(file, JsonServers) else codex_entry(file.path, config)
+
+
 def json_entry(path: Path, config: Config, section: str, variable_syntax: str, **fields: Any) -> Edit:
-    """`variable_syntax` is how this agent reads an environment variable, with `%s` for its name."""
+    return _json_edit(JsonServers(path, section, variable_syntax, fields), config)
+
+
+def _json_edit(file: JsonServers, config: Config) -> Edit:
+    path, section = file.path, file.section
     token = _token_for(path, config)
-    authorization = f"Bearer {token or variable_syntax % TOKEN_VARIABLE}"
+    authorization = f"Bearer {token or file.variable_syntax % TOKEN_VARIABLE}"
 
     def add(text: str) -> str:
         found = jsonc.get(text, [section, NAME], dict)
         headers = jsonc.get(text, [section, NAME, "headers"], dict) | {"Authorization": authorization}
-        entry = found | fields | {"url": f"{config.url}/mcp", "headers": headers}
+        entry = found | file.fields | {file.url_key: f"{config.url}/mcp", "headers": headers}
         return text if entry == found else jsonc.put(text, [section, NAME], entry)
 
     def remove(text: str) -> str:

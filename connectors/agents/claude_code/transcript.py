@@ -3,8 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from pathlib import Path
 
-from .turns import Record, Turn, as_record, moment, records_in, said, text_of, tool_turn
+from connectors.agents import transcript
+from connectors.agents.claude_code.settings import settings
+from connectors.agents.transcript import Found, changed_since, first_records
+from connectors.agents.turns import Record, Turn, as_record, moment, records_in, said, text_of, tool_turn
 
 _FROM_A_PERSON = ("typed", "sdk", "queued", "suggestion_accepted")
 _NOT_THE_DIALOGUE = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
@@ -14,12 +18,21 @@ _FEEDBACK = re.compile(r"the user said:\n(.+?)(?:\n\nNote: The user|\Z)", re.DOT
 _SILENT_TOOLS = ("Edit", "MultiEdit", "Write", "ExitPlanMode")
 
 
-class ClaudeReader:
+class Reader(transcript.Reader):
+    """It also reads the files that no other reader recognises."""
+
     def __init__(self) -> None:
         self._calls: dict[str, Record] = {}
         self._marks_prompts = False
 
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return "sessionId" in record and "message" in record
+
     def turns(self, record: Record) -> Iterator[Turn]:
+        if "sessionId" in record:
+            self.agent, self.session = "claude-code", self.session or str(record["sessionId"] or "")
+        self.branch, self.folder = text_of(record.get("gitBranch")), text_of(record.get("cwd"))
         if any(record.get(flag) for flag in _NOT_THE_DIALOGUE):
             return
         at = moment(record.get("timestamp"))
@@ -40,6 +53,21 @@ class ClaudeReader:
                 yield from self._result(result, record, at)
             if not results and self._is_from_a_person(record):
                 yield from said("user", content, at)
+
+    @staticmethod
+    def given_up(records: Iterable[Record]) -> set[int]:
+        return _rewound(records)
+
+    @staticmethod
+    def sessions(roots: set[str], since: float) -> Iterator[Found]:
+        filed_under = {re.sub(r"[^A-Za-z0-9]", "-", root): root for root in roots}
+        for path in changed_since(settings().folder.glob("projects/*/*.jsonl"), since):
+            folder = next(filter(None, (text_of(record.get("cwd")) for record in first_records(path))), "")
+            # Copied from another machine, or from before the clone was moved.
+            if not (folder and Path(folder).is_dir()):
+                folder = filed_under.get(path.parent.name, folder)
+            if folder:
+                yield Found("claude-code", path.stem, path, folder)
 
     def _is_from_a_person(self, record: Record) -> bool:
         # Older versions mark no prompt; once one is marked, an unmarked entry is the agent's own.
@@ -80,7 +108,7 @@ def _was_refused(call: Record, record: Record) -> bool:
     return str(record.get("toolUseResult")).startswith((f"Error: {_REFUSED}", "User rejected"))
 
 
-def rewound(records: Iterable[Record]) -> set[int]:
+def _rewound(records: Iterable[Record]) -> set[int]:
     """The places of the records that the person took back by rewinding to an earlier prompt.
 
     The file keeps them. Parallel tool calls fork the chain of `parentUuid` too, so only prompts are compared:

@@ -5,22 +5,37 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from .turns import Record, Turn, as_record, moment, parse_json, said, text_of, tool_turn
+from connectors.agents import transcript
+from connectors.agents.codex.settings import settings
+from connectors.agents.transcript import Found, changed_since, first_records
+from connectors.agents.turns import Record, Turn, as_record, moment, parse_json, said, text_of, tool_turn
 
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
 
 
-class CodexReader:
+class Reader(transcript.Reader):
+    agent = "codex"
+
     def __init__(self) -> None:
         self._calls: dict[str, Record] = {}
         self._reports_items = False
-        self.folder = self.branch = ""
-        self.is_subagent = False
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return "payload" in record
+
+    @staticmethod
+    def sessions(roots: set[str], since: float) -> Iterator[Found]:
+        for path in changed_since(settings().folder.glob("*sessions/**/rollout-*.jsonl"), since):
+            payloads = (as_record(record.get("payload")) or record for record in first_records(path))
+            if about := next((payload for payload in payloads if text_of(payload.get("cwd"))), None):
+                yield Found("codex", text_of(about.get("id")) or path.stem, path, text_of(about["cwd"]))
 
     def turns(self, record: Record) -> Iterator[Turn]:
         payload, at = as_record(record.get("payload")), moment(record.get("timestamp"))
         match record.get("type"), payload.get("type"):
             case "session_meta" | "turn_context", _:
+                self.session = self.session or text_of(payload.get("id"))
                 self.folder = text_of(payload.get("cwd")) or self.folder
                 self.branch = text_of(as_record(payload.get("git")).get("branch")) or self.branch
                 self.is_subagent |= "subagent" in as_record(payload.get("source"))

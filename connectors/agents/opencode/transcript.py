@@ -3,10 +3,53 @@
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from .turns import Record, Turn, as_record, moment, parse_json, records_in, said, text_of, tool_turn
+from connectors.agents import transcript
+from connectors.agents.settings import folder_from
+from connectors.agents.transcript import Found
+from connectors.agents.turns import (
+    Record,
+    Turn,
+    as_record,
+    moment,
+    parse_json,
+    records_in,
+    said,
+    text_of,
+    tool_turn,
+)
+
+
+class Reader(transcript.Reader):
+    agent = "opencode"
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return "parts" in record
+
+    def turns(self, record: Record) -> Iterator[Turn]:
+        info = as_record(record.get("info"))
+        self.session = self.session or text_of(info.get("sessionID"))
+        if "messages" in record:  # An export. A message's own `parentID` is the prompt that it answers.
+            self.is_subagent = bool(info.get("parentID"))
+        provider, model = (text_of(info.get(name)) for name in ("providerID", "modelID"))
+        if provider and model:
+            self.model = f"{provider}/{model}"
+        return opencode_turns(record)
+
+    @staticmethod
+    def file_of(session: str) -> Path:
+        return folder_from("XDG_DATA_HOME", ".local/share") / "opencode/opencode.db"
+
+    @staticmethod
+    def sessions(roots: set[str], since: float) -> Iterator[Found]:
+        database = Reader.file_of("")
+        with suppress(sqlite3.Error):
+            for row in stored_sessions(database):
+                if row.get("directory") and (row.get("time_updated") or 0) / 1000 >= since:
+                    yield Found("opencode", row["id"], database, row["directory"])
 
 
 def opencode_turns(message: Record) -> Iterator[Turn]:
@@ -50,10 +93,3 @@ def stored_messages(database: Path, session: str) -> Iterator[Record]:
         for message_id, info in connection.execute(query, [session]).fetchall():
             parts = connection.execute("SELECT data FROM part WHERE message_id = ? ORDER BY id", [message_id])
             yield {"info": parse_json(info), "parts": [parse_json(part) for (part,) in parts]}
-
-
-def model_of(message: Record) -> str:
-    """As `opencode run -m` takes it."""
-    info = as_record(message.get("info"))
-    provider, model = (text_of(info.get(name)) for name in ("providerID", "modelID"))
-    return f"{provider}/{model}" if provider and model else ""

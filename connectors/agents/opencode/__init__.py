@@ -1,0 +1,1 @@
+"""OpenCode. It has no hook commands, so `plugin.js` runs ours."""
