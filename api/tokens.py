@@ -16,7 +16,7 @@ from memories import access, actions, fields, limits
 from memories.actor import SCOPES, Actor
 from memories.errors import Invalid, NotFound
 from memories.models import User
-from memories.search.sql import Loader, columns
+from memories.sql import Loader, columns
 
 PREFIX = "hippo_"
 # Noting every use would turn each read into a write.

@@ -1,12 +1,19 @@
 """Who is acting. Each way in builds one, so nothing below it knows a token or a request."""
 
+import functools
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, TypeVar
+
+from django.db.models import BooleanField
 
 from memories.models import Batch, User
 
 READ, WRITE, REVIEW = "read", "write", "review"
 SCOPES = (READ, WRITE, REVIEW)
+
+_USER_FLAGS = [field.name for field in User._meta.get_fields() if isinstance(field, BooleanField)]
+_Built = TypeVar("_Built")
 
 
 @dataclass(frozen=True)
@@ -38,3 +45,14 @@ class Actor:
 
     def within(self, batch: Batch) -> Self:
         return replace(self, batch=batch)
+
+
+def once_per_actor(build: Callable[[Actor], _Built]) -> Callable[[Actor], _Built]:
+    """Keeps SQL that was built for an actor, until their role changes. Memberships are for that SQL to read."""
+
+    @functools.lru_cache(maxsize=256)
+    def kept(actor: Actor, *flags: bool) -> _Built:
+        return build(actor)
+
+    # Users compare by id alone, so their flags go into the key.
+    return lambda actor: kept(actor, *(getattr(actor.user, flag) for flag in _USER_FLAGS))

@@ -14,9 +14,10 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from memories import limits, names
+from memories.access.compiled import served_to
 from memories.actor import Actor
 from memories.models import Link, Memory, OtherName, Project, ProjectAlias, Review
-from memories.served import marks, served_to
+from memories.sql import marks
 
 LINK = re.compile(r"\[\[([^\[\]\n|]{1,320})(?:\|([^\[\]\n]{0,320}))?\]\]")
 # In code, `[[ -f x ]]` is a shell test.

@@ -29,6 +29,7 @@ MODULES = {
     # memories
     "memories.mirror.rebuild": "memories.sync.rebuild",
     "memories.mirror.sync": "memories.sync.edits",
+    "memories.search.sql": "memories.sql",
     "memories.upkeep.evidence": "memories.evidence",
     "memories.upkeep.pacing": "memories.actions.pacing",
     "memories.upkeep.proof": "memories.progress.proof",

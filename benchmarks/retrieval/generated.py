@@ -16,7 +16,7 @@ from memories.models import Memory, Review
 from memories.postgres import bulk
 from memories.search import calibration, index, meaning, texts
 from memories.search.backends import backend
-from memories.search.sql import fetch
+from memories.sql import fetch
 
 _TABLES = ("memories_memory", "memories_document", "memories_section", "memories_postings")
 _CHUNK = 5_000

@@ -14,7 +14,7 @@ from memories.errors import Invalid
 from memories.models import Memory, Project, User
 from memories.postgres import bulk
 from memories.postgres.base import storable_json
-from memories.search.sql import execute
+from memories.sql import execute
 
 # FTS5 lists each occurrence of a term.
 _QUERIES = {"memories_postings": "SELECT term, doc, count(*) FROM memories_postings GROUP BY term, doc"}

@@ -10,7 +10,7 @@ from django.db import DatabaseError, InterfaceError, connection
 from memories import embedding
 from memories.embedding import service
 from memories.search import indexer
-from memories.search.sql import fetch
+from memories.sql import fetch
 
 _POSTGRES_INDEXER_LOCK = 0x68697072
 _TURN_SECONDS = 1

@@ -5,7 +5,7 @@ from django.db import connection
 from django.utils.crypto import salted_hmac
 
 from memories.errors import Invalid
-from memories.search.sql import fetch
+from memories.sql import fetch
 
 _PREFIX = "hippocampus serve "
 

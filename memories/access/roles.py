@@ -1,16 +1,16 @@
 """Who reaches which project, and in what role."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from memories import names
-from memories.actor import READ, REVIEW, WRITE, Actor
+from memories.actor import READ, REVIEW, WRITE, Actor, once_per_actor
 from memories.errors import Forbidden, NotFound
 from memories.models import Membership, Project, Role, User
+from memories.sql import fetch, sql_of
 
 
 @dataclass(frozen=True)
@@ -27,17 +27,13 @@ def reach(actor: Actor) -> Reach:
     require(actor, READ)
     if is_admin(actor) or actor.projects == frozenset():
         return Reach(actor.user.pk, actor.is_job, actor.projects)
-    sql, params = _projects_sql(actor, actor.user.is_guest)
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return Reach(actor.user.pk, False, frozenset(pk for (pk,) in cursor.fetchall()))
+    return Reach(actor.user.pk, False, frozenset(pk for (pk,) in fetch(*_projects_sql(actor))))
 
 
-@lru_cache(maxsize=256)
-def _projects_sql(actor: Actor, is_guest: bool) -> tuple[str, Any]:
-    # Users compare by id, so what shapes the query must be in the cache's key.
+@once_per_actor
+def _projects_sql(actor: Actor) -> tuple[str, Sequence[Any]]:
     # Every search asks, and building the query costs ten times more than running it.
-    return projects(actor).order_by().values_list("pk").query.sql_with_params()
+    return sql_of(projects(actor).order_by().values_list("pk"))
 
 
 def require(actor: Actor, scope: str) -> None:

@@ -38,7 +38,11 @@ def _collation(column_type: str, chosen: str | None) -> str | None:
 
 
 class SchemaEditor(schema.DatabaseSchemaEditor):
-    """Text sorts and compares by code point, whatever the database's locale."""
+    """Text sorts and compares by code point, whatever the database's locale.
+
+    It overrides private methods, which tests/memories/test_databases.py watches. The public `db_collation`
+    would name a collation that SQLite lacks, and cannot reach the tables of other apps.
+    """
 
     def _iter_column_sql(self, column_type: str, params: Any, model: Any, field: Any, *rest: Any) -> Any:
         field_params, include_default = rest
@@ -55,7 +59,7 @@ class SchemaEditor(schema.DatabaseSchemaEditor):
 
 class Creation(creation.DatabaseCreation):
     def _destroy_test_db(self, name: str, verbosity: int) -> None:
-        """Background threads keep their connections."""
+        """Background threads keep their connections, and Django has no option to force the drop."""
         with self._nodb_cursor() as cursor:  # type: ignore[attr-defined]
             cursor.execute(f"DROP DATABASE {self.connection.ops.quote_name(name)} WITH (FORCE)")
 
@@ -74,12 +78,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
         connection.execute(_SESSION)
         return connection
 
-    def _start_transaction_under_autocommit(self) -> None:
+    def set_autocommit(
+        self, autocommit: bool, force_begin_transaction_with_broken_autocommit: bool = False
+    ) -> None:
         """Transactions read, check and then write. That is sound, and free of deadlocks, while they take turns."""
-        with self.wrap_database_errors:
-            self.connection.autocommit = False
+        super().set_autocommit(autocommit)
+        # `atomic` passes this when it begins.
+        if force_begin_transaction_with_broken_autocommit and not autocommit:
             try:
-                self.connection.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
+                with self.wrap_database_errors:
+                    self.connection.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK])
             except BaseException:
                 self.close()
                 raise

@@ -7,7 +7,7 @@ from typing import Any
 from django.apps import apps
 from django.db import connection
 
-from memories.search.sql import execute, fetch
+from memories.sql import execute, fetch
 
 
 def quoted(names: Iterable[str]) -> str:

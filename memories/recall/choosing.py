@@ -19,7 +19,7 @@ from memories.recall.waiting import own_replacements
 from memories.search import ordering, weights
 from memories.search.ranking import Ranking, best_first, preference_for, rerank
 from memories.search.scope import Scope, project_ids
-from memories.search.sql import fetch, marks
+from memories.sql import fetch, marks
 
 MOST_NOTES = 4
 # A note that scores this much below the best one is noise beside it.

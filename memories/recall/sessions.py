@@ -17,7 +17,7 @@ from memories.models.deliveries import Delivery, Recall
 from memories.recall.framing import Note
 from memories.search import weights
 from memories.search.ranking import succeeds
-from memories.search.sql import execute, fetch, marks
+from memories.sql import execute, fetch, marks
 
 logger = logging.getLogger(__name__)
 

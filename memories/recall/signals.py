@@ -16,9 +16,9 @@ from memories.search import calibration, meaning, texts
 from memories.search.backends import backend
 from memories.search.fusion import best
 from memories.search.scope import Scope, project_ids
-from memories.search.sql import fetch
 from memories.search.weights import is_on
 from memories.search.words import Words
+from memories.sql import fetch
 
 # What nearly every session goes on to do, whatever it is asked first. The notes near it are needed the most.
 ROUTINE = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memories.actor import Actor
 from memories.models import Proposal
-from memories.search.sql import fetch, marks
+from memories.sql import fetch, marks
 
 _REMARKS = {
     Proposal.Kind.EDIT.value: "a revision awaits review",

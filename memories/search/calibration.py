@@ -6,7 +6,7 @@ import numpy as np
 
 from memories.embedding import Embedder
 from memories.models.index import Calibration
-from memories.search.sql import fetch
+from memories.sql import fetch
 
 _ANSWERS = {
     "how do I reset my password?": "Passwords are reset from the account page, by a link sent by email.",

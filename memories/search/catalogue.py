@@ -13,6 +13,7 @@ import numpy as np
 from django.db.models import BooleanField, ExpressionWrapper, Q
 
 from memories import access
+from memories.access.compiled import Served, served_to
 from memories.actor import Actor
 from memories.models import Memory, Project, Review
 from memories.models.index import Document
@@ -20,8 +21,7 @@ from memories.search import texts
 from memories.search.backends import backend
 from memories.search.changes import Mark, changed_since
 from memories.search.changes import latest_mark as latest_mark
-from memories.search.sql import Loader, Prepared, columns
-from memories.served import Served, served_to
+from memories.sql import Loader, Prepared, columns
 
 _KEPT_READERS = 128
 _KEPT_POSTINGS = 1_000_000  # 16 MB

@@ -3,7 +3,7 @@
 import random
 
 from memories.models.index import IndexChange
-from memories.search.sql import fetch
+from memories.sql import fetch
 
 KEPT_CHANGES = 2_000
 _nonces = random.SystemRandom()

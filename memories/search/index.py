@@ -13,7 +13,7 @@ from memories.search import texts
 from memories.search.backends import backend
 from memories.search.changes import KEPT_CHANGES as KEPT_CHANGES
 from memories.search.changes import announce
-from memories.search.sql import execute, fetch
+from memories.sql import execute, fetch
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,8 @@ from memories.models.index import Document, Section
 from memories.search import calibration, index, texts, tuning
 from memories.search.backends import backend
 from memories.search.calibration import Scale
-from memories.search.sql import execute
 from memories.search.terms import terms
+from memories.sql import execute
 
 logger = logging.getLogger(__name__)
 

@@ -10,7 +10,7 @@ from memories.search import tuning
 from memories.search.hits import Hit
 from memories.search.ranking import Ranking, best_first
 from memories.search.scope import Filters, Scope
-from memories.search.sql import fetch, marks
+from memories.sql import fetch, marks
 
 _SOURCES = 3
 _MOST_ADDED = 5

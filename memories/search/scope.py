@@ -9,8 +9,8 @@ from memories import access, drafts, names
 from memories.actor import Actor
 from memories.models import Memory, Proposal
 from memories.search import catalogue, labels, texts
-from memories.search.sql import fetch, marks
 from memories.search.terms import readable
+from memories.sql import fetch, marks
 
 
 @dataclass(frozen=True)

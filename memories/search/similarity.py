@@ -16,9 +16,9 @@ from memories.search import calibration, texts
 from memories.search.fusion import best
 from memories.search.meaning import EMBEDDED_CHARS, Meaning
 from memories.search.scope import Filters, Scope
-from memories.search.sql import fetch
 from memories.search.terms import readable, terms
 from memories.search.words import Words, specificity
+from memories.sql import fetch
 
 _COMPARED_CHARS = 4_000
 _LOOKED_UP_TERMS = 20

@@ -77,8 +77,14 @@ class DatabaseWrapper(base.DatabaseWrapper):
     Database = Database
     _held_turn: "threading.Lock | None" = None
 
+    def get_connection_params(self) -> dict[str, Any]:
+        # SQLite may refuse to upgrade a read transaction, so take the write lock up front.
+        self.settings_dict["OPTIONS"]["transaction_mode"] = "IMMEDIATE"
+        return super().get_connection_params()
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         connection = Database.connect(**{"timeout": WAIT_SECONDS, **conn_params})
+        # Django's own method would connect through the standard `sqlite3`, so this repeats its steps.
         register_functions(connection)
         connection.enable_load_extension(True)
         connection.load_extension(_vector_extension())
@@ -96,35 +102,32 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def create_cursor(self, name: str | None = None) -> Any:
         return self.connection.cursor(factory=Cursor)
 
-    def _start_transaction_under_autocommit(self) -> None:
-        if not _write_turn.acquire(timeout=WAIT_SECONDS):
-            raise OperationalError("database is locked")
-        self._held_turn = _write_turn
+    def set_autocommit(
+        self, autocommit: bool, force_begin_transaction_with_broken_autocommit: bool = False
+    ) -> None:
+        """`atomic` calls it with the second argument to begin, and with `autocommit` once it has ended."""
+        self.validate_no_atomic_block()
+        self.ensure_connection()
+        if autocommit:
+            self._end_turn()  # First, since Django goes on to run what waits for the commit.
+        elif force_begin_transaction_with_broken_autocommit:
+            if not _write_turn.acquire(timeout=WAIT_SECONDS):
+                raise OperationalError("database is locked")
+            self._held_turn = _write_turn
         try:
-            # SQLite may refuse to upgrade a read transaction, so take the write lock up front.
-            self.cursor().execute("BEGIN IMMEDIATE")
+            super().set_autocommit(autocommit, force_begin_transaction_with_broken_autocommit)
         except BaseException:
             self._end_turn()
             raise
+
+    def close(self) -> None:
+        self.validate_thread_sharing()
+        try:
+            super().close()
+        finally:
+            self._end_turn()
 
     def _end_turn(self) -> None:
         turn, self._held_turn = self._held_turn, None
         if turn:
             turn.release()
-
-    def _commit(self) -> None:
-        # A commit that fails keeps the turn: Django follows it with a rollback.
-        super()._commit()  # type: ignore[misc]
-        self._end_turn()
-
-    def _rollback(self) -> None:
-        try:
-            super()._rollback()  # type: ignore[misc]
-        finally:
-            self._end_turn()
-
-    def _close(self) -> None:
-        try:
-            super()._close()  # type: ignore[misc]
-        finally:
-            self._end_turn()

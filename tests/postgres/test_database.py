@@ -16,7 +16,7 @@ from memories.models.index import Document, Section
 from memories.postgres import bulk
 from memories.search import search
 from memories.search.backends import postgres
-from memories.search.sql import execute, fetch
+from memories.sql import execute, fetch
 
 
 def test_text_that_postgres_cannot_hold_is_replaced(reviewer):

@@ -11,7 +11,7 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from memories.errors import Invalid
 from memories.postgres import bulk
-from memories.search.sql import execute
+from memories.sql import execute
 
 FORMAT = 1
 _CONTENTS = "contents.json"

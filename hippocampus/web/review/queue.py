@@ -5,19 +5,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
-from django.core.exceptions import EmptyResultSet
 from django.db.models import Count, Min, Q, QuerySet
 
 from hippocampus.web.upkeep import cards as upkeep
 from memories import access, fingerprints, waiting
-from memories.actor import Actor
+from memories.actor import Actor, once_per_actor
 from memories.errors import Invalid
 from memories.models import Batch, Memory, Project, Proposal
 from memories.search.labels import written_by
-from memories.search.sql import fetch
+from memories.sql import fetch, sql_of
 
 # One page knows of this many proposals, and so one bulk decision takes at most as many.
 MOST_LISTED = 1_000
@@ -86,27 +84,20 @@ class Counts(NamedTuple):
     doubts: int
 
 
-@lru_cache(maxsize=256)
-def _counting(actor: Actor, roles: tuple[object, ...]) -> tuple[str, list[Any]]:
-    """Every page asks, and building these queries costs ten times more than running them.
-
-    `roles` is in the key because they shape the SQL, while users compare equal by their id alone.
-    """
+@once_per_actor
+def _counting(actor: Actor) -> tuple[str, list[Any]]:
+    """Every page asks, and building these queries costs ten times more than running them."""
     parts: list[str] = []
     values: list[Any] = []
     for rows in (*_waiting(actor, Filters()), *upkeep.in_queue(actor, None)):
-        try:
-            sql, params = rows.values("pk").query.sql_with_params()
-        except EmptyResultSet:
-            parts.append("0")
-        else:
-            parts.append(f"(SELECT COUNT(*) FROM ({sql}) AS waiting)")
-            values += params
+        sql, params = sql_of(rows.values("pk"))
+        parts.append(f"(SELECT COUNT(*) FROM ({sql}) AS waiting)" if sql else "0")
+        values += params
     return f"SELECT {', '.join(parts)}", values
 
 
 def counts(actor: Actor) -> Counts:
-    [row] = fetch(*_counting(actor, (actor.user.is_admin, actor.user.team_role)))
+    [row] = fetch(*_counting(actor))
     return Counts(*row)
 
 

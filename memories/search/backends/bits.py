@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from memories.search.changes import Mark, changed_since, latest_mark
-from memories.search.sql import fetch, marks
+from memories.sql import fetch, marks
 
 
 class _Table(NamedTuple):

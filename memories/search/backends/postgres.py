@@ -12,7 +12,7 @@ import psycopg
 from django.db import DatabaseError, connection, transaction
 
 from memories.errors import Invalid
-from memories.search.sql import execute, fetch
+from memories.sql import execute, fetch
 
 # Up to this many documents, comparing them all is as quick as the graph, and misses nothing.
 EXACT_DOCUMENTS = 10_000

@@ -7,8 +7,8 @@ import numpy as np
 
 from memories.search.backends import bits as kept_bits
 from memories.search.changes import announce
-from memories.search.sql import execute, fetch, marks
 from memories.search.terms import PUNCTUATION
+from memories.sql import execute, fetch, marks
 
 
 def create() -> None:

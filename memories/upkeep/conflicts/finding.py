@@ -15,7 +15,7 @@ from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
 from memories.models import Conflict, DeliveryMode, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
-from memories.search.sql import fetch, marks
+from memories.sql import fetch, marks
 from memories.upkeep.conflicts import comparing
 from memories.upkeep.conflicts.claims import Note, read_note
 

@@ -1,4 +1,10 @@
-"""Queries without the ORM's cost of building them, which would be most of a search."""
+"""Queries without the ORM's cost of building them.
+
+Django has no public way to keep a compiled query, so `sql_of` and `Prepared` use its compiler.
+Through querysets, a search by words takes 1.5 times the CPU, finding a token 7 times, and counting
+the review queue 10 times (`python -m benchmarks.compiled`). tests/memories/test_databases.py fails
+if the compiler changes.
+"""
 
 from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
@@ -6,8 +12,6 @@ from typing import Any, Generic, TypeVar
 from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Model, QuerySet
-
-from memories.served import marks as marks
 
 Loaded = TypeVar("Loaded", bound=Model)
 
@@ -23,12 +27,21 @@ def fetch(sql: str, params: Sequence[Any] = ()) -> list[Any]:
         return cursor.fetchall()
 
 
-class Prepared:
-    """An unordered `values_list` queryset, compiled once.
+def marks(values: Sequence[Any]) -> str:
+    """The placeholders of an IN list. An empty one matches nothing."""
+    return ", ".join(["%s"] * len(values)) or "NULL"
 
-    Django has no public way to keep a compiled query. Loading a search's hits takes nearly three times
-    as long through a queryset, and through `raw()` it adds a twentieth to the whole search.
-    """
+
+def sql_of(queryset: QuerySet[Any, Any]) -> tuple[str, Sequence[Any]]:
+    """Its SQL and parameters. The SQL is empty if it can match nothing, as with `pk__in=[]`."""
+    try:
+        return queryset.query.sql_with_params()
+    except EmptyResultSet:
+        return "", ()
+
+
+class Prepared:
+    """An unordered `values_list` queryset, compiled once."""
 
     def __init__(self, queryset: QuerySet[Any, Any], key: str = "id") -> None:
         compiler = queryset.query.get_compiler(queryset.db)
