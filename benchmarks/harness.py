@@ -99,7 +99,7 @@ class Server:
                 start_new_session=True,
             )
         try:
-            wait_for(lambda: self.process.poll() is not None or self.health(), what="the server to start")
+            wait_for(lambda: self.process.poll() is not None or self.health(), 300, "the server to start")
         except BaseException:
             self.kill()
             raise

@@ -48,9 +48,9 @@ def test_recall_speaks_across_languages_and_is_silent_on_small_talk(notes, teamm
         "continue",
         "what's the weather",
         "今天天气怎么样？",
+        "is the gym open on Friday?",
     ):
         assert recall(teammate.actor, prompt).context == ""
-    assert recall(teammate.actor, "is the gym open on Friday?").results == []
 
 
 def test_one_sentence_of_several_is_recalled_by_its_meaning(notes, teammate):
