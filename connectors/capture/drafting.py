@@ -39,8 +39,9 @@ alternative that was turned down. If it replaces an earlier way, say which.
 - fact: something about the system, its users or its tools that matters and that the code does not show.
 - preference: how this one person wants the agent to work.
 - change: the session removed, replaced or reversed a command, concept, format, limit, default or way of working, \
-and that is worth no note of the kinds above. Say what holds now, and what no longer does. Always report one: it is \
-kept only if the memory has a note that it makes untrue, so the test above and the list below do not apply to it.
+or did away with a shortcoming that people had to know of and work around, and that is worth no note of the kinds \
+above. Say what holds now, and what no longer does. Report each: it is kept only if the memory has a note that it \
+makes untrue, so the test above and the list below do not apply to it.
 
 Leave out:
 - An account of the work: what was added, fixed, renamed, removed, tested or committed.
@@ -61,6 +62,8 @@ migrations".
 why, and the few exact names and values that matter. One point for each note, and one note for each point. Never \
 mention the session, the person or the agent. Use only names and numbers that stand in the text, written as they \
 are there, and claim nothing that the text does not show.
+- until_now: if this replaces how things were before the session, one sentence that states the old way as a note \
+written at that time would have. It is used to find that note. Otherwise "".
 - files: one or two paths, if whoever edits them is about to fall into this trap or break this rule. Usually none.
 - commands: the start of a command, if running it is itself the trap. Usually none.
 - error: for a gotcha, a distinctive piece of its error message, or "".
@@ -82,6 +85,7 @@ _NOTE = strict_object(
     quotes=_TEXTS,
     description=TEXT,
     body=TEXT,
+    until_now=TEXT,
     files=_TEXTS,
     commands=_TEXTS,
     error=TEXT,

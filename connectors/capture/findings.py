@@ -26,6 +26,7 @@ class Finding:
     inferred: bool = False  # Only the agent said it.
     description: str = ""  # Set where a model wrote the note.
     only_corrects: bool = False  # A bare report of a change, of use only where it makes a stored note untrue.
+    until_now: str = ""  # The way that this replaces. It helps to find the old note, and is not stored.
 
     @property
     def key(self) -> str:
@@ -65,6 +66,7 @@ class Finding:
             "branch": self.branch,
             "inferred": self.inferred,
             "only_corrects": self.only_corrects,
+            "until_now": self.until_now,
             "drafted": bool(self.description),
             "private": self.kind == "preference",
             **({"modified": self.at.isoformat()} if self.at else {}),

@@ -114,6 +114,7 @@ class Evidence:
             inferred=not any(len(quote.encode()) >= _OWN_WORDS_CHARS for quote, _ in said),
             description=description,
             only_corrects=kind == "change",
+            until_now=clip(text_in(note, "until_now"), DESCRIPTION_CHARS),
         )
 
     def _source(self, quote: str, description: str) -> Turn:

@@ -14,7 +14,7 @@ import click
 
 from connectors.agents import headless
 from connectors.agents.settings import all_settings
-from connectors.capture.placing import Item, place
+from connectors.capture.placing import Item, place, to_look_up
 from connectors.llm import LLM, Allowance, LLMError, Model
 from hippocampus.client import files
 from hippocampus.client.config import Config, state_path
@@ -158,7 +158,7 @@ def placed(writer: Writer, client: Client, project: str, items: Sequence[Item]) 
     """The items, each with how it stands to the project's notes."""
     if not items:
         return []
-    drafts = [{name: item[name] for name in ("key", "description", "body")} for item in items]
+    drafts = [to_look_up(item) for item in items]
     try:
         nearest = client.post("captures/nearest/", masked({"project": project, "items": drafts}))["results"]
     except ClientError as error:
