@@ -109,6 +109,17 @@ def test_a_bare_change_is_kept_only_where_it_makes_a_note_untrue(model, capture,
     assert (capture(), Proposal.objects.count()) == (kept, kept)
 
 
+def test_the_old_way_finds_a_note_that_the_new_way_shares_no_word_with(model, capture, reviewer):
+    old = reviewer.save("Packages are vendored as tarballs.").pk
+    model.will_answer(drafts(PNPM | {"until_now": "Packages were vendored."}), placement("reverses"))
+
+    capture()
+
+    assert "<until_now>Packages were vendored.</until_now>" in model.prompts[1]
+    assert Proposal.objects.get().memory_id == old
+    assert "vendored" not in Memory.objects.exclude(pk=old).get().body
+
+
 def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
     joined = "Installs go through yarn or pnpm; npm wrecks the lockfile."
     model.will_answer(drafts(PNPM), placement("refines", description="Never npm", body=joined))
