@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Old path -> new path. Both give the same module object. A package takes its modules along.
 MODULES = {
     # hippocampus
+    "hippocampus.client.install.jsonc": "connectors.jsonc",
     "hippocampus.server.schema": "hippocampus.operations.schema",
     "hippocampus.web.memory.overlaps": "hippocampus.web.overlaps",
     "hippocampus.web.memory.replies": "hippocampus.web.replies",

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-AGENTS = ("claude-code", "codex", "opencode", "cursor")
+AGENTS = ("claude-code", "codex", "opencode", "cursor", "copilot", "gemini")
 
 
 def part(agent: str, name: str) -> Any:

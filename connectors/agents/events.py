@@ -34,6 +34,8 @@ class Event:
     edit_tools: tuple[str, ...] = ("edit", "multiedit", "write", "notebookedit", "delete")
     patch_tools: tuple[str, ...] = ("apply_patch", "patch")
 
+    # Otherwise the first prompt brings the briefing.
+    takes_context_at_start = True
     # Otherwise a trigger's note comes once the tool has run, unless the call is held.
     takes_context_before_action = True
     takes_context_at_prompt = True
@@ -50,7 +52,7 @@ class Event:
     loads_instructions_later = True
 
     def __new__(cls, agent: str, fields: dict[str, Any]) -> Event:
-        return object.__new__(event_class(event_class(agent).sender(fields)))
+        return object.__new__(event_class(event_class(agent).sender(fields)).form(fields))
 
     def __init__(self, agent: str, fields: dict[str, Any]) -> None:
         self.agent = self.agent or agent
@@ -68,6 +70,29 @@ class Event:
     def sender(cls, fields: dict[str, Any]) -> str:
         """The agent that sent this. Some run the hooks that they find in another's settings."""
         return cls.agent
+
+    @classmethod
+    def form(cls, fields: dict[str, Any]) -> type[Event]:
+        """The class for this event, where an agent is more than one program."""
+        return cls
+
+    @classmethod
+    def loads_rule(cls, path: str, text: str) -> bool:
+        """Whether it loads this instruction file unasked."""
+        return True
+
+    @staticmethod
+    def follows_imports_in(path: str) -> bool:
+        return True
+
+    @property
+    def occasion(self) -> str:
+        """For an agent that may run more than one hook of ours: the same in each copy of an event."""
+        return ""
+
+    def last_compaction(self) -> int:
+        """For an agent that announces none: a number that grows with each. It is asked at a prompt."""
+        return 0
 
     @property
     def folder(self) -> str:
@@ -141,3 +166,10 @@ class Event:
 def text_in(fields: dict[str, Any], *names: str) -> str:
     """The first of these fields that holds text."""
     return next((fields[name] for name in names if fields.get(name) and isinstance(fields[name], str)), "")
+
+
+def header_of(rule: str) -> dict[str, str]:
+    """The fields at the top of a rule's file, in lower case."""
+    before, _, rest = rule.partition("---")
+    lines = [] if before.strip() else rest.partition("---")[0].lower().splitlines()
+    return {line.partition(":")[0].strip(): line.partition(":")[2].strip() for line in lines}

@@ -15,8 +15,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from connectors import jsonc
 from connectors.agents import parts
+from connectors.agents.turns import Record, parse_json, records_in
 from connectors.llm import LLMError, object_in, with_schema
+from memories.frontmatter import decode
 from memories.redaction import mask
 
 TIMEOUT_SECONDS = 600
@@ -96,6 +99,31 @@ def _end(process: subprocess.Popen[str]) -> None:
     if process.returncode is None:
         with suppress(OSError):
             os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
+
+
+def events_in(output: str, kind: str) -> list[Record]:
+    """Of output that is one JSON object a line."""
+    events = records_in([parse_json(line) for line in output.split("\n")])
+    return [event for event in events if event.get("type") == kind]
+
+
+def lend(own: Path, scratch: Path, *names: str) -> None:
+    """Copies those of an agent's files that exist to a scratch home, which only this user can enter."""
+    for name in names:
+        try:
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            if (own / name).is_file():
+                shutil.copyfile(own / name, scratch / name)
+        except OSError as error:
+            raise LLMError(f"Cannot copy {own / name}: {error.strerror}.") from error
+
+
+def settings_in(path: Path, *names: str) -> Record:
+    try:
+        settings = jsonc.loads(decode(path.read_bytes())) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise LLMError(f"Cannot read {path}: {error}") from error
+    return {name: settings[name] for name in names if name in settings}
 
 
 def programs() -> dict[str, type[Program]]:

@@ -26,6 +26,10 @@ class HookFile:
     is_grouped: bool = True
     # What the top of the file must have.
     header: dict[str, Any] = field(default_factory=dict)
+    # It stops the prompt or the tool call when a hook fails, as ours does once the program is deleted.
+    blocks_on_failure: bool = False
+    # On Windows.
+    runs_in_powershell: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,8 @@ class Settings:
     # What the person must do before it runs new hooks, and the text that its MCP file holds from then on.
     trust_advice: str = ""
     trust_mark: str = ""
+    # For an agent that is more than one program, each with its own list.
+    more_mcp: tuple[JsonServers, ...] = ()
 
 
 def all_settings() -> dict[str, Settings]:

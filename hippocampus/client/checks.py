@@ -15,9 +15,9 @@ from hippocampus.client.commands.control import pause_end
 from hippocampus.client.config import Config, config_path, last_daily_run_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
 from hippocampus.client.http import Client, ClientError
-from hippocampus.client.install import hook_files, schedules
+from hippocampus.client.install import executable, hook_files, schedules
 from hippocampus.client.install.agents import Agent, found_agents
-from hippocampus.client.install.edits import EditError
+from hippocampus.client.install.edits import Edit, EditError
 from hippocampus.client.install.report import short
 
 _INIT = "Run `hippocampus init`."
@@ -45,7 +45,7 @@ def run_all(config: Config) -> Iterator[Finding]:
     for agent in agents:
         try:
             yield from _hooks(agent, is_reachable)
-            yield _mcp(agent)
+            yield from (_mcp(agent.title, entry) for entry in agent.all_mcp)
         except EditError as error:
             yield Finding("fail", agent.title, str(error), f"Mend that file. {_INIT}")
     yield from _capture(config, agents)
@@ -154,7 +154,7 @@ def _run_hook(event: str, command: str, is_reachable: bool) -> str:
     """What went wrong, if anything. Run by a shell, as agents do."""
     try:
         done = subprocess.run(
-            command,
+            executable.for_any_shell(command),
             shell=True,
             input=json.dumps({"hook_event_name": event}),
             capture_output=True,
@@ -170,13 +170,13 @@ def _run_hook(event: str, command: str, is_reachable: bool) -> str:
     return "" if outcome == "ok" or not is_reachable else outcome
 
 
-def _mcp(agent: Agent) -> Finding:
-    subject = f"{agent.title} MCP"
-    if not agent.mcp.is_present():
+def _mcp(title: str, entry: Edit) -> Finding:
+    subject = f"{title} MCP"
+    if not entry.is_present():
         return Finding("warn", subject, "no entry", _INIT)
-    if not agent.mcp.is_current():
+    if not entry.is_current():
         return Finding("warn", subject, "its address or token is not that of this login", _INIT)
-    return Finding("ok", subject, short(agent.mcp.path))
+    return Finding("ok", subject, short(entry.path))
 
 
 def _capture(config: Config, agents: list[Agent]) -> Iterator[Finding]:

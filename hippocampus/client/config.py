@@ -38,7 +38,7 @@ OPTIONS: dict[str, tuple[Any, str]] = {
     "budget": (0, "Tokens that one recall may use; 0 leaves it to the server."),
     "llm": (
         "",
-        "Who writes notes: agent, claude-code, codex, opencode, command:PROGRAM, anthropic:…, openai:…",
+        "Who writes notes: agent, an agent by name (codex, gemini…), command:PROGRAM, anthropic:…, openai:…",
     ),
     "llm_daily_calls": (50, "The most calls to that model in a day."),
     "llm_url": ("", "The address of an OpenAI-compatible server."),

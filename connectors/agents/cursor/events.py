@@ -3,7 +3,7 @@ from __future__ import annotations
 import os
 
 from connectors.agents import events
-from connectors.agents.events import text_in
+from connectors.agents.events import header_of, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ class Event(events.Event):
     starts_session_after_compaction = False
     instruction_files = (("AGENTS.md",), (".cursorrules",))
     rule_folders = {".cursor/rules": ".mdc"}
+
+    @classmethod
+    def loads_rule(cls, path: str, text: str) -> bool:
+        """It attaches a rule always, or by its globs. Any other waits until someone asks for it."""
+        header = header_of(text)
+        is_attached = header.get("alwaysapply") == "true" or header.get("globs", "").strip("[]\"' ")
+        return not path.endswith(".mdc") or bool(is_attached)
 
     @property
     def folder(self) -> str:

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from connectors.agents import headless
-from connectors.agents.turns import as_record, parse_json, records_in, text_of
+from connectors.agents.turns import as_record, text_of
 from connectors.llm import object_in, with_schema
 
 
@@ -24,13 +24,10 @@ class Program(headless.Program):
         output = self._run(
             folder, arguments, prompt, OPENCODE_DB=":memory:", OPENCODE_CONFIG_CONTENT=json.dumps(settings)
         )
-        return object_in(text_of([as_record(event.get("part")) for event in self._events(output, "text")]))
+        return object_in(
+            text_of([as_record(event.get("part")) for event in headless.events_in(output, "text")])
+        )
 
     def _failure(self, output: str) -> str:
-        errors = [as_record(event.get("error")) for event in self._events(output, "error")]
+        errors = [as_record(event.get("error")) for event in headless.events_in(output, "error")]
         return " ".join(str(as_record(error.get("data")).get("message") or error) for error in errors)
-
-    @staticmethod
-    def _events(output: str, kind: str) -> list[dict[str, Any]]:
-        events = records_in([parse_json(line) for line in output.split("\n")])
-        return [event for event in events if event.get("type") == kind]

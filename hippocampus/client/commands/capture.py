@@ -50,7 +50,7 @@ def capture_command(
 ) -> None:
     """Keep the rules, decisions and traps of a conversation.
 
-    FILE is a transcript of Claude Code, Codex, OpenCode or Cursor, or plain text; - is standard input.
+    FILE is a transcript of any agent that `init` connects, or plain text; - is standard input.
     The server gets the notes, never the file.
 
     Example: hippocampus capture --past --days 30

@@ -148,8 +148,8 @@ def _connect_agents(
     for agent in agents:
         if hooks and report.apply(agent.hooks, agent.title) and agent.trust_advice:
             click.echo(agent.trust_advice)
-        if mcp and config.url:
-            report.apply(agent.mcp, agent.title)
+        for edit in agent.all_mcp if mcp and config.url else ():
+            report.apply(edit, agent.title)
 
 
 def _schedule(report: Report) -> None:
@@ -205,8 +205,8 @@ def uninstall_command(logout: bool, dry_run: bool) -> None:
     if not dry_run:
         spool.flush()
     for agent in all_agents(config):
-        report.revert(agent.mcp, agent.title)
-        report.revert(agent.hooks, agent.title)
+        for edit in (*agent.all_mcp, agent.hooks):
+            report.revert(edit, agent.title)
     for folder in dict.fromkeys([*config.folders, *config.excluded]):
         for edit in instruction_edits(Path(folder), ""):
             report.revert(edit, "the")

@@ -49,6 +49,8 @@ def _handle(config: Config, event: Event) -> Reply:
     if not config.connected:
         return Reply(warning=problems.warn_once("login", "this machine is not logged in") if is_shown else "")
     hook = _Hook(config, event)
+    if hook.is_repeat():
+        return Reply()
     if event.name == "SessionStart":
         return hook.start_session()
     if event.name == "UserPromptSubmit":
@@ -101,6 +103,15 @@ class _Hook:
             return False
         return bool(self.session.fields.get("compacted"))
 
+    def is_repeat(self) -> bool:
+        """A tool call's second copy does no harm, since each note is told once, and is not worth a write."""
+        event = self.event
+        if event.tool or not event.occasion:
+            return False
+        is_repeat = self.session.fields.get("occasion") == event.occasion
+        self.session.update(occasion=event.occasion)
+        return is_repeat
+
     def start_session(self) -> Reply:
         event, session = self.event, self.session
         forgot = event.fields.get("source") in ("compact", "clear")
@@ -118,6 +129,7 @@ class _Hook:
             )
         started = self._ask(
             "machines/session/",
+            is_shown=event.takes_context_at_start,
             machine=machine.describe(event.agent),
             restart=restart,
             alone=not (event.takes_context_at_prompt and self.config.option("recall")),
@@ -126,12 +138,17 @@ class _Hook:
             self.cache.store(started.get("triggers", []))
         if started.get("has_branch_memories") or has_spooled_writes():
             detach.start("catch-up", event.folder)
+        warning = _unwatched(started, self.project)
+        if not event.takes_context_at_start:
+            return Reply(warning=warning)
         session.update(due="")
-        return Reply(_context(started), warning=_unwatched(started, self.project))
+        return Reply(_context(started), warning=warning)
 
     def recall(self) -> Reply:
         prompt, context = self.event.prompt.strip(), ""
         prompt = prompt if self.config.option("recall") else ""
+        if (compaction := self.event.last_compaction()) > self.session.fields.get("compaction", 0):
+            self.session.update(compaction=compaction, due="restart", told=[])
         due = self.session.fields.get("due")
         if prompt or due:
             from memories.redaction import redact
@@ -211,9 +228,10 @@ class _Hook:
     def _marks(self, paths: list[str]) -> str:
         from hippocampus.client.hooks.instruction_files import loaded_marks
 
-        return loaded_marks(self.event.agent, self.repository.root, self.event.folder, paths)
+        event = self.event
+        return loaded_marks(event.agent, self.repository.root, event.folder, paths, type(event))
 
-    def _ask(self, path: str, **fields: Any) -> dict[str, Any]:
+    def _ask(self, path: str, *, is_shown: bool = True, **fields: Any) -> dict[str, Any]:
         known, request = self.session.fields, os.urandom(6).hex()
         lost = known.get("lost", [])
         asked = {"current_project": self.project, "branch": self.repository.feature_branch}
@@ -223,12 +241,15 @@ class _Hook:
             asked["loaded"] = known["loaded"] if "loaded" in known else self._marks([])
         # Giving up must come before the deadline, or the loss would go unrecorded.
         seconds = min(wire.HOOK_SECONDS, seconds_left() - _SECONDS_TO_GIVE_UP)
+        with_this = [*lost, request][-LOST_REQUESTS:]
         try:
             answered = wire.post(self.config, path, {**asked, **fields}, seconds)
         except wire.WireError:
             # The server may yet record an answer as given.
-            self.session.update(lost=[*lost, request][-LOST_REQUESTS:])
+            self.session.update(lost=with_this)
             raise
+        if not is_shown:
+            self.session.update(lost=with_this)
         problems.mark_healthy()
         return answered
 

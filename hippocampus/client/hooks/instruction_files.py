@@ -12,9 +12,11 @@ _MOST_FILES = 200
 _MOST_CHARS = 300_000
 
 
-def loaded_marks(agent: str, root: str, folder: str, edited: list[str]) -> str:
+def loaded_marks(
+    agent: str, root: str, folder: str, edited: list[str], kind: type[Event] | None = None
+) -> str:
     """The marks of all that is loaded in `folder`, and by working on the `edited` paths of the repository."""
-    kind = event_class(agent)
+    kind = kind or event_class(agent)
     touched = [os.path.dirname(os.path.join(root, path)) for path in edited if kind.loads_instructions_later]
     folders = dict.fromkeys(one for last in (folder, *touched) for one in _down_to(root, last))
     waiting = [(path, 0) for one in folders for path in _files_in(kind, one)]
@@ -25,12 +27,12 @@ def loaded_marks(agent: str, root: str, folder: str, edited: list[str]) -> str:
             continue
         seen.add(path)
         content = files.read_text(path)
-        if path.endswith(".mdc") and not _applies_unasked(content):
+        if not kind.loads_rule(path, content):
             continue
         text += f"\n{content}"
         if len(seen) >= _MOST_FILES or len(text) > _MOST_CHARS:
             break
-        if hops < kind.import_hops:
+        if hops < kind.import_hops and kind.follows_imports_in(path):
             waiting += [(os.path.join(os.path.dirname(path), name), hops + 1) for name in _imports(content)]
     if not text:
         return ""
@@ -58,13 +60,6 @@ def _files_in(kind: type[Event], folder: str) -> list[str]:
 
 def _is_small_file(path: str) -> bool:
     return os.path.isfile(path) and os.path.getsize(path) <= 4 * _MOST_CHARS
-
-
-def _applies_unasked(rule: str) -> bool:
-    """Cursor attaches a rule always, or by its globs. Any other waits until someone asks for it."""
-    header = rule.lstrip().removeprefix("---").partition("---")[0].lower()
-    fields = {line.partition(":")[0].strip(): line.partition(":")[2].strip() for line in header.splitlines()}
-    return fields.get("alwaysapply") == "true" or bool(fields.get("globs", "").strip("[]\"' "))
 
 
 def _imports(text: str) -> list[str]:

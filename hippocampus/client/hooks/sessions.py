@@ -22,7 +22,8 @@ class Session:
     `withheld`: keeps the conversation from capture.
     `due`: `start` or `restart`, while the agent still waits for its briefing.
     `compacted`: Cursor's next tool call is to bring that briefing.
-    `lost`: the requests whose answers never came.
+    `compaction`, `occasion`: the latest that an event gave of each.
+    `lost`: the requests whose answers never reached the agent.
     `loaded`: the marks of the instruction files that the agent read when it started.
     """
 

@@ -1,6 +1,6 @@
 """The agents that we can connect, each with the edits that connect it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from connectors.agents.claude_code import settings as claude_code
@@ -20,6 +20,11 @@ class Agent:
     mcp: Edit
     trust_advice: str = ""
     trust_mark: str = ""
+    more_mcp: tuple[Edit, ...] = ()
+
+    @property
+    def all_mcp(self) -> tuple[Edit, ...]:
+        return (self.mcp, *self.more_mcp)
 
 
 def all_agents(config: Config) -> list[Agent]:
@@ -29,9 +34,10 @@ def all_agents(config: Config) -> list[Agent]:
             settings.title,
             settings.folder,
             hooks_edit(name, settings.hooks),
-            mcp_edit(settings.mcp, config),
+            replace(mcp_edit(settings.mcp, config), is_second=settings.mcp.path == settings.hooks.path),
             settings.trust_advice,
             settings.trust_mark,
+            tuple(mcp_edit(servers, config) for servers in settings.more_mcp),
         )
         for name, settings in all_settings().items()
     ]

@@ -29,6 +29,8 @@ class Edit:
     add: Callable[[str], str]
     remove: Callable[[str], str]
     holds_token: bool = False
+    # Another edit of ours comes first in this file, and has the file's usual receipt.
+    is_second: bool = False
 
     def is_current(self) -> bool:
         text = self.read()
@@ -84,7 +86,7 @@ class Edit:
 
     @property
     def _receipt_path(self) -> str:
-        return state_path("receipts", f"{_digest(str(self.path.resolve()))[:16]}.json")
+        return state_path("receipts", f"{_digest(str(self.path.resolve()))[:16]}{'-2' * self.is_second}.json")
 
     def _bytes(self) -> bytes:
         return self._try(lambda path: path.read_bytes() if path.exists() else b"", self.path)

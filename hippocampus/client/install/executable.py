@@ -21,6 +21,17 @@ def command_line(*subcommand: str) -> str:
     return for_shell(arguments(*subcommand))
 
 
+def hook_command(agent: str, *, in_powershell: bool = False, never_fails: bool = False) -> str:
+    # To PowerShell, a quoted path is only text unless `&` calls it.
+    call = "& " if in_powershell and os.name == "nt" else ""
+    return call + command_line("hook", agent) + ("; exit 0" if never_fails else "")
+
+
+def for_any_shell(command: str) -> str:
+    """A hook's command without what `hook_command` put around it."""
+    return command.removeprefix("& ").removesuffix("; exit 0")
+
+
 def for_shell(words: list[str]) -> str:
     if os.name == "nt":
         program, *rest = words
@@ -31,4 +42,6 @@ def for_shell(words: list[str]) -> str:
 
 def is_our_hook(command: object) -> bool:
     """True wherever the program was installed then."""
-    return isinstance(command, str) and bool(re.search(r"hippocampus(\.exe)?['\"]? hook [a-z-]+$", command))
+    return isinstance(command, str) and bool(
+        re.search(r"hippocampus(\.exe)?['\"]? hook [a-z-]+(; exit 0)?$", command)
+    )

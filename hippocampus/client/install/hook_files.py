@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from connectors import jsonc
 from connectors.agents.cursor import settings as cursor
 from connectors.agents.opencode.settings import PLUGIN_SOURCE
 from connectors.agents.settings import HookFile, Plugin
-from hippocampus.client.install import executable, jsonc
+from hippocampus.client.install import executable
 from hippocampus.client.install.edits import Edit
 
 _PLUGIN_MARK = "// Written by `hippocampus init`."
@@ -32,7 +33,9 @@ def opencode_plugin(path: Path) -> Edit:
 
 
 def _entries(agent: str, file: HookFile) -> Edit:
-    command = executable.command_line("hook", agent)
+    command = executable.hook_command(
+        agent, in_powershell=file.runs_in_powershell, never_fails=file.blocks_on_failure
+    )
     hook = {"command": command} | file.fields
     entries = {
         event: ({"matcher": matcher} if matcher else {}) | ({"hooks": [hook]} if file.is_grouped else hook)

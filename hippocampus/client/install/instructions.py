@@ -6,7 +6,7 @@ from pathlib import Path
 from hippocampus.client.install.edits import Edit
 
 START, END = "<!-- hippocampus:start -->", "<!-- hippocampus:end -->"
-_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")
+_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md")
 _BLOCK = re.compile(rf"{START}(?:(?!{START}).)*?{END}", re.DOTALL)
 _NEWLINE = r"(?:\r\n|\r|\n)"
 _BLOCK_WITH_MARGINS = re.compile(rf"(?:(?<=\n){_NEWLINE}|(?<=\r)\r)?{_BLOCK.pattern}{_NEWLINE}?", re.DOTALL)

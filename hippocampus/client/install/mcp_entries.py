@@ -7,9 +7,9 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from connectors import jsonc
 from connectors.agents.settings import JsonServers, TomlServers
 from hippocampus.client.config import Config
-from hippocampus.client.install import jsonc
 from hippocampus.client.install.edits import Edit
 from hippocampus.client.repository import locate
 

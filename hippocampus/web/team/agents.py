@@ -58,6 +58,21 @@ def mcp_recipes(url: str, token: str) -> list[Recipe]:
             "Cursor", "Merge into ~/.cursor/mcp.json.", json.dumps({"mcpServers": {"hippocampus": entry}})
         ),
         Recipe(
+            "Copilot CLI",
+            "Merge into ~/.copilot/mcp-config.json.",
+            json.dumps({"mcpServers": {"hippocampus": {"type": "http", **entry, "tools": ["*"]}}}),
+        ),
+        Recipe(
+            "VS Code",
+            "Run “MCP: Open User Configuration”, and merge this in.",
+            json.dumps({"servers": {"hippocampus": {"type": "http", **entry}}}),
+        ),
+        Recipe(
+            "Gemini CLI",
+            "Merge into ~/.gemini/settings.json.",
+            json.dumps({"mcpServers": {"hippocampus": {"type": "http", **entry}}}),
+        ),
+        Recipe(
             "CI and scripts",
             "Set these as secrets. For CI, a service account's token outlives any person.",
             f"export HIPPOCAMPUS_URL={shlex.quote(url)} HIPPOCAMPUS_TOKEN={token}",

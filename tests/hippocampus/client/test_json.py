@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from connectors import jsonc
 from hippocampus.client import quickjson
-from hippocampus.client.install import jsonc
 
 _TEXT = st.text('a/*",]}\\é😀\n', max_size=5)
 _VALUES = st.recursive(

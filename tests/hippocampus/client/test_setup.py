@@ -7,8 +7,9 @@ import tomllib
 
 import pytest
 
+from connectors import jsonc
 from hippocampus.client.config import Config
-from hippocampus.client.install import jsonc, schedules
+from hippocampus.client.install import schedules
 
 TOKEN = "dummy-token-of-the-developer"
 THEIR_HOOKS = '{\n\t// mine\n\t"hooks": {"SessionStart": [{"hooks": [{"command": "say hippocampus"}]}]},\n}'
