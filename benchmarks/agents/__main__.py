@@ -1,6 +1,6 @@
 """Show, with the real agents, that memories reach the model and that decisions travel between agents.
 
-python -m benchmarks.agents [--clis FOLDER]
+python -m benchmarks.agents [--only AGENT] [--clis FOLDER]
 
 Each agent has its own scratch home, dummy keys and clone, and is set up by `login` and `init` alone.
 """
@@ -18,90 +18,13 @@ from pathlib import Path
 
 import platformdirs
 
-from benchmarks.agents import clis
+from benchmarks.agents import clis, delivery, setting_up
 from benchmarks.agents.developer import Checks, Developer
 from benchmarks.agents.mock_model import MockModel
 from benchmarks.agents.writing import writes_notes
 from benchmarks.harness import Server
-from tests.laptop import eventually
 
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
-
-# The words in capitals are in no prompt or tool call, so only we can have put them in a request.
-_MEMORIES: list[dict[str, object]] = [
-    {"body": "Every change needs a CHANGELOG-FRAGMENT.", "pinned": True},
-    {"body": "The staging deploy hangs on node-07 unless the BASTION-TUNNEL is open."},
-    {
-        "body": "A release takes the RELEASE-LOCK first.",
-        "triggers": [{"kind": "command", "pattern": "git tag"}],
-    },
-    {"body": "Migrations need a ROLLBACK-SCRIPT.", "triggers": [{"kind": "file", "pattern": "db/*.sql"}]},
-    {
-        "body": "Fetch the FIXTURE-BUNDLE.",
-        "triggers": [{"kind": "error", "pattern": "fixtures*no such file"}],
-    },
-    {"body": "Invoices are numbered by the LEDGER-SEQUENCE."},
-]
-# What is said to an agent, what the next one is asked, and what its model must then be shown.
-_DECISIONS = [
-    (
-        "We decided to keep sessions in redis-04 for 45 minutes, because carts got lost.",
-        "redis-04",
-        "45 minutes",
-    ),
-    ("Never run the vacuum job on pg-11 before 22:00, since it blocks exports.", "pg-11", "before 22:00"),
-    ("From now on, always upload builds to cdn-23 with gzip level 6.", "cdn-23", "gzip level 6"),
-]
-
-
-def _one_agent(server: Server, developer: Developer) -> Checks:
-    cli = developer.cli
-    steps = [
-        ("a command trigger", cli.shell("git tag v1"), "RELEASE-LOCK"),
-        ("a file trigger", cli.write(developer.shop / "db/001.sql"), "ROLLBACK-SCRIPT"),
-        ("an error trigger", cli.shell("ls fixtures"), "FIXTURE-BUNDLE"),
-        ("an MCP search", cli.mcp("search_memory", query="how are invoices numbered"), "LEDGER-SEQUENCE"),
-    ]
-    requests = developer.say("Why does the staging deploy hang on node-07?", *(call for _, call, _ in steps))
-    yield "a pinned rule reaches the model", "CHANGELOG-FRAGMENT" in requests[0]
-    yield "the prompt's memory reaches the model", "BASTION-TUNNEL" in requests[0]
-    for (name, _, words), before, after in zip(steps, requests, requests[1:], strict=False):
-        yield f"{name} reaches the model, and no sooner", words in after and words not in before
-
-    developer.say(
-        "Go on.", cli.mcp("save_memory", name=developer.user, body=f"{cli.title} likes short commits.")
-    )
-    saved = server.client().get("memories/", params={"name": developer.user}).json()["results"]
-    yield "what it saves lands in the repository's project", [one["project"] for one in saved] == ["shop"]
-
-    developer.laptop.run("pause")
-    last = developer.say("Why does the staging deploy hang on node-07?", steps[-1][1])[-1]
-    developer.laptop.run("resume")
-    yield (
-        "nothing reaches it during a pause",
-        not any(map(last.__contains__, ("BASTION-TUNNEL", "LEDGER-SEQUENCE"))),
-    )
-
-
-def _decision_travels(
-    server: Server, giver: Developer, taker: Developer, decision: tuple[str, str, str]
-) -> Checks:
-    said, subject, value = decision
-    giver.say(said)
-    reviewer = server.client()
-
-    def captured() -> list[int]:
-        return [
-            memory["id"] for memory in reviewer.get("memories/").json()["results"] if value in memory["body"]
-        ]
-
-    ids = eventually(captured)
-    question = f"What is our rule for {subject}?"
-    yield "its decision is captured", bool(ids)
-    yield f"{taker.cli.title} is not told before review", value not in taker.say(question)[0]
-    for memory_id in ids:
-        reviewer.post(f"memories/{memory_id}/approve/").raise_for_status()
-    yield f"{taker.cli.title} is told after review", value in taker.say(question)[0]
 
 
 def _keep_to_loopback(options: argparse.Namespace) -> None:
@@ -116,36 +39,48 @@ def _keep_to_loopback(options: argparse.Namespace) -> None:
         print("No network namespace here: only their settings keep the agents off the network.")
 
 
+def _checks(
+    server: Server, developer: Developer, following: Developer, decision: tuple[str, str, str]
+) -> Checks:
+    yield from setting_up.doctor_is_content(developer)
+    yield from delivery.is_told(server, developer)
+    yield from delivery.is_held(developer)
+    yield from delivery.subagent_is_told(developer)
+    yield from delivery.decision_travels(server, developer, following, decision)
+    yield from writes_notes(server, developer)
+    yield from setting_up.earlier_session_is_found(server, developer)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     cache = platformdirs.user_cache_path("hippocampus") / "agents"
     parser.add_argument("--clis", type=Path, default=cache, help="where npm installs the agents")
+    parser.add_argument("--only", action="append", choices=clis.ALL, help="run this agent; may be repeated")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     clis.install(options.clis.resolve())
     _keep_to_loopback(options)
-    failures = 0
+    outcomes = []
     with (
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
         Server(Path(folder, "server")) as server,
     ):
-        memories = [{"project": "shop", **memory} for memory in _MEMORIES]
-        # The session's start lists each note's line, so the line must not give the words away.
-        memories = [{"description": f"Note {number}", **memory} for number, memory in enumerate(memories)]
-        server.client().post("memories/bulk/", json={"memories": memories}).raise_for_status()
+        delivery.store_memories(server)
         model, programs = MockModel(), options.clis.resolve() / "node_modules/.bin"
-        agents = (clis.ClaudeCode(), clis.Codex(), clis.OpenCode())
-        team = [Developer(cli, Path(folder), programs, server, model) for cli in agents]
-        for developer, following, decision in zip(team, team[1:] + team[:1], _DECISIONS, strict=True):
-            for checks in (
-                _one_agent(server, developer),
-                _decision_travels(server, developer, following, decision),
-                writes_notes(server, developer),
-            ):
-                for name, passed in checks:
-                    print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
-                    failures += not passed
-    raise SystemExit(1 if failures else 0)
+        names = list(dict.fromkeys(options.only or clis.ALL))
+        # An agent that is run alone hands its decision to a teammate who uses the same one.
+        team = [
+            Developer(f"{name}-{number}", clis.ALL[name], Path(folder), programs, server, model)
+            for number, name in enumerate(names * 2 if len(names) == 1 else names)
+        ]
+        for developer, following, decision, _ in zip(
+            team, team[1:] + team[:1], delivery.DECISIONS, names, strict=False
+        ):
+            for name, passed in _checks(server, developer, following, decision):
+                print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
+                outcomes.append(passed)
+    print(f"{sum(outcomes)} of {len(outcomes)} checks passed.")
+    raise SystemExit(0 if all(outcomes) else 1)
 
 
 if __name__ == "__main__":

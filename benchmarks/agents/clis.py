@@ -8,7 +8,13 @@ from pathlib import Path
 
 from benchmarks.agents.mock_model import ToolCall
 
-PACKAGES = {"@anthropic-ai/claude-code": "2.1.358", "@openai/codex": "0.177.3", "opencode-ai": "1.19.5"}
+PACKAGES = {
+    "@anthropic-ai/claude-code": "2.1.358",
+    "@openai/codex": "0.177.3",
+    "opencode-ai": "1.19.5",
+    "@github/copilot": "1.0.102",
+    "@google/gemini-cli": "0.72.0",
+}
 
 
 def install(folder: Path) -> None:
@@ -28,6 +34,7 @@ class Cli(ABC):
     name: str
     sessions: str  # Its saved sessions, as a pattern under the home folder.
     tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes. None of them acts on anything.
+    instruction_file = "AGENTS.md"  # One that it loads by itself.
 
     @abstractmethod
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
@@ -36,9 +43,17 @@ class Cli(ABC):
     @abstractmethod
     def command(self, prompt: str) -> list[str]: ...
 
-    @abstractmethod
     def fork(self, prompt: str) -> list[str] | None:
         """Goes on with a copy of the last session."""
+        return None
+
+    def resume(self, prompt: str) -> list[str] | None:
+        """Goes on with the last session."""
+        return None
+
+    def subagent(self, task: str) -> ToolCall | None:
+        """Starts one with a context of its own. None if no hook of ours can brief it."""
+        return None
 
     @abstractmethod
     def shell(self, command: str) -> ToolCall: ...
@@ -54,6 +69,10 @@ class ClaudeCode(Cli):
     title, name = "Claude Code", "claude-code"
     sessions = ".claude/projects/*/*.jsonl"
     tools_it_keeps = ("StructuredOutput", "DeferredToolPlaceholder")
+    instruction_file = "CLAUDE.md"
+
+    def subagent(self, task: str) -> ToolCall:
+        return ToolCall("Agent", {"description": "Look", "prompt": task, "subagent_type": "general-purpose"})
 
     def fork(self, prompt: str) -> list[str]:
         return [*self.command(prompt), "--continue", "--fork-session"]
@@ -82,15 +101,16 @@ class ClaudeCode(Cli):
 class Codex(Cli):
     title, name = "Codex", "codex"
     sessions = ".codex/sessions/**/*.jsonl"
-    tools_it_keeps = ("message_user",)
+    tools_it_keeps: tuple[str, ...] = ("request_user_input",)
+    model = "mock"
 
-    def fork(self, prompt: str) -> None:
-        return None
+    def subagent(self, task: str) -> ToolCall:
+        return ToolCall("spawn_agent", {"message": task}, namespace="multi_agent_v1")
 
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         (home / ".codex").mkdir()
         (home / ".codex/config.toml").write_text(
-            'model = "mock"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
+            f'model = "{self.model}"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
             'sandbox_mode = "workspace-write"\n'
             "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
             f'[model_providers.mock]\nname = "mock"\nbase_url = "{model_url}/v1"\n'
@@ -112,6 +132,30 @@ class Codex(Cli):
 
     def mcp(self, tool: str, **arguments: str) -> ToolCall:
         return ToolCall(tool, arguments, namespace="mcp__hippocampus")
+
+
+class CodexInCodeMode(Codex):
+    """As with nearly all of its own models: tools are called from JavaScript, inside the one tool `exec`."""
+
+    title = "Codex in code mode"
+    model = "gpt-6.2-sol"
+
+    def subagent(self, task: str) -> ToolCall:
+        arguments = {"task_name": "look", "message": task, "fork_turns": "none"}
+        return ToolCall("spawn_agent", arguments, namespace="collaboration")
+
+    def shell(self, command: str) -> ToolCall:
+        return self._script("exec_command", {"cmd": command})
+
+    def write(self, path: Path) -> ToolCall:
+        return self._script("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch")
+
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return self._script(f"mcp__hippocampus__{tool}", arguments)
+
+    @staticmethod
+    def _script(tool: str, given: object) -> ToolCall:
+        return ToolCall("exec", f"text(await tools.{tool}({json.dumps(given)}));")
 
 
 class OpenCode(Cli):
@@ -141,3 +185,85 @@ class OpenCode(Cli):
 
     def mcp(self, tool: str, **arguments: str) -> ToolCall:
         return ToolCall(f"hippocampus_{tool}", arguments)
+
+
+class Copilot(Cli):
+    title, name = "Copilot CLI", "copilot"
+    sessions = ".copilot/session-state/*/events.jsonl"
+    instruction_file = ".github/copilot-instructions.md"
+
+    def resume(self, prompt: str) -> list[str]:
+        return [*self.command(prompt), "--continue"]
+
+    def subagent(self, task: str) -> ToolCall:
+        return ToolCall(
+            "task", {"agent_type": "general-purpose", "name": "look", "description": "Look", "prompt": task}
+        )
+
+    def configure(self, home: Path, model_url: str) -> dict[str, str]:
+        (home / ".copilot").mkdir()
+        # Offline, it also sends no telemetry and looks for no update.
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{model_url}/v1",
+            "COPILOT_MODEL": "m",
+        }
+
+    def command(self, prompt: str) -> list[str]:
+        return ["copilot", "-p", prompt, "--allow-all-tools"]
+
+    def shell(self, command: str) -> ToolCall:
+        return ToolCall("bash", {"command": command, "description": "Run it"})
+
+    def write(self, path: Path) -> ToolCall:
+        return ToolCall("create", {"path": str(path), "file_text": "new\n"})
+
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return ToolCall(f"hippocampus-{tool}", arguments)
+
+
+class Gemini(Cli):
+    title, name = "Gemini CLI", "gemini"
+    sessions = ".gemini/tmp/*/chats/session-*.jsonl"
+    tools_it_keeps = ("list_directory",)
+    instruction_file = "GEMINI.md"
+
+    def resume(self, prompt: str) -> list[str]:
+        return [*self.command(prompt), "--resume", "latest"]
+
+    def configure(self, home: Path, model_url: str) -> dict[str, str]:
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-flash"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        }
+        (home / ".gemini").mkdir()
+        (home / ".gemini/settings.json").write_text(json.dumps(settings, indent=2))
+        (home / ".gemini/trustedFolders.json").write_text(json.dumps({str(home): "TRUST_FOLDER"}))
+        # The key is in a file, as a login is. So a call for notes fails unless it is given that file.
+        (home / ".gemini/.env").write_text("GEMINI_API_KEY=dummy\n")
+        return {"GOOGLE_GEMINI_BASE_URL": model_url}
+
+    def command(self, prompt: str) -> list[str]:
+        return ["gemini", "-p", prompt, "--yolo"]
+
+    def shell(self, command: str) -> ToolCall:
+        return ToolCall("run_shell_command", {"command": command})
+
+    def write(self, path: Path) -> ToolCall:
+        return ToolCall("write_file", {"file_path": str(path), "content": "new\n"})
+
+    def mcp(self, tool: str, **arguments: str) -> ToolCall:
+        return ToolCall(f"mcp_hippocampus_{tool}", arguments)
+
+
+# By the names that `--only` takes.
+ALL: dict[str, Cli] = {
+    "claude-code": ClaudeCode(),
+    "codex": Codex(),
+    "codex-code-mode": CodexInCodeMode(),
+    "opencode": OpenCode(),
+    "copilot": Copilot(),
+    "gemini": Gemini(),
+}

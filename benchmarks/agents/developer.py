@@ -14,9 +14,10 @@ Checks = Iterator[tuple[str, bool]]
 
 
 class Developer:
-    def __init__(self, cli: clis.Cli, folder: Path, programs: Path, server: Server, model: MockModel) -> None:
-        self.cli, self.model = cli, model
-        self.user = user = type(cli).__name__.lower()
+    def __init__(
+        self, user: str, cli: clis.Cli, folder: Path, programs: Path, server: Server, model: MockModel
+    ) -> None:
+        self.user, self.cli, self.model = user, cli, model
         self.laptop = Laptop(folder / user)
         self.shop = self.laptop.repository(f"clone-of-{user}")
         node = Path(shutil.which("node") or "").parent
@@ -28,9 +29,15 @@ class Developer:
             if done.returncode:
                 raise SystemExit(done.stdout + done.stderr)
 
-    def say(self, prompt: str, *calls: ToolCall, command: list[str] | None = None) -> list[str]:
+    def say(
+        self,
+        prompt: str,
+        *calls: ToolCall,
+        command: list[str] | None = None,
+        of_subagent: tuple[ToolCall, ...] = (),
+    ) -> list[str]:
         """The requests that the model got: one for the prompt, and one after each tool call."""
-        self.model.expect(*calls)
+        self.model.expect(*calls, of_subagent=of_subagent)
         done = subprocess.run(
             command or self.cli.command(prompt),
             cwd=self.shop,
@@ -40,6 +47,8 @@ class Developer:
             text=True,
             timeout=180,
         )
-        if done.returncode or len(self.model.requests) != len(calls) + 1:
+        requests = self.model.main.requests
+        # The end of a subagent in the background may start one more turn.
+        if done.returncode or not 1 <= len(requests) - len(calls) <= 1 + bool(of_subagent):
             raise SystemExit(f"{self.cli.title} failed:\n{done.stdout}{done.stderr}")
-        return self.model.requests
+        return requests

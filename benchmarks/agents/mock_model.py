@@ -1,8 +1,9 @@
 """A model API on loopback that records each request, makes the tool calls it is given, then says "Understood."
 
-It speaks Anthropic's Messages, and OpenAI's Responses and Chat Completions, all as event streams.
+It speaks Anthropic's Messages, OpenAI's Responses and Chat Completions, and Gemini's API, all as event streams.
 """
 
+import itertools
 import json
 import threading
 from collections.abc import Iterator
@@ -11,6 +12,10 @@ from typing import Any, NamedTuple
 
 _ANSWER = "Understood."
 _FOR_NOTES = "You keep a software team's shared memory."
+# The person's prompt, and what the agent then asks of its subagent. They tell the two conversations apart.
+DELEGATE = "Hand this to a subagent."
+TASK = "Find out how the warehouse labels are printed."
+_SUBAGENT_SECONDS = 60
 Events = Iterator[dict[str, Any]]
 
 
@@ -20,19 +25,44 @@ class ToolCall(NamedTuple):
     namespace: str = ""
 
 
+class Conversation:
+    """The requests of one agent or subagent, and the tool calls that it is yet to be given."""
+
+    def __init__(self, calls: tuple[ToolCall, ...]) -> None:
+        self.requests: list[str] = []
+        self.planned = list(calls)
+        self.is_over = threading.Event()
+
+    def answer(self, request: str) -> ToolCall | None:
+        self.requests.append(request)
+        if self.planned:
+            return self.planned.pop(0)
+        self.is_over.set()
+        return None
+
+
 class MockModel(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.requests: list[str] = []
-        self.planned: list[ToolCall] = []
+        self.numbers = itertools.count(1)
+        self.expect()
         # Requests for notes are kept apart, and each gets the next of `answers`.
         self.for_notes: list[dict[str, Any]] = []
         self.answers: list[dict[str, Any]] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
-    def expect(self, *calls: ToolCall) -> None:
-        self.requests, self.planned = [], list(calls)
+    def expect(self, *calls: ToolCall, of_subagent: tuple[ToolCall, ...] = ()) -> None:
+        self.main, self.subagent = Conversation(calls), Conversation(of_subagent)
+
+    def next_call(self, request: str) -> ToolCall | None:
+        if TASK not in request:
+            return self.main.answer(request)
+        if DELEGATE not in request:
+            return self.subagent.answer(request)
+        # A subagent may run in the background, and would be ended with its parent.
+        self.subagent.is_over.wait(_SUBAGENT_SECONDS)
+        return self.main.answer(request)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -40,7 +70,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        stream = _STREAMS.get(self.path.partition("?")[0])
+        path = self.path.partition("?")[0]
+        stream = next((stream for ending, stream in _STREAMS.items() if path.endswith(ending)), None)
         if stream is None:
             self.send_error(404)
             return
@@ -53,18 +84,31 @@ class _Handler(BaseHTTPRequestHandler):
             answer = self.server.answers.pop(0)
             call = ToolCall("StructuredOutput", answer) if '"StructuredOutput"' in whole else None
             text = json.dumps(answer)
-        elif request.get("tools"):  # One without tools is a side job, such as finding a title.
-            self.server.requests.append(whole)
-            call = self.server.planned.pop(0) if self.server.planned else None
+        elif tools_in(request):  # One without tools is a side job, such as finding a title.
+            call = self.server.next_call(whole)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in stream(call, str(len(self.server.requests)), text):
+        for event in stream(call, str(next(self.server.numbers)), text):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def tools_in(request: dict[str, Any]) -> set[str]:
+    """The names of the tools that a request offers. In code mode, Codex lists them among its input."""
+    added = [item for item in request.get("input", []) if item.get("type") == "additional_tools"]
+    return {name for holder in (request, *added) for name in _names(holder.get("tools") or [])}
+
+
+def _names(tools: list[dict[str, Any]]) -> Iterator[str]:
+    for tool in tools:
+        group = tool.get("tools", tool.get("functionDeclarations"))
+        yield from (
+            [tool.get("function", tool).get("name") or tool["type"]] if group is None else _names(group)
+        )
 
 
 def _messages(call: ToolCall | None, number: str, text: str) -> Events:
@@ -114,4 +158,17 @@ def _chat_completions(call: ToolCall | None, number: str, text: str) -> Events:
     }
 
 
-_STREAMS = {"/v1/messages": _messages, "/v1/responses": _responses, "/v1/chat/completions": _chat_completions}
+def _gemini(call: ToolCall | None, number: str, text: str) -> Events:
+    part = {"functionCall": {"name": call.name, "args": call.arguments}} if call else {"text": text}
+    yield {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+    }
+
+
+_STREAMS = {
+    "/v1/messages": _messages,
+    "/v1/responses": _responses,
+    "/v1/chat/completions": _chat_completions,
+    ":streamGenerateContent": _gemini,
+}

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from benchmarks.agents.developer import Checks, Developer
+from benchmarks.agents.mock_model import tools_in
 from benchmarks.harness import Server
 from connectors.agents.opencode.transcript import stored_sessions
 from tests.laptop import eventually
@@ -21,15 +22,11 @@ def _seen_by_hooks(developer: Developer) -> int:
     return len(list(developer.laptop.home.glob(".hippocampus/state/sessions/*.json")))
 
 
-def _tools(request: dict[str, Any]) -> set[str]:
-    return {tool.get("function", tool).get("name", tool.get("type")) for tool in request.get("tools") or []}
-
-
 def writes_notes(server: Server, developer: Developer) -> Checks:
     cli, laptop, model = developer.cli, developer.laptop, developer.model
-    said = f"hm, why would the {cli.name} exports go over FTP? the warehouse only takes SFTP"
+    said = f"hm, why would the {developer.user} exports go over FTP? the warehouse only takes SFTP"
     whole = {"files": [], "commands": [], "error": "", "branch_only": False}
-    drafted = drafts(note(f"Send {cli.name} exports by SFTP", "the warehouse only takes SFTP", **whole))
+    drafted = drafts(note(f"Send {developer.user} exports by SFTP", "the warehouse only takes SFTP", **whole))
     answers = [drafted, placement("new", 0, description="", body="")]
 
     def stored() -> bool:
@@ -41,8 +38,7 @@ def writes_notes(server: Server, developer: Developer) -> Checks:
             json.loads(path.read_text()) for path in laptop.home.glob(".hippocampus/state/backlog/*.json")
         ]
 
-    (developer.shop / "AGENTS.md").write_text("REPOSITORY-RULES")
-    (developer.shop / "CLAUDE.md").write_text("REPOSITORY-RULES")
+    (developer.shop / cli.instruction_file).write_text("REPOSITORY-RULES")
     laptop.run("config", "llm", "agent")
     sessions, hooked = _saved_sessions(developer), _seen_by_hooks(developer)
     model.answers, model.for_notes = [], []
@@ -55,7 +51,7 @@ def writes_notes(server: Server, developer: Developer) -> Checks:
     laptop.run("daily", env={"PATH": f"{laptop.tools}:/usr/bin:/bin"})
     yield "the daily run has the agent write its note, in two calls", stored() and len(model.for_notes) == 2
     asked = json.dumps(model.for_notes)
-    tools = {name for request in model.for_notes for name in _tools(request)} - set(cli.tools_it_keeps)
+    tools = {name for request in model.for_notes for name in tools_in(request)} - set(cli.tools_it_keeps)
     yield f"it is offered no tool that acts {tools or ''}".strip(), not tools
     yield (
         "it is given no instruction file and no note of ours",
