@@ -9,22 +9,13 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
-from django.db import models
 from django.utils.dateparse import parse_datetime
 
-from memories import limits
+from memories import field_table, limits
 from memories.errors import Invalid
-from memories.models import DeliveryMode, Layer, Review, Status, Trust, Type
+from memories.field_table import STATUS_ALIASES, TRIGGER_KINDS, Field, Kind, Use
+from memories.models import Memory
 from memories.redaction import redact
-
-TRIGGER_KINDS = ("file", "command", "error")
-# Hippocampus 0.4 takes Portuguese statuses in files and in calls.
-STATUS_ALIASES = {
-    "ativa": "active",
-    "pendente": "pending",
-    "resolvida": "resolved",
-    "substituida": "superseded",
-}
 
 UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -66,13 +57,22 @@ def _line(value: Any, masked: set[str], *, limit: int, required: bool = False) -
     return text
 
 
-def _choice(value: Any, masked: set[str], *, choices: type[models.TextChoices]) -> str:
+def choices(name: str) -> list[str]:
+    return [str(value) for value, _ in Memory.column(name).choices or ()]
+
+
+def _choice(value: Any, masked: set[str], *, name: str) -> str:
     word = value.strip().lower() if isinstance(value, str) else ""
-    if choices is Status:
+    if name == "status":
         word = STATUS_ALIASES.get(word, word)
-    if word not in choices.values:
-        raise ValueError(f"must be one of: {', '.join(choices.values)}")
+    if word not in choices(name):
+        raise ValueError(f"must be one of: {', '.join(choices(name))}")
     return word
+
+
+def _score(value: Any, masked: set[str]) -> float:
+    score = float(str(value))
+    return score if -1 <= score <= 1 else 0.0
 
 
 def _flag(value: Any, masked: set[str]) -> bool:
@@ -149,43 +149,42 @@ def _citation(value: Any, masked: set[str]) -> dict[str, Any]:
     }
 
 
-_label = partial(_line, limit=limits.LABEL_CHARS)
-_note = partial(_text, limit=limits.NOTE_CHARS)
+def _cleaner(declared: Field) -> Callable[[Any, set[str]], Any]:
+    limit, required = declared.limit, declared.required
+    by_kind: dict[Kind, Callable[[Any, set[str]], Any]] = {
+        Kind.LINE: partial(_line, limit=limit, required=required),
+        Kind.TEXT: partial(_text, limit=limit, required=required),
+        Kind.CHOICE: partial(_choice, name=declared.name),
+        Kind.FLAG: _flag,
+        Kind.DAY: _day,
+        Kind.TIME: _time,
+        Kind.TAGS: partial(_list, limit=limit, item=partial(_line, limit=limits.TAG_CHARS, required=True)),
+        Kind.TRIGGERS: partial(_list, limit=limit, item=_trigger),
+        Kind.CITATIONS: partial(_list, limit=limit, item=_citation),
+        Kind.SCORE: _score,
+    }
+    return by_kind[declared.kind]
 
-_CLEANERS: dict[str, Callable[[Any, set[str]], Any]] = {
-    "project": partial(_line, limit=limits.PROJECT_CHARS, required=True),
-    "name": partial(_line, limit=limits.NAME_CHARS, required=True),
-    "description": partial(_text, limit=limits.DESCRIPTION_CHARS),
-    "body": partial(_text, limit=limits.BODY_CHARS, required=True),
-    "type": partial(_choice, choices=Type),
-    "layer": partial(_choice, choices=Layer),
-    "tags": partial(_list, limit=limits.TAGS, item=partial(_line, limit=limits.TAG_CHARS, required=True)),
-    "triggers": partial(_list, limit=limits.TRIGGERS, item=_trigger),
-    "citations": partial(_list, limit=limits.CITATIONS, item=_citation),
-    "status": partial(_choice, choices=Status),
-    "status_at": _time,
-    "status_note": _note,
-    "trust": partial(_choice, choices=Trust),
-    "recheck_on": _day,
-    "review": partial(_choice, choices=Review),
-    "private": _flag,
-    "pinned": _flag,
-    "delivery": partial(_choice, choices=DeliveryMode),
-    "branch": _label,
-    "session": _label,
-    "origin": partial(_line, limit=limits.ORIGIN_CHARS),
-    "origin_key": _label,
-    "evidence": _note,
-    "modified": _time,
-}
-WRITABLE = tuple(_CLEANERS)
+
+# Whether another memory may be named is for the access rule to say.
+_CLEANERS = {name: _cleaner(one) for name, one in field_table.FIELDS.items() if one.kind != Kind.MEMORY}
+WRITABLE = field_table.names(Use.INPUT)
 
 
 def clean(given: Mapping[str, Any], *, required: tuple[str, ...] = ()) -> Cleaned:
     """Check the writable fields among `given`, and name every bad one. Other keys are left out."""
+    return _clean({name: given[name] for name in WRITABLE if name in given}, required)
+
+
+def clean_unwritable(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields among `given` that only actions set, for reading them back from the mirror."""
+    return _clean({name: given[name] for name in _CLEANERS if name in given and name not in WRITABLE}).values
+
+
+def _clean(given: Mapping[str, Any], required: tuple[str, ...] = ()) -> Cleaned:
     cleaned = Cleaned()
     problems = {name: "is required" for name in required if given.get(name) is None}
-    for name in _CLEANERS.keys() & given.keys() - problems.keys():
+    for name in given.keys() - problems.keys():
         try:
             cleaned.values[name] = _CLEANERS[name](given[name], cleaned.masked)
         except ValueError as error:

@@ -11,6 +11,9 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from memories import field_table
+from memories.field_table import Kind, Use
+
 _BOMS = (  # UTF-32 first: its little-endian mark starts with UTF-16's.
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -24,8 +27,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _GARBLED = re.compile(r"[\xa1-\xff]{4}|[a-z\xe0-\xff][£¥³¹¾¿][a-z\xe0-\xff]")
 # These keys hold words or patterns, so a ` #` in them starts a comment. In a description it is text.
 _PLAIN_KEYS = (
-    *("type", "status", "private", "pinned", "trust", "review", "layer", "delivery", "project", "metadata"),
-    *("date", "modified", "status_at", "recheck_on", "globs", "paths", "applyto", "alwaysapply", "trigger"),
+    *field_table.names(Use.EXPORT, Kind.CHOICE, Kind.FLAG, Kind.DAY, Kind.TIME),
+    *("project", "metadata", "date", "globs", "paths", "applyto", "alwaysapply", "trigger"),
 )
 _PROSE_KEYS = ("name", "title", "description", "summary", "status_note", "evidence", "origin", "tags", "tag")
 _COMMENT = re.compile(r"(?:^|\s)#(?:\s.*)?$|\s#[^\W\d].*", re.DOTALL)

@@ -1,31 +1,18 @@
 """A memory's changeable state as plain JSON values: what revisions, proposals and the mirror hold."""
 
-import datetime as dt
 from collections.abc import Mapping
 from typing import Any
 
+from memories import field_table
+from memories.field_table import Kind, Use
+from memories.field_table import plain as plain
 from memories.models import Memory
 
 TEXT = ("description", "body")
-# What its author writes.
-CONTENT = ("name", *TEXT, "type", "tags", "triggers", "citations", "pinned", "delivery")
-WRITTEN = (*CONTENT, "status_note", "evidence", "origin", "branch")
-TIMES = ("modified", "status_at", "trust_at", "shelved_at", "archived_at")
-FIELDS = (
-    *CONTENT,
-    *TIMES,
-    *("project", "layer", "branch", "private", "raw", "status", "status_note", "superseded_by"),
-    *("trust", "recheck_on", "review", "review_note", "strength", "wrong"),
-    *("session", "origin", "origin_key", "evidence"),
-)
-
-
-def plain(value: Any) -> Any:
-    if isinstance(value, dt.datetime):
-        return value.astimezone(dt.UTC).isoformat().replace("+00:00", "Z")
-    if isinstance(value, dt.date):
-        return value.isoformat()
-    return str(value) if isinstance(value, str) else value
+CONTENT = field_table.names(Use.RESTORE)
+TIMES = field_table.names(Use.NONE, Kind.TIME)
+FIELDS = field_table.names()
+_AUTHORED = field_table.names(Use.AUTHORED)
 
 
 def snapshot(memory: Memory) -> dict[str, Any]:
@@ -40,7 +27,7 @@ def differences(current: Mapping[str, Any], wanted: Mapping[str, Any]) -> dict[s
 
 def content_differs(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     """Whether they differ in anything that an author writes."""
-    return any(one[name] != other[name] for name in WRITTEN if name in one and name in other)
+    return any(one[name] != other[name] for name in _AUTHORED if name in one and name in other)
 
 
 def assign(memory: Memory, values: Mapping[str, Any]) -> None:
@@ -49,4 +36,4 @@ def assign(memory: Memory, values: Mapping[str, Any]) -> None:
         if name == "superseded_by":
             memory.superseded_by_id = value
         elif name != "project":
-            setattr(memory, name, Memory._meta.get_field(name).to_python(value))  # type: ignore[union-attr]
+            setattr(memory, name, Memory.column(name).to_python(value))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from api.tools import blind
 from api.tools.reading import SAME_SUBJECT, path_of
 from memories import access, drafts, fingerprints, lookup, names, recall, search
 from memories.actions import Result, Written
@@ -14,7 +15,8 @@ _NEAREST = 5
 _NEAR = 0.45
 
 
-def receipt(actor: Actor, written: Written, *remarks: str) -> dict[str, Any]:
+def receipt(actor: Actor, written: Written, *remarks: str, called: str = "") -> dict[str, Any]:
+    """`called` is the name that the caller gave, which is no secret from them."""
     memory = drafts.one_as_seen_by(actor, written.memory)
     facts = {
         "ok": True,
@@ -34,7 +36,11 @@ def receipt(actor: Actor, written: Written, *remarks: str) -> dict[str, Any]:
         "masked": sorted(written.masked),
         "related_pending": _related_pending(actor, memory),
     }
-    return facts | {name: value for name, value in extras.items() if value}
+    facts |= {name: value for name, value in extras.items() if value}
+    if not blind.applies(actor, written):
+        return facts
+    known = ("name", "path") if called and names.slug(called) == names.slug(memory.name) else ()
+    return blind.reply(facts, "ok", "id", "chunks", "result", "notice", "fingerprint", "masked", *known)
 
 
 def _related_pending(actor: Actor, memory: Memory) -> list[dict[str, Any]]:
@@ -83,7 +89,10 @@ def about_succession(superseded: Written, successor: Memory) -> str:
     return f"Memory {successor.pk} supersedes memory {old.pk}{condition}."
 
 
-def about_branch(memory: Memory, asked: str) -> str:
+def about_branch(actor: Actor, written: Written, asked: str) -> str:
+    memory = written.memory
+    if memory.branch != asked and blind.applies(actor, written):
+        return ""
     if memory.branch:
         return f"It serves the branch {memory.branch} until that merges."
     if asked:

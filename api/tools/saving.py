@@ -64,7 +64,7 @@ def save_fields(actor: Actor, given: Mapping[str, Any]) -> dict[str, Any]:
     is_new_project = not access.project_named(given["project"])
     written = actions.save_memory(actor, given, slug_name=True)
     remark = receipts.about_new_project(actor, written.memory) if is_new_project else ""
-    return receipts.receipt(actor, written, remark)
+    return receipts.receipt(actor, written, remark, called=given["name"])
 
 
 def save(actor: Actor, given: Mapping[str, Any], how: How) -> dict[str, Any]:
@@ -72,7 +72,7 @@ def save(actor: Actor, given: Mapping[str, Any], how: How) -> dict[str, Any]:
     if sum(map(bool, (how.replaces.strip(), how.append, how.passage))) > 1:
         raise Invalid("Give only one of 'replaces', 'append' and 'passage'.")
     given = _filled(given, needs_body=not how.passage)
-    branch = given.pop("branch", "").strip()
+    called, branch = given["name"], given.pop("branch", "").strip()
     if branch == EVERY_BRANCH:
         branch = given["branch"] = ""
     if how.append or how.passage:
@@ -80,7 +80,7 @@ def save(actor: Actor, given: Mapping[str, Any], how: How) -> dict[str, Any]:
         written = passages.amend_memory(
             actor, memory.pk, given, passage=how.passage, fingerprint=how.fingerprint
         )
-        return receipts.receipt(actor, written)
+        return receipts.receipt(actor, written, called=called)
     old = lookup.to_change(actor, how.replaces, given["project"]) if how.replaces.strip() else None
     # With a fingerprint the caller edits what they read, and must not make a new note by mistake.
     if lookup.is_bracketed_id(given["name"]) or (how.fingerprint and not old):
@@ -91,11 +91,10 @@ def save(actor: Actor, given: Mapping[str, Any], how: How) -> dict[str, Any]:
     written, about_text = _store(actor, given, old, branch, how.fingerprint)
     memory = written.memory
     if written.result == Result.REJECTED_BEFORE:
-        return receipts.receipt(actor, written)
+        return receipts.receipt(actor, written, called=called)
     about_project = receipts.about_new_project(actor, memory) if is_new_project else ""
-    receipt = receipts.receipt(
-        actor, written, about_text, about_project, receipts.about_branch(memory, branch)
-    )
+    about_branch = receipts.about_branch(actor, written, branch)
+    receipt = receipts.receipt(actor, written, about_text, about_project, about_branch, called=called)
     near = receipts.nearest(actor, memory, besides=old.pk if old else None)
     return receipt | ({"nearest": near} if near else {})
 

@@ -14,12 +14,13 @@ from api.v1 import presenters
 from api.v1.base import MAX_ID, ApiView, PageQuerySerializer
 from api.v1.presenters import MemoryInputSerializer, WrittenSerializer
 from api.v1.schema import page_of
-from memories import access, actions, fields, limits
+from memories import access, actions, fields, limits, snapshots
 from memories.actions import Result, Written
 from memories.errors import Invalid
 from memories.models import Layer, Memory, Review, Status, Trust, Type
 from memories.search import labels
 
+_BESIDES_TEXT = [name for name in snapshots.CONTENT if name not in snapshots.TEXT]
 _optional_text = partial(
     serializers.CharField, required=False, allow_blank=True, max_length=limits.NOTE_CHARS
 )
@@ -108,9 +109,7 @@ class RestoreSerializer(SeenSerializer):
 
 class RevertSerializer(serializers.Serializer):
     version = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="The version to go back to.")
-    whole = serializers.BooleanField(
-        default=False, help_text="Also its name, type, tags, triggers, citations, pin and delivery."
-    )
+    whole = serializers.BooleanField(default=False, help_text=f"Also its {', '.join(_BESIDES_TEXT)}.")
     fingerprint = presenters.fingerprint_field()
 
 

@@ -5,14 +5,38 @@ from typing import Any
 
 from rest_framework import serializers
 
-from memories import access, drafts, fields, fingerprints, limits, links, snapshots
+from api.tools import blind
+from memories import access, drafts, field_table, fields, fingerprints, limits, links, snapshots
 from memories.actions import Result, Written
 from memories.actor import READ, Actor
-from memories.models import DeliveryMode, Layer, Memory, Proposal, Review, Revision, Status, Trust, Type
+from memories.field_table import Kind, Use
+from memories.models import Memory, Proposal, Revision
+
+_IN_REPLIES = field_table.names(Use.REPLY)
+# Besides the fields that the table allows, what a token that cannot read is told of a memory that it touches.
+_RECEIPT = (
+    "id",
+    "version",
+    "fingerprint",
+    "proposal",
+    "archived",
+    "created",
+    "updated",
+    "result",
+    "masked",
+    "notice",
+)
+_PLAIN_KINDS: dict[Kind, type[serializers.Field]] = {
+    Kind.FLAG: serializers.BooleanField,
+    Kind.DAY: serializers.DateField,
+    Kind.TIME: serializers.DateTimeField,
+    Kind.SCORE: serializers.FloatField,
+    Kind.MEMORY: serializers.IntegerField,
+}
 
 
 class TriggerSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(fields.TRIGGER_KINDS)
+    kind = serializers.ChoiceField(field_table.TRIGGER_KINDS)
     pattern = serializers.CharField(max_length=limits.TRIGGER_CHARS)
 
 
@@ -24,8 +48,26 @@ class CitationSerializer(serializers.Serializer):
     commit = serializers.CharField(max_length=limits.LABEL_CHARS, required=False, allow_blank=True)
 
 
-def _text(limit: int, help_text: str | None = None) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, required=False, allow_blank=True, help_text=help_text)
+def _described(name: str, *, required: bool) -> serializers.Field:
+    """A memory's field as the schema shows it."""
+    declared, column = field_table.FIELDS[name], Memory.column(name)
+    options: dict[str, Any] = {"required": required, "help_text": declared.help or column.help_text or None}
+    match declared.kind:
+        case Kind.LINE | Kind.TEXT:
+            may_be_blank = not (required and declared.required)
+            return serializers.CharField(max_length=declared.limit, allow_blank=may_be_blank, **options)
+        case Kind.CHOICE:
+            return serializers.ChoiceField(fields.choices(name), **options)
+        case Kind.TAGS:
+            tag = serializers.CharField(max_length=limits.TAG_CHARS, allow_blank=True)
+            return serializers.ListField(child=tag, max_length=declared.limit, **options)
+        case Kind.TRIGGERS:
+            return TriggerSerializer(many=True, **options)
+        case Kind.CITATIONS:
+            return CitationSerializer(many=True, **options)
+        case Kind.TIME if name == "modified":  # It takes a day too.
+            return serializers.CharField(**options)
+    return _PLAIN_KINDS[declared.kind](allow_null=column.null, **options)
 
 
 def fingerprint_field() -> serializers.CharField:
@@ -41,53 +83,29 @@ def widen_field() -> serializers.BooleanField:
 class MemoryInputSerializer(serializers.Serializer):
     """Describes the input in the schema. `memories.fields` checks it, for every way in."""
 
-    project = serializers.CharField(max_length=limits.PROJECT_CHARS)
-    body = serializers.CharField(max_length=limits.BODY_CHARS, help_text="Markdown, with [[links]].")
-    name = _text(limits.NAME_CHARS, "By default, its opening words.")
-    description = _text(limits.DESCRIPTION_CHARS)
-    type = serializers.ChoiceField(Type.values, required=False)
-    layer = serializers.ChoiceField(Layer.values, required=False)
-    tags = serializers.ListField(child=_text(limits.TAG_CHARS), max_length=limits.TAGS, required=False)
-    triggers = TriggerSerializer(many=True, required=False)
-    citations = CitationSerializer(many=True, required=False)
-    status = serializers.ChoiceField(Status.values, required=False)
-    status_at = serializers.DateTimeField(required=False, allow_null=True)
-    status_note = _text(limits.NOTE_CHARS)
-    trust = serializers.ChoiceField(
-        Trust.values, required=False, help_text="Only a reviewer sets `verified`."
-    )
-    recheck_on = serializers.DateField(required=False, allow_null=True)
-    private = serializers.BooleanField(required=False)
-    pinned = serializers.BooleanField(required=False)
-    delivery = serializers.ChoiceField(
-        DeliveryMode.values, required=False, help_text="`lead`: never whole unasked. `search`: never unasked."
-    )
-    branch = _text(limits.LABEL_CHARS, "Recalled only on this branch, until it merges.")
-    session = _text(limits.LABEL_CHARS, "The agent session it came from.")
-    origin = _text(limits.ORIGIN_CHARS, "The link, file or commit it came from.")
-    evidence = _text(limits.NOTE_CHARS, "The words it rests on.")
-    modified = serializers.CharField(required=False, help_text="The note's own date, as a day or a time.")
+    def get_fields(self) -> dict[str, serializers.Field]:
+        names = field_table.names(Use.INPUT | Use.REPLY)
+        described = {name: _described(name, required=name in ("project", "body")) for name in names}
+        return described | super().get_fields()
 
 
 class MemorySerializer(MemoryInputSerializer):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     fingerprint = serializers.CharField(help_text="Names all that this reply shows. Send it with a change.")
-    review = serializers.ChoiceField(Review.values)
-    review_note = serializers.CharField(allow_blank=True)
-    author = serializers.CharField()
-    source = serializers.CharField()  # type: ignore[assignment]
+    author = serializers.CharField(allow_blank=True)
+    source = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     agent = serializers.CharField(allow_blank=True)
-    raw = serializers.BooleanField()
-    wrong = serializers.BooleanField()
     archived = serializers.BooleanField()
-    superseded_by = serializers.IntegerField(allow_null=True)
-    trust_at = serializers.DateTimeField(allow_null=True)
     created = serializers.DateTimeField()
     updated = serializers.DateTimeField()
     proposal = serializers.IntegerField(
         allow_null=True, help_text="Your proposed revision, whose text this shows."
     )
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        always_given = [name for name in _IN_REPLIES if name == "review" or name not in fields.WRITABLE]
+        return super().get_fields() | {name: _described(name, required=True) for name in always_given}
 
 
 class ReferenceSerializer(serializers.Serializer):
@@ -140,9 +158,6 @@ class RevisionSerializer(serializers.Serializer):
     snapshot = serializers.DictField(help_text="The memory as this change left it.")
 
 
-_UNSHOWN = ("archived_at", "shelved_at", "strength", "origin_key")
-
-
 def _seen_ids(actor: Actor, ids: Iterable[int | None]) -> set[int]:
     wanted = set(ids) - {None}
     if not wanted or READ not in actor.scopes:
@@ -166,7 +181,7 @@ def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
     return {
         "id": memory.pk,
         "project": state["project"],
-        **{name: value for name, value in state.items() if name not in _UNSHOWN},
+        **{name: state[name] for name in _IN_REPLIES},
         "archived": memory.archived,
         "author": memory.author.username,
         "source": memory.source,
@@ -208,13 +223,10 @@ def present_written(actor: Actor, results: Sequence[Written]) -> list[dict[str, 
         memory |= {"result": written.result.value, "masked": sorted(written.masked), "notice": written.notice}
         if written.proposal and written.proposal.state == Proposal.State.OPEN:
             memory["proposal"] = written.proposal.pk
-        if READ not in actor.scopes and written.result != Result.CREATED:
-            # Otherwise a token that may only write could read any memory by touching it.
-            memory |= dict.fromkeys(
-                ("body", "description", "evidence", "status_note", "review_note", "origin"), ""
-            )
-            memory |= {"name": "", "tags": [], "triggers": [], "citations": []}
-    return shown
+    return [
+        blind.reply(memory, *_RECEIPT) if blind.applies(actor, written) else memory
+        for memory, written in zip(shown, results, strict=True)
+    ]
 
 
 def present_proposals(actor: Actor, proposals: Sequence[Proposal]) -> list[dict[str, Any]]:

@@ -9,7 +9,8 @@ from typing import Any
 from connectors.formats import prose, splitting
 from connectors.formats.documents import Document, Entry, Item, Omission, Unreadable, body_digest, summary
 from connectors.formats.sources import Source
-from memories import frontmatter, limits
+from memories import field_table, frontmatter, limits
+from memories.field_table import STATUS_ALIASES, Kind, Use
 from memories.redaction import mask
 
 DEFAULT_PROJECT = "general"
@@ -17,18 +18,15 @@ EXPORT_VERSION = 1
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
 _TYPES = ("project", "reference", "feedback", "user")
-_STATUSES = {
-    **{status: status for status in ("active", "pending", "resolved", "superseded")},
-    "ativa": "active",
-    "pendente": "pending",
-    "resolvida": "resolved",
-    "substituida": "superseded",
-}
+_STATUSES = {status: status for status in STATUS_ALIASES.values()} | STATUS_ALIASES
 _NOTE_KEYS = {"name", "description", "type", "status", "node_type"}
-_KEPT = ("modified", "status_at", "status_note", "trust", "review", "private", "pinned", "layer", "branch")
-_KEPT_TOO = ("triggers", "citations", "recheck_on", "origin", "evidence", "delivery")
+_READ_LOOSELY = ("name", "description", "type", "status", "tags")
+_PASSED_ON = [
+    name for name in field_table.names(Use.EXPORT) if name not in (*_READ_LOOSELY, "project", "body")
+]
+_DATES = field_table.names(Use.EXPORT, Kind.DAY, Kind.TIME)
 _SYNONYMS = {"status_em": "status_at", "tag": "tags"}
-FIELDS = (*_KEPT, *_KEPT_TOO, *_SYNONYMS, "name", "description", "title", "type", "status", "tags")
+FIELDS = (*_PASSED_ON, *_READ_LOOSELY, *_SYNONYMS, "title")
 _DRIVE_PREFIX = re.compile(r"^[A-Za-z]--(?=.)")
 _INLINE_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 _VAULT_LINK = re.compile(r"\[\[((?:[^\[\]\n|#/]{1,200}/){0,10})([^\[\]\n|#/]{1,200}?)(?:\.md)?(?=\\?[|#\]])")
@@ -228,7 +226,7 @@ def _entry(path: str, header: dict[str, Any], body: str) -> Entry:
 def entry_of(record: Mapping[str, Any], body: str) -> Entry:
     """A memory from loosely written fields. The server checks those that pass through unread."""
     given = {_SYNONYMS.get(key, key): value for key, value in record.items() if value not in (None, "")}
-    entry = Entry({name: given[name] for name in (*_KEPT, *_KEPT_TOO) if name in given})
+    entry = Entry({name: given[name] for name in _PASSED_ON if name in given})
     fields = entry.fields
     description = words(given.get("description") or given.get("title"))
     if len(description) > limits.DESCRIPTION_CHARS:
@@ -249,7 +247,7 @@ def entry_of(record: Mapping[str, Any], body: str) -> Entry:
             fields.setdefault("private", True)
     if "status" in given:
         fields["status"] = _STATUSES.get(words(given["status"]).lower().replace("í", "i"), "active")
-    for name in fields.keys() & {"modified", "status_at", "recheck_on"}:
+    for name in fields.keys() & _DATES:
         if isinstance(fields[name], str) and not re.match(r"\d{4}-\d\d-\d\d", fields[name]):
             fields[name] = prose.day(fields[name]) or fields[name]
     if given.get("tags"):

@@ -7,24 +7,22 @@ from typing import Any
 
 from connectors.formats.notes import EXPORT_VERSION
 from connectors.formats.rules import RULE_TAG
-from memories import frontmatter, names
+from memories import field_table, frontmatter, names
+from memories.field_table import Kind, Use
 
 RULES_START, RULES_END = "<!-- hippocampus:rules:start -->", "<!-- hippocampus:rules:end -->"
 
 Record = dict[str, Any]
 
-_ALWAYS = ("id", "project", "name", "description", "type", "status", "trust", "review", "private", "pinned")
-_WHEN_SET = (
-    *("tags", "triggers", "citations", "layer", "branch", "modified", "status_at", "status_note"),
-    *("superseded_by", "recheck_on", "origin", "evidence", "author"),
-)
+_EXPORTED = ("id", "project", *field_table.names(Use.EXPORT), "superseded_by", "author")
+_EVEN_IF_EMPTY = ("description", *field_table.names(Use.EXPORT, Kind.FLAG))
 _RULES_BLOCK = re.compile(rf"{RULES_START}(?:(?!{RULES_START}).)*?{RULES_END}", re.DOTALL)
 
 
 def record(memory: Record) -> Record:
-    kept = {name: memory[name] for name in _ALWAYS} | {
-        name: memory[name] for name in _WHEN_SET if memory.get(name)
-    }
+    # An older server has fewer fields.
+    given = {name: memory[name] for name in _EXPORTED if name in memory and name != "body"}
+    kept = {name: value for name, value in given.items() if value or name in _EVEN_IF_EMPTY}
     return {"format_version": EXPORT_VERSION, **kept, "body": memory["body"]}
 
 

@@ -5,7 +5,18 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, drafts, fields, merging, snapshots, succession, transitions, waiting, widening
+from memories import (
+    access,
+    drafts,
+    field_table,
+    fields,
+    merging,
+    snapshots,
+    succession,
+    transitions,
+    waiting,
+    widening,
+)
 from memories.actions import proposals, store
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
@@ -16,6 +27,7 @@ from memories.models import Memory, Proposal, Review, Status, Trust
 from memories.transitions import Act, Rule
 
 Kind = Proposal.Kind
+_CLEARED_BY_NULL = field_table.names(field_table.Use.INPUT, field_table.Kind.DAY)
 
 
 def require_version(memory: Memory, version: int | None) -> None:
@@ -157,7 +169,7 @@ def update_memory(
     changes = {
         name: snapshots.plain(value)
         for name, value in cleaned.values.items()
-        if value is not None or name == "recheck_on"
+        if value is not None or name in _CLEARED_BY_NULL
     }
     seen, current = Seen.read(actor, fingerprint), snapshots.snapshot(memory)
     base: dict[str, Any] | None = current

@@ -73,11 +73,7 @@ def _state(header: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any
     blank = snapshots.snapshot(Memory(project=Project()))
     del blank["superseded_by"], blank["modified"]
     state = blank | fields.clean(given, required=("name", "project", "body")).values
-    state |= {name: _time(header, name) for name in ("trust_at", "shelved_at", "archived_at")}
-    state |= {name: fields.clean_field("pinned", header.get(name, False)) for name in ("raw", "wrong")}
-    state["review_note"] = fields.clean_text("review_note", header.get("review_note"))
-    strength = float(str(header.get("strength", 0)))
-    state["strength"] = strength if -1 <= strength <= 1 else 0.0
+    state |= fields.clean_unwritable(header)
     if state["private"]:
         state["review"] = Review.APPROVED
     return state

@@ -11,19 +11,22 @@ from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest
 from django.template.response import TemplateResponse
 
-from memories import access, actions, fingerprints, widening
+from memories import access, actions, field_table, fingerprints, widening
 from memories.actions import Result
 from memories.actions.erase import erase_memories, wipe_leftovers
 from memories.actor import Actor
 from memories.admin import shown
 from memories.admin.base import ActionAdmin, Past, WideningForm, confirmation, is_confirmed
 from memories.admin.filters import AuthorFilter, ProjectFilter, TagFilter
+from memories.field_table import Kind, Use
 from memories.mirror import files
 from memories.models import Memory, Revision, Status, Trust
 from memories.names import file_name, fold
 from memories.search import labels
 
 _NAMED_GAINS = 10
+_CHOICES = field_table.names(Use.RESTORE, Kind.CHOICE)
+_PLACED_OR_LEFT_OUT = ("name", "description", "body", "tags", "citations")
 # An actor, a memory, the value that was asked for, and the memory's fingerprint.
 Action = Callable[[Actor, Memory, Any, str], object]
 
@@ -53,16 +56,15 @@ class MemoryForm(WideningForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["name"].required = self.fields["delivery"].required = False
+        for name in ("name", *_CHOICES):
+            self.fields[name].required = False
         if memory := self.instance if self.instance.pk else None:
             typed = {"project_name": memory.project.name, "tag_list": ", ".join(memory.tags)}
             self.initial.update(typed, seen_version=memory.version)
 
     def act(self) -> Memory:
-        given = dict(self.cleaned_data)
+        given = {name: value for name, value in self.cleaned_data.items() if value or name not in _CHOICES}
         given |= {"project": given["project_name"], "body": given["body"].replace("\r\n", "\n")}
-        if not given["delivery"]:
-            del given["delivery"]
         if "tag_list" in self.changed_data:
             given["tags"] = _split_tags(given["tag_list"])
         if not self.instance.pk:
@@ -106,19 +108,9 @@ class MemoryAdmin(ActionAdmin):
     search_fields = ("name", "description", "body")
     ordering = ("-pk",)
     fields = (
-        *(
-            "confirmed",
-            "project_name",
-            "name",
-            "description",
-            "body",
-            "tag_list",
-            "type",
-            "status",
-            "trust",
-            "recheck_on",
-        ),
-        *("pinned", "delivery", "private", "branch", "triggers", "reason", "seen_version"),
+        *("confirmed", "project_name", "name", "description", "body", "tag_list"),
+        *(name for name in field_table.names(Use.RESTORE) if name not in _PLACED_OR_LEFT_OUT),
+        *("status", "trust", "recheck_on", "private", "branch", "reason", "seen_version"),
         *("review", "author", "source", "agent", "origin", "evidence", "version", "modified", "archived_at"),
     )
     readonly_fields = fields[fields.index("review") :]

@@ -11,12 +11,13 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from memories import frontmatter, limits, snapshots
+from memories import field_table, frontmatter, limits, snapshots
+from memories.field_table import Kind, Use
 from memories.models import Memory, Project
 
 FORMAT = 1
 _MAX_BYTES = 16 * limits.BODY_CHARS
-_ALWAYS_WRITTEN = ("type", "tags", "status", "trust", "review", "private", "pinned")
+_ALWAYS_WRITTEN = ("tags", *field_table.names(Use.INPUT, Kind.FLAG))
 # A file's checksum covers the rest of it, so the file alone tells whether a person has edited it.
 _UNSIGNED = "0" * 16
 _CHECKSUM_LINE = re.compile(r'^(  checksum: ")([0-9a-f]{16})"$', re.MULTILINE)

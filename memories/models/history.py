@@ -8,13 +8,10 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from memories import limits
+from memories import field_table, limits
 from memories.models.audience import Audience
-from memories.models.memory import DeliveryMode, Memory
+from memories.models.memory import Memory
 from memories.models.projects import Project
-
-# Fields that a memory has gained since its oldest revisions were stored, as they stood in effect then.
-_ADDED_FIELDS = {"delivery": DeliveryMode.AUTO.value}
 
 
 class Batch(models.Model):
@@ -107,7 +104,9 @@ class Revision(Audience):
     def from_db(cls, db: str | None, field_names: Collection[str], values: Collection[Any]) -> Self:
         revision = super().from_db(db, field_names, values)
         if "snapshot" in field_names:
-            revision.snapshot = _ADDED_FIELDS | revision.snapshot
+            # A field that is newer than the revision had its default then.
+            for name in field_table.FIELDS.keys() - revision.snapshot.keys():
+                revision.snapshot[name] = field_table.plain(Memory.column(name).get_default())
         return revision
 
 

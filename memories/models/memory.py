@@ -1,5 +1,5 @@
 import uuid
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from django.conf import settings
 from django.db import models
@@ -56,6 +56,8 @@ SHARED = Q(review=Review.APPROVED, private=False)
 
 
 class Memory(models.Model):
+    # Each column is also named in `memories.field_table`, which says where it goes.
+
     # Identity that outlives the database: the mirror's files carry it.
     uid = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     project = models.ForeignKey(Project, models.PROTECT, related_name="memories")
@@ -170,6 +172,10 @@ class Memory(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/memories/{self.pk}/"
+
+    @classmethod
+    def column(cls, name: str) -> "models.Field[Any, Any]":
+        return cast("models.Field[Any, Any]", cls._meta.get_field(name))
 
     @property
     def archived(self) -> bool:

@@ -8,7 +8,7 @@ from django.http import QueryDict
 
 from hippocampus.web import overlaps
 from hippocampus.web.changes import as_text
-from memories import fields, limits
+from memories import field_table, limits
 from memories.errors import Invalid
 from memories.models import DeliveryMode, Type
 
@@ -105,7 +105,7 @@ class MemoryForm(TextForm):
     def clean_triggers(self) -> list[dict[str, str]]:
         lines = [line.partition(":") for line in self.cleaned_data["triggers"].split("\n") if line.strip()]
         triggers = [{"kind": kind.strip().lower(), "pattern": pattern.strip()} for kind, _, pattern in lines]
-        if any(one["kind"] not in fields.TRIGGER_KINDS or not one["pattern"] for one in triggers):
+        if any(one["kind"] not in field_table.TRIGGER_KINDS or not one["pattern"] for one in triggers):
             raise forms.ValidationError(
                 "Start each line with file:, command: or error:, then give a pattern."
             )

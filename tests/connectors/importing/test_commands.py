@@ -5,8 +5,10 @@ import subprocess
 import pytest
 
 from memories import actions, snapshots
+from memories.field_table import Use
 from memories.models import Memory
 from tests.connectors.importing.samples import GUIDE, RULE, note, write
+from tests.field_samples import unusual
 
 
 def test_import_names_a_bad_file_stores_the_rest_and_can_be_undone(command, writer, tmp_path):
@@ -63,6 +65,7 @@ def test_an_export_imports_again_whole(command, reviewer, path, data_dir):
         status_note="Waits",
         modified="2020-01-02",
     )
+    actions.create_memory(reviewer.actor, unusual(Use.EXPORT))
     reviewer.save("Named as a rule file", name="CLAUDE")
     reviewer.save("Named as an index", name="README")
     if path != "the mirror":
