@@ -6,11 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from memories import access, snapshots
+from memories import access, field_values
 from memories.actor import Actor
 from memories.models import Memory, Proposal
 
-SHOWN = (*snapshots.CONTENT, "status_note", "modified")
+SHOWN = (*field_values.CONTENT, "status_note", "modified")
 
 
 def open_edits(actor: Actor) -> QuerySet[Proposal]:
@@ -24,7 +24,7 @@ def shown_changes(proposal: Proposal) -> dict[str, Any]:
 def with_proposal(memory: Memory, proposal: Proposal) -> Memory:
     """A copy of the memory as the proposal would leave it."""
     shown = copy.copy(memory)
-    snapshots.assign(shown, shown_changes(proposal))
+    field_values.assign(shown, shown_changes(proposal))
     shown.draft = proposal
     return shown
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from memories import access, drafts, names, snapshots
+from memories import access, drafts, field_values, names
 from memories.actor import Actor
 from memories.errors import Clash, Invalid
 from memories.models import Memory, Proposal
@@ -73,7 +73,7 @@ class Seen:
 
     def values(self, memory: Memory) -> dict[str, Any] | None:
         """The memory as it was shown. None where that version is not in the history that the actor may read."""
-        current, version = snapshots.snapshot(memory), self.versions.get(memory.pk, 0)
+        current, version = field_values.snapshot(memory), self.versions.get(memory.pk, 0)
         if version == memory.version:
             return current
         revision = access.history(self.actor, memory).filter(version=version).first()
@@ -92,8 +92,8 @@ class Seen:
             return
         if memory.pk not in self.versions:
             raise stale(f"This would also decide '{memory.name}', which you were not shown.")
-        current, shown = snapshots.snapshot(memory), self.values(memory)
-        changed = sorted(snapshots.differences(shown, current).keys() - _INCIDENTAL) if shown else []
+        current, shown = field_values.snapshot(memory), self.values(memory)
+        changed = sorted(field_values.differences(shown, current).keys() - _INCIDENTAL) if shown else []
         if changed or shown is None:
             what = f" ({', '.join(changed)})" if changed else ""
             raise stale(

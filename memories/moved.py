@@ -31,6 +31,7 @@ MODULES = {
     "memories.mirror.rebuild": "memories.sync.rebuild",
     "memories.mirror.sync": "memories.sync.edits",
     "memories.search.sql": "memories.sql",
+    "memories.snapshots": "memories.field_values",
     "memories.upkeep.evidence": "memories.evidence",
     "memories.upkeep.pacing": "memories.actions.pacing",
     "memories.upkeep.proof": "memories.progress.proof",
@@ -47,6 +48,9 @@ NAMES = {
     # hippocampus
     "hippocampus.web.review.replies": {"hippocampus.web.replies": "decided"},
     # api
+    "api.legacy.base": {"api.tools.refusals": "Declined"},
+    "api.legacy.context": {"api.tools.searching": "Found block find"},
+    "api.legacy.notes": {"api.tools.reading": "path_of read summary timestamp", "api.tools.saving": "mark"},
     "api.v1.machines": {
         "api.v1.hooks": (
             "ContextSerializer PlaceSerializer SessionStartSerializer SessionStartView StartedSessionSerializer "

@@ -9,11 +9,9 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from api import arguments, authentication, bodies
-from api.tools.refusals import Declined, error_of, is_domain_error
+from api.tools.refusals import error_of, is_domain_error
 from api.v1.base import UNAVAILABLE
 from memories.errors import Refusal
-
-__all__ = ["Declined", "error_of", "is_domain_error", "route"]
 
 logger = logging.getLogger(__name__)
 

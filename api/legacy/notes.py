@@ -1,12 +1,9 @@
-"""0.4's routes for one memory."""
+"""0.4's route for saving a memory."""
 
 from typing import Any
 
-from api.tools.reading import path_of, read, summary, timestamp
-from api.tools.saving import mark, save_fields
+from api.tools.saving import save_fields
 from memories.actor import Actor
-
-__all__ = ["mark", "path_of", "read", "save", "save_fields", "summary", "timestamp"]
 
 
 def save(

@@ -8,7 +8,7 @@ from django.urls import path
 
 from api.legacy.base import route
 from api.tools import listings
-from memories import access, limits, lookup, snapshots
+from memories import access, field_values, limits, lookup
 from memories.actions import judgements
 from memories.actor import WRITE, Actor
 from memories.errors import Clash, Invalid, NotFound
@@ -62,7 +62,7 @@ def _present_evidence(item: Memory, witness: Evidence) -> dict[str, Any]:
     return {
         "name": memory.name,
         "project": memory.project.name,
-        "modified": snapshots.plain(memory.modified),
+        "modified": field_values.plain(memory.modified),
         "status": memory.status,
         "similarity": _similarity(item, witness),
         "excerpt": excerpt,

@@ -2,9 +2,8 @@
 
 from typing import Annotated, Any
 
-from api.legacy import context
 from api.mcp.registry import as_json, tool
-from api.tools import listings, reading, saving
+from api.tools import listings, reading, saving, searching
 from memories import lookup
 from memories.actions import outcomes
 from memories.actor import Actor
@@ -15,8 +14,8 @@ from memories.errors import Invalid
 def search_memory(actor: Actor, query: str, limit: int = 6, project: str = "") -> str:
     """Search the team's memory by exact token (host, error) or meaning, in any language.
     Use it before a decision, a fix or a guess about the team's systems."""
-    found = context.find(actor, query, min(max(limit, 1), 15), projects=[project] if project else [])
-    return context.block(query, found) or f"No memory found for: {query}"
+    found = searching.find(actor, query, min(max(limit, 1), 15), projects=[project] if project else [])
+    return searching.block(query, found) or f"No memory found for: {query}"
 
 
 @tool(read_only=True)

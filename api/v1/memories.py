@@ -14,13 +14,13 @@ from api.v1 import presenters
 from api.v1.base import MAX_ID, ApiView, PageQuerySerializer
 from api.v1.presenters import MemoryInputSerializer, WrittenSerializer
 from api.v1.schema import page_of
-from memories import access, actions, fields, limits, snapshots
+from memories import access, actions, field_values, fields, limits
 from memories.actions import Result, Written
 from memories.errors import Invalid
 from memories.models import Layer, Memory, Review, Status, Trust, Type
 from memories.search import labels
 
-_BESIDES_TEXT = [name for name in snapshots.CONTENT if name not in snapshots.TEXT]
+_BESIDES_TEXT = [name for name in field_values.CONTENT if name not in field_values.TEXT]
 _optional_text = partial(
     serializers.CharField, required=False, allow_blank=True, max_length=limits.NOTE_CHARS
 )

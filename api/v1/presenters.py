@@ -6,7 +6,7 @@ from typing import Any
 from rest_framework import serializers
 
 from api.tools import blind
-from memories import access, drafts, field_table, fields, fingerprints, limits, links, snapshots
+from memories import access, drafts, field_table, field_values, fields, fingerprints, limits, links
 from memories.actions import Result, Written
 from memories.actor import READ, Actor
 from memories.field_table import Kind, Use
@@ -177,7 +177,7 @@ def present_memories(actor: Actor, memories: Iterable[Memory]) -> list[dict[str,
 
 
 def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
-    state = _hide_successor(snapshots.snapshot(memory), successors)
+    state = _hide_successor(field_values.snapshot(memory), successors)
     return {
         "id": memory.pk,
         "project": state["project"],
@@ -188,8 +188,8 @@ def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
         "agent": memory.agent,
         "version": memory.version,
         "fingerprint": fingerprints.of(memory),
-        "created": snapshots.plain(memory.created),
-        "updated": snapshots.plain(memory.updated),
+        "created": field_values.plain(memory.created),
+        "updated": field_values.plain(memory.updated),
         "proposal": memory.draft.pk if memory.draft else None,
     }
 
@@ -244,7 +244,7 @@ def _present_proposal(proposal: Proposal, successor: dict[str, Any] | None) -> d
         "state": proposal.state,
         "author": proposal.author.username,
         "agent": proposal.agent,
-        "created": snapshots.plain(proposal.created),
+        "created": field_values.plain(proposal.created),
         "reason": proposal.reason,
         "review_note": proposal.review_note,
         "changes": proposal.changes if successor else _hide_successor(proposal.changes, set()),
@@ -265,7 +265,7 @@ def present_revisions(actor: Actor, revisions: Sequence[Revision]) -> list[dict[
             "source": revision.source,
             "agent": revision.agent,
             "reason": revision.reason,
-            "created": snapshots.plain(revision.created),
+            "created": field_values.plain(revision.created),
             "snapshot": _hide_successor(revision.snapshot, successors),
         }
         for revision in revisions

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api.v1.base import MAX_ID, ApiView, ErrorSerializer
-from memories import access, drafts, instruction_marks, limits, snapshots
+from memories import access, drafts, field_values, instruction_marks, limits
 from memories.actions.outcomes import record_opened
 from memories.continuity import handoff_context
 from memories.models import Memory, Status, Trust, Type
@@ -180,8 +180,8 @@ def _result(
         "project": memory.project.name,
         **{name: getattr(memory, name) for name in _PLAIN},
         "author": memory.author.username,
-        "status_at": snapshots.plain(memory.status_at),
-        "modified": snapshots.plain(memory.modified),
+        "status_at": field_values.plain(memory.status_at),
+        "modified": field_values.plain(memory.modified),
         "excerpt": excerpt,
         "section": hit.section.heading if hit and not is_line else "",
         "score": round(hit.score, 4) if hit else None,

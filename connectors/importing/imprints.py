@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from memories import merging, snapshots
+from memories import field_values, merging
 
 # These change when a file is moved or touched, and say nothing about its content.
 INCIDENTAL = ("modified", "origin", "origin_key", "evidence")
@@ -24,7 +24,7 @@ Imprint = dict[str, Any]
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(snapshots.plain(value), sort_keys=True).encode()).hexdigest()[
+    return hashlib.sha256(json.dumps(field_values.plain(value), sort_keys=True).encode()).hexdigest()[
         :_HASH_CHARS
     ]
 
@@ -64,7 +64,7 @@ def join(base: Imprint, here: Mapping[str, Any], source: Mapping[str, Any]) -> J
     """What the source changed since `base`, as changes to the memory as it is here."""
     joined = Joined()
     for name in sorted(differing(base, source)):
-        value = snapshots.plain(source[name])
+        value = field_values.plain(source[name])
         if name in base and _print(name, here[name]) != base[name] and here[name] != value:
             if name == "name":
                 continue

@@ -9,7 +9,7 @@ from connectors.importing.ledger import Ledger
 from connectors.importing.pairing import DOCUMENT_CHARS, Pair
 from connectors.importing.report import CHANGED, DUPLICATE, NEW, SKIPPED, Outcome
 from connectors.models.imports import FollowedSource, ImportedEntry
-from memories import access, actions, drafts, snapshots
+from memories import access, actions, drafts, field_values
 from memories.actions import Result, Written, imported
 from memories.actor import Actor
 from memories.models import Memory, Project, Proposal, Review
@@ -97,7 +97,7 @@ class Scribe:
     def _standing(self, row: ImportedEntry) -> tuple[dict[str, Any], imprints.Imprint]:
         """The memory as the importer has it, and the imprint of the source that this stands on."""
         draft = self._draft(row.memory)
-        here = snapshots.snapshot(row.memory) | (draft.changes if draft else {})
+        here = field_values.snapshot(row.memory) | (draft.changes if draft else {})
         key = here["origin_key"]
         return here, row.imprints.get(key) or imprints.of(
             (key and ledger.as_imported(row.memory, key)) or here
@@ -244,7 +244,7 @@ class Scribe:
         if values.get("private") and not memory.private and not memory.is_shared:
             changes["private"] = True
         key, written = here["origin_key"], Written(memory, Result.UNCHANGED)
-        if snapshots.differences(here, changes):
+        if field_values.differences(here, changes):
             key = pair.key
             changes |= {name: values[name] for name in imprints.INCIDENTAL if name in values}
             written = self._edit(memory, here, changes, joined.overlaps, outcome)
@@ -273,8 +273,8 @@ class Scribe:
         outcome: Outcome,
     ) -> Written:
         writer, draft, reason = self.writer(memory.project), self._draft(memory), _reason(outcome)
-        approved = snapshots.snapshot(memory)
-        if draft and not snapshots.differences(approved, here | changes).keys() - {*imprints.INCIDENTAL}:
+        approved = field_values.snapshot(memory)
+        if draft and not field_values.differences(approved, here | changes).keys() - {*imprints.INCIDENTAL}:
             changes |= {
                 name: approved[name] for name in imprints.INCIDENTAL
             }  # The source took its edit back.
@@ -294,7 +294,10 @@ class Scribe:
     def _approve(self, written: Written, source: dict[str, Any]) -> Written:
         """Only if it is just what the source says: an edit made here was reviewed by nobody."""
         memory = written.memory
-        if snapshots.differences(snapshots.snapshot(memory), source).keys() - {"name", *imprints.INCIDENTAL}:
+        if field_values.differences(field_values.snapshot(memory), source).keys() - {
+            "name",
+            *imprints.INCIDENTAL,
+        }:
             return written
         return written if memory.pinned else actions.approve_memory(self.writer(memory.project), memory.pk)
 

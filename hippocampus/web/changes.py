@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memories import snapshots
+from memories import field_values
 
 # Dates follow from the other fields, and a successor may be hidden from the reader.
-_UNSHOWN = (*snapshots.TIMES, "superseded_by", "review_note")
+_UNSHOWN = (*field_values.TIMES, "superseded_by", "review_note")
 _LABELS = {"body": "text", "recheck_on": "check again on"}
 
 
@@ -36,7 +36,7 @@ def between(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[Change]:
         Change(
             _LABELS.get(name, name.replace("_", " ")), as_text(name, old.get(name)), as_text(name, new[name])
         )
-        for name in snapshots.FIELDS
+        for name in field_values.FIELDS
         if name in new and name not in _UNSHOWN and old.get(name) != new[name]
     )
     return [change for change in found if change.old != change.new]

@@ -2,7 +2,7 @@
 
 from django.db.models import F
 
-from memories import snapshots
+from memories import field_values
 from memories.models import Project, Proposal, Revision
 from memories.models.audience import Readers
 
@@ -13,7 +13,7 @@ def follow_approval(approval: Revision) -> None:
         memory=approval.memory_id, version=approval.version - 1, readers_then=Readers.REVIEWERS, reason=""
     )
     proposed = before.values_list("snapshot", flat=True).first()
-    if proposed and snapshots.differences(approval.snapshot, proposed).keys() <= {"review", "shelved_at"}:
+    if proposed and field_values.differences(approval.snapshot, proposed).keys() <= {"review", "shelved_at"}:
         before.update(readers_then=Readers.TEAM)
 
 

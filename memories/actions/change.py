@@ -9,9 +9,9 @@ from memories import (
     access,
     drafts,
     field_table,
+    field_values,
     fields,
     merging,
-    snapshots,
     succession,
     transitions,
     waiting,
@@ -61,7 +61,7 @@ def _check_reviewer_fields(actor: Actor, memory: Memory, changes: Mapping[str, A
 def _consequences(actor: Actor, memory: Memory, changes: Mapping[str, Any]) -> dict[str, Any]:
     """What an edit does to the review state and the trust. `memory.project` is already the new one."""
     follows: dict[str, Any] = {}
-    new_text = bool(changes.keys() & snapshots.TEXT)
+    new_text = bool(changes.keys() & field_values.TEXT)
     if changes.get("private"):
         follows["review"] = Review.APPROVED
     elif "private" in changes or (memory.review == Review.REJECTED and new_text):
@@ -91,7 +91,7 @@ def change(
         return proposals.take_back(actor, memory, kind)
     project = project_for_write(actor, changes["project"]) if "project" in changes else memory.project
     changes = {**changes, "project": project.name}
-    wanted = snapshots.differences(snapshots.snapshot(memory), changes)
+    wanted = field_values.differences(field_values.snapshot(memory), changes)
     _check_reviewer_fields(actor, memory, wanted)
     moves_in = memory.is_shared and "project" in wanted and not access.skips_review(actor, project)
     waits = rule == Rule.ASK or moves_in
@@ -105,7 +105,7 @@ def change(
         return Written(memory, Result.UNCHANGED)
     memory.project = project
     wanted = _consequences(actor, memory, wanted) | wanted
-    if "modified" in changes and wanted.keys() & snapshots.TEXT:
+    if "modified" in changes and wanted.keys() & field_values.TEXT:
         wanted["modified"] = changes["modified"]
     revision = store.apply(actor, memory, wanted, action=action, reason=reason)
     return Written(memory, Result.REVISED, revisions=[revision], done=done)
@@ -118,7 +118,7 @@ def _change_as_writer(
     status = changes.get("status", memory.status)
     act = transitions.marking(actor, memory, status)
     if status != memory.status and act == Act.SUPERSEDE and kind == Kind.EDIT:
-        kind = Kind.EDIT if changes.keys() & snapshots.TEXT else Kind.SUPERSEDE
+        kind = Kind.EDIT if changes.keys() & field_values.TEXT else Kind.SUPERSEDE
     elif status != memory.status and not actor.is_job and transitions.rule(actor, act, memory) == Rule.NOW:
         # Where the work stands is everyone's to say. Free text is not: notes and reasons wait for review.
         mark: dict[str, Any] = {name: changes[name] for name in ("status", "status_at") if name in changes}
@@ -137,7 +137,7 @@ def _values_to_join(seen: Seen, memory: Memory) -> dict[str, Any]:
     if shown.draft and access.skips_review(seen.actor, memory.project):
         # A reviewer's edit is stored at once, and would take along what their agent has proposed since.
         seen.require_proposal(shown.draft)
-    return snapshots.snapshot(shown)
+    return field_values.snapshot(shown)
 
 
 def _joined(
@@ -145,7 +145,7 @@ def _joined(
 ) -> dict[str, Any]:
     if base is None:
         raise stale("The version that this edit started from is not in the history, so nothing was saved.")
-    return merging.rebase(snapshots.differences(base, changes), base, current)
+    return merging.rebase(field_values.differences(base, changes), base, current)
 
 
 @store.writing()
@@ -167,11 +167,11 @@ def update_memory(
     memory = _changeable(actor, memory_id, Act.EDIT)
     cleaned = fields.clean(given)
     changes = {
-        name: snapshots.plain(value)
+        name: field_values.plain(value)
         for name, value in cleaned.values.items()
         if value is not None or name in _CLEARED_BY_NULL
     }
-    seen, current = Seen.read(actor, fingerprint), snapshots.snapshot(memory)
+    seen, current = Seen.read(actor, fingerprint), field_values.snapshot(memory)
     base: dict[str, Any] | None = current
     if not merge:
         require_version(memory, version)
@@ -184,7 +184,7 @@ def update_memory(
     was_shared, reason = memory.is_shared, fields.clean_text("reason", reason)
     widen = widening.is_meant(actor, widen, fingerprint, changes.get("project"))
     written = change(actor, memory, changes, action="edited", reason=reason, widen=widen)
-    written.joined = bool(is_stale and base and snapshots.content_differs(base, current))
+    written.joined = bool(is_stale and base and field_values.content_differs(base, current))
     if written.joined and memory.is_shared and not was_shared:
         raise stale("Saving would approve the memory, and it changed after it was shown.")
     written.masked = cleaned.masked
@@ -293,7 +293,7 @@ def revert_memory(
     """Bring back the text of an earlier version, as a new one. With `whole`, also its name, tags, pin and so on."""
     memory = _changeable(actor, memory_id, Act.EDIT, fingerprint)
     earlier = access.get_revision(actor, memory, version).snapshot
-    wanted = snapshots.CONTENT if whole else snapshots.TEXT
+    wanted = field_values.CONTENT if whole else field_values.TEXT
     return change(
         actor,
         memory,

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, drafts, fields, limits, lookup, names, snapshots
+from memories import access, drafts, field_values, fields, limits, lookup, names
 from memories.actions import store
 from memories.actions.change import supersede_memory, update_memory
 from memories.actions.projects import project_for_write
@@ -83,7 +83,7 @@ def _create(
     memory = Memory(
         project=project, author=actor.user, source=actor.source, agent=actor.agent, batch=actor.batch, raw=raw
     )
-    snapshots.assign(memory, cleaned.values)
+    field_values.assign(memory, cleaned.values)
     memory.review = _review_state(actor, project, cleaned.values, raw)
     if twin := _existing_twin(actor, memory):
         return Written(twin, Result.UNCHANGED, masked=cleaned.masked)

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, fields, names, reputation, snapshots, transitions
+from memories import access, field_values, fields, names, reputation, transitions
 from memories.actions import pacing, store
 from memories.actions.change import archive_memory
 from memories.actions.reports import LAPSED, Report, settle, undo_as_decider
@@ -158,7 +158,7 @@ def _confirm(actor: Actor, memory: Memory, doubt: Doubt) -> Written:
     is_stale = doubt.kind in Doubt.STALE_KINDS
     changes = _cleared(actor, memory, Doubt.STALE_KINDS if is_stale else [doubt.kind])
     changes |= {"trust": Trust.OBSERVED, "recheck_on": None} if is_stale else {}
-    changes = snapshots.differences(snapshots.snapshot(memory), changes)
+    changes = field_values.differences(field_values.snapshot(memory), changes)
     revision = store.apply(actor, memory, changes, action="confirmed")
     return Written(memory, Result.REVISED, revisions=[revision], done=f"Confirmed: {memory.name}.")
 

@@ -8,7 +8,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import F, Max
 from django.utils import timezone
 
-from memories import access, fields, limits, names, reputation, snapshots
+from memories import access, field_values, fields, limits, names, reputation
 from memories.actions import doubts, store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
@@ -103,7 +103,7 @@ def _record(actor: Actor, memory: Memory, good: bool, named: bool, irrelevant: b
 
 def restate(actor: Actor, memory: Memory, reason: str) -> None:
     """Bring the memory's strength in line with its outcomes."""
-    if changes := snapshots.differences(snapshots.snapshot(memory), reputation.from_outcomes(memory)):
+    if changes := field_values.differences(field_values.snapshot(memory), reputation.from_outcomes(memory)):
         store.apply(actor, memory, changes, action="outcome", reason=reason)
 
 

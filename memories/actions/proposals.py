@@ -6,7 +6,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, merging, names, snapshots
+from memories import access, field_values, merging, names
 from memories.actions import store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
@@ -36,14 +36,14 @@ def set_state(actor: Actor, proposal: Proposal, state: str, note: str = "") -> N
 
 def propose(actor: Actor, memory: Memory, kind: str, changes: Mapping[str, Any], reason: str) -> Written:
     """Ask for `changes`, on top of what the actor already asks of this memory. The caller has checked access."""
-    current = snapshots.snapshot(memory)
+    current = field_values.snapshot(memory)
     earlier = memory.proposals.filter(author=actor.user, kind=kind, state=Proposal.State.OPEN).first()
     base = dict(current)
     if earlier:
         # The author edited their own draft, so its base stays theirs, and approval merges from there.
         base |= earlier.base
         changes = {**earlier.changes, **changes}
-    changes = snapshots.differences(current, changes)
+    changes = field_values.differences(current, changes)
     digest = _digest(changes)
     if earlier and earlier.digest == digest:
         return Written(memory, Result.UNCHANGED, earlier, done="You have proposed this already.")
@@ -102,11 +102,11 @@ def obstacle(proposal: Proposal) -> str:
 def pending_changes(proposal: Proposal, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """What approving it would change now. Raises Clash where the memory has since moved against it."""
     overrides = overrides or {}
-    current = snapshots.snapshot(proposal.memory)
+    current = field_values.snapshot(proposal.memory)
     asked = {name: value for name, value in proposal.changes.items() if name not in overrides}
     if proposal.kind == Proposal.Kind.EDIT:
         asked = merging.rebase(asked, proposal.base, current)
-    return snapshots.differences(current, {**asked, **overrides})
+    return field_values.differences(current, {**asked, **overrides})
 
 
 def get_proposal(actor: Actor, proposal_id: int) -> Proposal:

@@ -7,7 +7,7 @@ from typing import Any, cast
 from django.apps import apps
 from django.db import models, transaction
 
-from memories import access, leaks, names, snapshots
+from memories import access, field_values, leaks, names
 from memories.actions import store
 from memories.actions.audit import log_event
 from memories.actions.erase import erase_memories, wipe_leftovers
@@ -77,8 +77,8 @@ def _other_rows(scrub: Scrub) -> Iterator[tuple[type[models.Model], Any, list[st
 
 
 def _purge_memory(actor: Actor, memory: Memory, scrub: Scrub) -> None:
-    state = snapshots.snapshot(memory)
-    snapshots.assign(memory, snapshots.differences(state, scrub(state)))
+    state = field_values.snapshot(memory)
+    field_values.assign(memory, field_values.differences(state, scrub(state)))
     if store.name_holder(memory):
         memory.name = f"purged-{memory.pk}"
     store.commit(actor, memory, action="purged", reason=_REASON)
@@ -122,7 +122,7 @@ def purge_leaks(actor: Actor, found: Sequence[leaks.Leak]) -> int:
 def _purge(actor: Actor, scrub: Scrub, event: str) -> int:
     # Found outside the transaction, so that writers wait only for the rows that change.
     everything = Memory.objects.select_related("project").iterator(500)
-    holders = [memory.pk for memory in everything if scrub(state := snapshots.snapshot(memory)) != state]
+    holders = [memory.pk for memory in everything if scrub(state := field_values.snapshot(memory)) != state]
     rows = list(_other_rows(scrub))
     with store.writing():
         for model, pk, columns in rows:

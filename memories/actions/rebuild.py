@@ -9,7 +9,7 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.utils import timezone
 
-from memories import access, fields, limits, names, snapshots, succession, widening
+from memories import access, field_values, fields, limits, names, succession, widening
 from memories.actions import placeholders, projects, store
 from memories.actions.store import Result, Written
 from memories.actor import Actor
@@ -70,7 +70,7 @@ def _time(header: Mapping[str, Any], name: str) -> Any:
 
 def _state(header: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     """Every snapshot field but `superseded_by`. One that the file leaves out has its default."""
-    blank = snapshots.snapshot(Memory(project=Project()))
+    blank = field_values.snapshot(Memory(project=Project()))
     del blank["superseded_by"], blank["modified"]
     state = blank | fields.clean(given, required=("name", "project", "body")).values
     state |= fields.clean_unwritable(header)
@@ -117,14 +117,14 @@ def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> 
     if memory is None:
         memory = _new_memory(file)
         memory.project = _project(state["project"])
-        snapshots.assign(memory, state)
+        field_values.assign(memory, state)
         _keep_restricted(actor, file, memory)
         _step_aside(memory)
         store.save(memory)
         _continue_ids()
         store.record(actor, memory, action="rebuilt", reason=_REASON)
         return Written(memory, Result.CREATED)
-    changes = snapshots.differences(snapshots.snapshot(memory), state)
+    changes = field_values.differences(field_values.snapshot(memory), state)
     is_outdated = file.version < memory.version and not file.is_edited
     if is_outdated or not (changes or file.version > memory.version):
         return Written(memory, Result.UNCHANGED)
@@ -132,7 +132,7 @@ def restore_memory(actor: Actor, file: MirrorFile, given: Mapping[str, Any]) -> 
     widening.require_meant(memory, project, state["private"], meant=not file.is_edited)
     memory.project = project
     memory.version = max(memory.version, file.version - 1)
-    snapshots.assign(memory, changes)
+    field_values.assign(memory, changes)
     _step_aside(memory)
     store.commit(actor, memory, action="rebuilt", reason=_REASON)
     return Written(memory, Result.REVISED)
@@ -156,6 +156,6 @@ def restore_relations(actor: Actor, relations: Mapping[int, tuple[object, object
         lacks_successor = memory.status == Status.SUPERSEDED and not memory.superseded_by
         if successor and lacks_successor and not succession.leads_to(successor.pk, memory.pk):
             memory.superseded_by = successor
-            memory.revisions.filter(version=memory.version).update(snapshot=snapshots.snapshot(memory))
+            memory.revisions.filter(version=memory.version).update(snapshot=field_values.snapshot(memory))
         memory.derived_from.add(*_by_uid(source_uids))
         store.save(memory)

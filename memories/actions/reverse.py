@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from memories import access, merging, snapshots, widening
+from memories import access, field_values, merging, widening
 from memories.actions import proposals, store
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
@@ -16,14 +16,14 @@ from memories.models import Review, Revision
 
 def _undo(actor: Actor, revision: Revision) -> Written:
     memory = access.referable_memory(actor, revision.memory_id)
-    current = snapshots.snapshot(memory)
+    current = field_values.snapshot(memory)
     history = access.history(actor, memory)
     if not history.filter(pk=revision.pk).exists():
         raise NotFound("There is no such memory.")
     before = history.filter(version=revision.version - 1).first()
     if before:
         changes = merging.rebase(
-            snapshots.differences(revision.snapshot, before.snapshot), revision.snapshot, current
+            field_values.differences(revision.snapshot, before.snapshot), revision.snapshot, current
         )
     elif revision.action != "created":
         raise Clash("The version before this one is not in the history.")
@@ -31,7 +31,7 @@ def _undo(actor: Actor, revision: Revision) -> Written:
         raise Clash("The memory was edited after it was created. Archive it instead.", code="edits_overlap")
     else:
         changes = {"archived_at": current["archived_at"] or timezone.now()}
-    changes = snapshots.differences(current, changes)
+    changes = field_values.differences(current, changes)
     after = current | changes
     # An author may take back their own changes, but never into the team's approved memories.
     stays_own = access.owns(actor, memory) and (after["private"] or after["review"] != Review.APPROVED)
@@ -44,7 +44,7 @@ def _undo(actor: Actor, revision: Revision) -> Written:
     require(actor, project)
     approves = not memory.is_shared and after["review"] == Review.APPROVED and not after["private"]
     reaches_more = approves or widening.consequence(memory, project, after["private"])
-    if reaches_more and snapshots.content_differs(revision.snapshot, current):
+    if reaches_more and field_values.content_differs(revision.snapshot, current):
         raise stale("The memory was edited since, and undoing this would give the new text to more people.")
     memory.project = project
     undone = store.apply(actor, memory, changes, action="undone", reason=f"Undid version {revision.version}")

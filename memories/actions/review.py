@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from memories import access, fields, limits, snapshots, succession, transitions, waiting, widening
+from memories import access, field_values, fields, limits, succession, transitions, waiting, widening
 from memories.actions import proposals, store
 from memories.actions.audience import follow_approval
 from memories.actions.change import check_successor, require_version
@@ -125,11 +125,11 @@ def _approve(
     widen: bool | None,
     fingerprint: str,
 ) -> Written:
-    changes = snapshots.differences(snapshots.snapshot(memory), _edits(edits))
+    changes = field_values.differences(field_values.snapshot(memory), _edits(edits))
     verb = "Edited and approved" if changes else "Approved"
     _move(actor, memory, changes, widen, fingerprint)
     changes |= {"review": Review.APPROVED, "review_note": ""}
-    snapshots.assign(memory, changes)
+    field_values.assign(memory, changes)
     revisions = [_retire(actor, old, memory)] if old else []
     if holder := store.name_holder(memory):
         if old or holder.body.strip() != memory.body.strip():
@@ -319,7 +319,7 @@ def combined(kept: Memory, other: Memory, body: str) -> dict[str, Any]:
 
 
 def _fold(actor: Actor, memory: Memory, target: Memory, body: str) -> Written:
-    changes = snapshots.differences(snapshots.snapshot(target), combined(target, memory, body))
+    changes = field_values.differences(field_values.snapshot(target), combined(target, memory, body))
     # So that deleting a source flags the memory that now holds its text.
     target.derived_from.add(*memory.derived_from.exclude(pk=target.pk))
     store.touch_memory(target)

@@ -9,7 +9,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from memories import access, links, names, snapshots, succession
+from memories import access, field_values, links, names, succession
 from memories.actions.written import Result as Result
 from memories.actions.written import Written as Written
 from memories.actor import Actor
@@ -121,7 +121,7 @@ def apply(
         follows["trust_at"] = now
     if changes.get("review") == Review.APPROVED:
         follows["shelved_at"] = None
-    snapshots.assign(memory, {**follows, **changes})
+    field_values.assign(memory, {**follows, **changes})
     if changes.get("superseded_by") and succession.leads_to(memory.superseded_by_id, memory.pk):
         raise Clash(f"'{memory.name}' would be superseded by a memory that it supersedes.", code="circle")
     takes_name = bool(changes.keys() & {"name", "project", "archived_at"})
@@ -155,7 +155,7 @@ def record(
         batch=actor.batch,
         proposal=proposal,
         reason=reason,
-        snapshot=snapshots.snapshot(memory),
+        snapshot=field_values.snapshot(memory),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
-from memories import field_table, frontmatter, limits, snapshots
+from memories import field_table, field_values, frontmatter, limits
 from memories.field_table import Kind, Use
 from memories.models import Memory, Project
 
@@ -35,7 +35,7 @@ def for_rendering(memories: QuerySet[Memory]) -> QuerySet[Memory]:
 
 
 def render(memory: Memory) -> str:
-    state = snapshots.snapshot(memory)
+    state = field_values.snapshot(memory)
     top = {"name": state.pop("name"), "description": state.pop("description")}
     body = state.pop("body")
     state |= {
@@ -44,8 +44,8 @@ def render(memory: Memory) -> str:
         "author": memory.author.username,
         "source": memory.source,
         "agent": memory.agent,
-        "created": snapshots.plain(memory.created),
-        "updated": snapshots.plain(memory.updated),
+        "created": field_values.plain(memory.created),
+        "updated": field_values.plain(memory.updated),
         "version": memory.version,
         "id": memory.pk,
         "uid": str(memory.uid),

@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 from django_q.tasks import async_task
 
-from memories import actions, fields, snapshots
+from memories import actions, field_values, fields
 from memories.actions import Result, Written, store
 from memories.actor import Actor
 from memories.errors import Clash, Refusal
@@ -78,7 +78,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _proposable(file: MirrorFile, base: dict[str, Any], report: SyncReport) -> dict[str, Any]:
-    changes = snapshots.differences(base, fields.clean(given_in(file)).values)
+    changes = field_values.differences(base, fields.clean(given_in(file)).values)
     if _lines(file.body) == _lines(base.get("body", "")):
         changes.pop("body", None)
     refused = [name for name in _NOT_BY_EDIT if name in changes]
@@ -90,7 +90,7 @@ def _proposable(file: MirrorFile, base: dict[str, Any], report: SyncReport) -> d
 
 def _take_edit(actor: Actor, file: MirrorFile, memory: Memory, report: SyncReport) -> Written:
     seen = memory.revisions.filter(version=file.version).first()
-    changes = _proposable(file, seen.snapshot if seen else snapshots.snapshot(memory), report)
+    changes = _proposable(file, seen.snapshot if seen else field_values.snapshot(memory), report)
     edit = partial(actions.update_memory, actor, memory.pk, changes)
     reason = f"Edited in {file.path.name}"
     try:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from memories import access, actions, drafts, fingerprints, snapshots
+from memories import access, actions, drafts, field_values, fingerprints
 from memories.errors import Refusal
 from memories.models import Conflict, Memory
 from tests.deciding.store import OPEN, RESTRICTED, words
@@ -191,7 +191,7 @@ def admin_list(person, pk, hand):
         )
 
     # The list stands for its rows as they are stored, and not for what is proposed for them.
-    return View(person, words(snapshots.snapshot(Memory.objects.get(pk=pk))), act)
+    return View(person, words(field_values.snapshot(Memory.objects.get(pk=pk))), act)
 
 
 # Programs
@@ -296,7 +296,7 @@ def action(person, pk, hand):
 
 def _action_view(person, memory):
     waiting = list(access.proposals(person.actor).filter(memory=memory, state="open"))
-    shown = snapshots.snapshot(memory) | {
+    shown = field_values.snapshot(memory) | {
         "archived": memory.archived,
         "proposals": [p.changes for p in waiting],
     }

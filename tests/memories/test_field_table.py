@@ -5,7 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from memories import actions, field_table, snapshots
+from memories import actions, field_table, field_values
 from memories.field_table import Kind, Use
 from memories.models import Memory, Revision
 from memories.sync.rebuild import rebuild_from_files
@@ -54,26 +54,26 @@ def test_each_field_comes_back_from_the_mirror(reviewer):
 
     rebuild_from_files()
 
-    rebuilt = snapshots.snapshot(Memory.objects.get())
+    rebuilt = field_values.snapshot(Memory.objects.get())
     assert {name: rebuilt[name] for name in sent} == sent
 
 
 @pytest.mark.parametrize("way", ["revert", "undo"])
 def test_a_revision_from_before_a_field_existed_restores_its_default(reviewer, way):
     memory = reviewer.save()
-    first, before = memory.revisions.get(), snapshots.snapshot(memory)
+    first, before = memory.revisions.get(), field_values.snapshot(memory)
     newer = {name: value for name, value in unusual(Use.RESTORE).items() if name not in ("name", "body")}
     older = {name: value for name, value in first.snapshot.items() if name not in newer}
     Revision.objects.filter(pk=first.pk).update(snapshot=older)
     changed = actions.update_memory(reviewer.actor, memory.pk, newer, version=1, merge=True)
-    assert newer.items() <= snapshots.snapshot(changed.memory).items()
+    assert newer.items() <= field_values.snapshot(changed.memory).items()
 
     if way == "revert":
         actions.revert_memory(reviewer.actor, memory.pk, 1, whole=True)
     else:
         actions.undo(reviewer.actor, [changed.revisions[0].pk])
 
-    after = snapshots.snapshot(Memory.objects.get())
+    after = field_values.snapshot(Memory.objects.get())
     assert {name: after[name] for name in newer} == {name: before[name] for name in newer}
 
 

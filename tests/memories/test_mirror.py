@@ -6,7 +6,7 @@ from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memories import access, actions, names, snapshots
+from memories import access, actions, field_values, names
 from memories.actor import Actor
 from memories.mirror import files
 from memories.mirror import writer as mirror
@@ -33,7 +33,7 @@ def replace_in(path, old, new):
 
 def everything():
     return {
-        memory.uid: snapshots.snapshot(memory)
+        memory.uid: field_values.snapshot(memory)
         | {
             name: str(getattr(memory, name))
             for name in ("pk", "author", "source", "version", "created", "updated")

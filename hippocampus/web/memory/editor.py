@@ -13,12 +13,12 @@ from hippocampus.web import changes, overlaps, params
 from hippocampus.web.memory.forms import MemoryForm
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.replies import back_to_memory, shown
-from memories import access, actions, drafts, fingerprints, limits, snapshots
+from memories import access, actions, drafts, field_values, fingerprints, limits
 from memories.errors import Refusal
 from memories.fingerprints import Seen
 from memories.models import Memory, Proposal
 
-_TEXTS = ("name", *snapshots.TEXT)
+_TEXTS = ("name", *field_values.TEXT)
 
 
 def _editor(request: PageRequest, form: MemoryForm, status: int = 200, **context: Any) -> HttpResponse:
@@ -58,7 +58,7 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
     actor = request.actor
     stored = access.writable_memory(actor, pk)
     memory = drafts.one_as_seen_by(actor, stored)
-    current = snapshots.snapshot(memory)
+    current = field_values.snapshot(memory)
     is_proposal = memory.is_shared and not access.skips_review(actor, memory.project)
     context: dict[str, Any] = {
         "memory": memory,

@@ -13,12 +13,12 @@ from hippocampus.web.memory import linking
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.params import Slice
 from hippocampus.web.upkeep.cards import memory_panel
-from memories import access, drafts, fingerprints, links, snapshots
+from memories import access, drafts, field_values, fingerprints, links
 from memories.actor import Actor
 from memories.models import DeliveryMode, Memory, Proposal, Revision, Status, Trust
 
 _RELATED = 30
-_REST = [name for name in snapshots.CONTENT if name not in snapshots.TEXT]
+_REST = [name for name in field_values.CONTENT if name not in field_values.TEXT]
 
 
 def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slice:
@@ -30,7 +30,7 @@ def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slic
         {
             "revision": revision,
             "changes": changes.between(earlier.snapshot, revision.snapshot) if earlier else None,
-            "text_differs": bool(_restorable(memory, revision, snapshots.TEXT)),
+            "text_differs": bool(_restorable(memory, revision, field_values.TEXT)),
             "rest_differs": bool(_restorable(memory, revision, _REST)),
         }
         for revision, earlier in zip(page.rows, [*page.rows[1:], before_all], strict=False)
@@ -40,7 +40,7 @@ def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slic
 
 def _restorable(memory: Memory, revision: Revision, names: Sequence[str]) -> list[changes.Change]:
     earlier = {name: value for name, value in revision.snapshot.items() if name in names}
-    return changes.between(snapshots.snapshot(memory), earlier)
+    return changes.between(field_values.snapshot(memory), earlier)
 
 
 def _deliveries(memory: Memory, values: QueryDict, size: int) -> Slice:
@@ -122,7 +122,9 @@ def history(request: PageRequest, pk: int) -> HttpResponse:
 def version(request: PageRequest, pk: int, version: int) -> HttpResponse:
     """What restoring all of an earlier version would change."""
     memory = access.writable_memory(request.actor, pk)
-    restorable = _restorable(memory, access.get_revision(request.actor, memory, version), snapshots.CONTENT)
+    restorable = _restorable(
+        memory, access.get_revision(request.actor, memory, version), field_values.CONTENT
+    )
     return render(
         request, "memory/version_page.html", {"memory": memory, "version": version, "changes": restorable}
     )

@@ -13,7 +13,7 @@ from hippocampus.web import changes, overlaps
 from hippocampus.web.changes import Change
 from hippocampus.web.memory.forms import TextForm
 from hippocampus.web.review.queue import Key
-from memories import access, snapshots, waiting, widening
+from memories import access, field_values, waiting, widening
 from memories.actions.proposals import obstacle, pending_changes
 from memories.actor import Actor
 from memories.errors import Clash
@@ -62,7 +62,7 @@ class Card:
 
     def proposed_values(self, values: dict[str, Any] | None = None) -> dict[str, Any]:
         """The subject as approving would leave it, if it held `values`. An overlap shows as both texts."""
-        values = values or snapshots.snapshot(self.subject)
+        values = values or field_values.snapshot(self.subject)
         if self.proposal and not self.new_note:
             return values | overlaps.join(self.proposal.changes, self.proposal.base, values).values
         return values
@@ -120,12 +120,14 @@ class Card:
 
     @cached_property
     def changes(self) -> list[Change]:
-        return changes.between(snapshots.snapshot(self.memory), self._wanted)
+        return changes.between(field_values.snapshot(self.memory), self._wanted)
 
     @property
     def changes_beside_form(self) -> list[Change]:
         rest = {name: value for name, value in self._wanted.items() if name not in TextForm.base_fields}
-        return changes.between(snapshots.snapshot(self.memory), rest if self.kind == "edit" else self._wanted)
+        return changes.between(
+            field_values.snapshot(self.memory), rest if self.kind == "edit" else self._wanted
+        )
 
     @property
     def _wanted(self) -> dict[str, Any]:

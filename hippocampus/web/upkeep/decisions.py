@@ -11,7 +11,7 @@ from hippocampus.web import changes, overlaps
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.replies import back_to_memory, button, decided, shown, told
 from hippocampus.web.upkeep import cards
-from memories import access, snapshots
+from memories import access, field_values
 from memories.actions import Written, conflicts, doubts, outcomes
 from memories.errors import Clash, Invalid
 from memories.fingerprints import Seen
@@ -91,7 +91,7 @@ def _conflict_again(request: PageRequest, conflict_id: int, clash: Clash, merged
     seen = Seen.read(request.actor, shown(request))
     meanwhile = []
     for side in (found.first, found.second):
-        current = snapshots.snapshot(side)
+        current = field_values.snapshot(side)
         was = seen.values(side) or current
         meanwhile += changes.between(was, current)
         if merged and was["body"] != current["body"]:

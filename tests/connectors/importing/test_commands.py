@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from memories import actions, snapshots
+from memories import actions, field_values
 from memories.field_table import Use
 from memories.models import Memory
 from tests.connectors.importing.samples import GUIDE, RULE, note, write
@@ -39,7 +39,7 @@ def state(memories):
     return sorted(
         str(
             {
-                **snapshots.snapshot(m),
+                **field_values.snapshot(m),
                 **dict.fromkeys(left_out),
                 "by": m.superseded_by and m.superseded_by.name,
             }
