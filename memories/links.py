@@ -10,14 +10,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db import connection
 from django.db.models import QuerySet
 
 from memories import limits, names
 from memories.access.compiled import served_to
 from memories.actor import Actor
 from memories.models import Link, Memory, OtherName, Project, ProjectAlias, Review
-from memories.sql import marks
+from memories.sql import fetch, marks
 
 LINK = re.compile(r"\[\[([^\[\]\n|]{1,320})(?:\|([^\[\]\n]{0,320}))?\]\]")
 # In code, `[[ -f x ]]` is a shell test.
@@ -176,11 +175,8 @@ def edges_from(actor: Actor, memories: QuerySet[Memory] | Iterable[int]) -> list
 def places_of(memories: Collection[Memory]) -> set[tuple[str, int]]:
     """Each slug by which a link can mean one of these memories, with the id of its project."""
     ids = [memory.pk for memory in memories]
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT slug, project_id FROM memories_othername WHERE memory_id IN ({marks(ids)})", ids
-        )
-        return {*map(tuple, cursor.fetchall()), *((memory.slug, memory.project_id) for memory in memories)}
+    former = fetch(f"SELECT slug, project_id FROM memories_othername WHERE memory_id IN ({marks(ids)})", ids)
+    return {*former, *((memory.slug, memory.project_id) for memory in memories)}
 
 
 def edges_to(actor: Actor, memories: Iterable[Memory]) -> list[Edge]:

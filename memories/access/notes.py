@@ -1,6 +1,5 @@
 """Who sees, changes and reviews which memory."""
 
-from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import In
 
@@ -22,6 +21,7 @@ from memories.actor import READ, Actor
 from memories.errors import NotFound
 from memories.models import Event, Memory, Project, Review, Status
 from memories.models.memory import SHARED
+from memories.sql import fetch
 
 
 def among(found: QuerySet[Project], field: str = "project") -> In:
@@ -73,11 +73,8 @@ def name_holders(actor: Actor, project: Project) -> QuerySet[Memory]:
 
 def slug_holders(actor: Actor, project: Project, slug: str) -> list[Memory]:
     """The `name_holders` with this slug. Every write asks, and building a queryset costs ten times the query."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT id FROM memories_memory WHERE slug = %s AND project_id = %s", [slug, project.pk]
-        )
-        ids = [row[0] for row in cursor.fetchall()]
+    rows = fetch("SELECT id FROM memories_memory WHERE slug = %s AND project_id = %s", [slug, project.pk])
+    ids = [pk for (pk,) in rows]
     return list(name_holders(actor, project).filter(pk__in=ids)) if ids else []
 
 

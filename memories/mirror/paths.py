@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
 
 from memories.models import Memory, Project
 from memories.names import file_name, fold
+from memories.sql import fetch
 
 # Approved, non-raw memories of open projects, and nothing else: this folder can go into git.
 TEAM = "memories"
@@ -44,9 +44,8 @@ def project_file(project: Project) -> str:
 
 
 def _is_taken(key: str) -> bool:
-    with connection.cursor() as cursor:  # Plain SQL: it runs for every write.
-        cursor.execute("SELECT 1 FROM memories_memory WHERE mirror_key = %s", [key])
-        return cursor.fetchone() is not None
+    # Plain SQL: it runs for every write.
+    return bool(fetch("SELECT 1 FROM memories_memory WHERE mirror_key = %s", [key]))
 
 
 def place(memory: Memory) -> None:
