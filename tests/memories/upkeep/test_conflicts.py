@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.conflicts import pairs
+from memories import access, actions
 from memories.models import Memory
 from memories.models.upkeep import Change
 from memories.progress.proof import find_proof, read_pending
@@ -126,6 +127,22 @@ def test_an_edit_that_ends_the_disagreement_ends_the_conflict(pair, reviewer, co
     with committing():
         reviewer.api.patch(f"memories/{pair[0]}/", {"body": OLD, "version": 2})
     assert sides(reviewer) == [pair]
+
+
+@pytest.mark.parametrize("retire", ["archive", "reject", "supersede"])
+def test_a_side_that_is_no_longer_served_as_true_ends_the_conflict_everywhere(pair, post, reviewer, retire):
+    def counts():
+        prompt = {"prompt": "Which PostgreSQL version does CI use?"}
+        disputed = "DISPUTED" in reviewer.api.post("recall/", prompt).json()["context"]
+        rules = (access.conflicts, access.conflicts_waiting_for)
+        return [*(rule(reviewer.actor).count() for rule in rules), len(conflicts(reviewer)), disputed]
+
+    successor = [post(reviewer, "CI runs its tests in containers.")] if retire == "supersede" else []
+    assert counts() == [1, 1, 1, True]
+
+    getattr(actions, f"{retire}_memory")(reviewer.actor, pair[0], *successor)
+
+    assert counts() == [0, 0, 0, False]
 
 
 def test_keeping_one_supersedes_the_other(pair, reviewer, teammate):
