@@ -68,6 +68,7 @@ NAMES = {
         "connectors.agents.opencode.transcript": "opencode_turns stored_messages",
         "connectors.agents.turns": "text_of",
     },
+    "connectors.importing.batches": {"connectors.importing.batches": "Standing=Tally standings=tallies"},
     # memories
     "memories.continuity": {"memories.access": "get_handoff handoffs snapshots trail_events within_reach"},
     "memories.upkeep.visibility": {

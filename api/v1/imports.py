@@ -142,7 +142,7 @@ class BatchesView(ApiView):
         """Your own batches, and those that touch the projects you review."""
 
         def present(rows: Sequence[Batch]) -> Any:
-            return shapes.BatchSerializer(batches.standings(self.actor, rows), many=True).data
+            return shapes.BatchSerializer(batches.tallies(self.actor, rows), many=True).data
 
         return self.page(access.batches(self.actor).select_related("author"), present)
 

@@ -11,15 +11,15 @@ from memories.models import Batch, Proposal, Review
 
 
 @dataclass
-class Standing:
+class Tally:
     batch: Batch
     memories: int = 0
     waiting: int = 0
 
 
-def standings(actor: Actor, batches: Sequence[Batch]) -> list[Standing]:
+def tallies(actor: Actor, batches: Sequence[Batch]) -> list[Tally]:
     """Only what the actor can see is counted."""
-    found = {batch.pk: Standing(batch) for batch in batches}
+    found = {batch.pk: Tally(batch) for batch in batches}
     is_proposed = Q(memory__review=Review.PROPOSED, memory__archived_at=None)
     is_open = Q(state=Proposal.State.OPEN)
     for rows, waits in ((access.revisions(actor), is_proposed), (access.proposals(actor), is_open)):

@@ -94,7 +94,7 @@ class Scribe:
         )
         return draft if is_followed else None
 
-    def _standing(self, row: ImportedEntry) -> tuple[dict[str, Any], imprints.Imprint]:
+    def _with_imprint(self, row: ImportedEntry) -> tuple[dict[str, Any], imprints.Imprint]:
         """The memory as the importer has it, and the imprint of the source that this stands on."""
         draft = self._draft(row.memory)
         here = field_values.snapshot(row.memory) | (draft.changes if draft else {})
@@ -104,7 +104,7 @@ class Scribe:
         )
 
     def _is_unchanged(self, row: ImportedEntry, pair: Pair) -> bool:
-        here, base = self._standing(row)
+        here, base = self._with_imprint(row)
         if base.get("key", here["origin_key"]) == pair.key and not self._awaits_approval(row.memory):
             return True
         values = comparable(pair, allowed(dict(pair.entry.fields), True, []))
@@ -197,7 +197,7 @@ class Scribe:
         if holder and namesakes.is_its_memory(self.actor, holder, document, values):
             row = ImportedEntry(memory=holder, project=project, slot=pair.slot)
             # Nothing says what the source held before, so all that differs counts as the source's edit.
-            here, _ = self._standing(row)
+            here, _ = self._with_imprint(row)
             return self._revise(
                 document, pair, row, outcome, base=imprints.of(here | {"name": pair.entry.slot})
             )
@@ -227,7 +227,7 @@ class Scribe:
         memory, pair.row = row.memory, row
         access.require_writer(self.actor, memory.project)
         values = self._values(document, pair, memory.project, outcome)
-        here, known = self._standing(row)
+        here, known = self._with_imprint(row)
         base, source = base or known, comparable(pair, values)
         if "key" in base:
             source |= imprints.dropped(base, source)
@@ -335,7 +335,7 @@ class Scribe:
             self._let_go(row)
             return False
         writer, reason = self.writer(memory.project), f"{outcome.source}: {why}"
-        here, base = self._standing(row)
+        here, base = self._with_imprint(row)
         is_untouched = not memory.pinned and "body" not in imprints.differing(base, {"body": here["body"]})
         is_fed = self._is_fed(memory.project_id) and (
             row.followed_id or access.can_review(self.actor, memory.project)

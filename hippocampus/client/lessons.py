@@ -62,7 +62,7 @@ def _moment(seconds: str) -> datetime:
     return datetime.fromtimestamp(min(int(seconds or 0), _LATEST_SECOND), UTC)
 
 
-def standing(
+def still_in_code(
     repository: Repository, ranked: list[commits.Commit]
 ) -> Iterator[tuple[commits.Commit, Citations]]:
     """The lessons whose change is still in the code, each with lines of it to cite."""
@@ -85,7 +85,7 @@ def send_lessons(repository: Repository, project: str, days: int) -> dict[str, A
         return {"results": [], "known": known, "left_out": 0}
     lessons = {
         commit: commits.as_item(commit, repository.remote) | {"citations": citations}
-        for commit, citations in islice(standing(repository, fresh), _IN_A_BATCH)
+        for commit, citations in islice(still_in_code(repository, fresh), _IN_A_BATCH)
     }
     try:
         model = writer.writer_for(Config.load(), writer.usual_agent(repository.root))

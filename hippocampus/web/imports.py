@@ -87,7 +87,7 @@ def _recent(request: PageRequest) -> dict[str, Any]:
     shown = list(recent[:_RECENT])
     reports = dict(uploads.own(request.actor).filter(batch__in=shown).values_list("batch", "pk"))
     return {
-        "standings": [(one, reports.get(one.batch.pk)) for one in batches.standings(request.actor, shown)],
+        "tallies": [(one, reports.get(one.batch.pk)) for one in batches.tallies(request.actor, shown)],
         "under_way": uploads.under_way(request.actor),
     }
 

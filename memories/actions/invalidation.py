@@ -18,19 +18,19 @@ from memories.search.weights import is_on
 from memories.text import prose
 
 
-def _standing(actor: Actor, project: str) -> QuerySet[Memory]:
+def _current(actor: Actor, project: str) -> QuerySet[Memory]:
     found = access.current(access.served(actor)).filter(raw=False).exclude(status=Status.RESOLVED)
     return found.filter(project=access.find_project(actor, project)) if project else found
 
 
 def citing(actor: Actor, project: str) -> QuerySet[Memory]:
     """The memories whose citations are worth checking."""
-    return _standing(actor, project).exclude(citations=[]).select_related("project", "author")
+    return _current(actor, project).exclude(citations=[]).select_related("project", "author")
 
 
 def citing_or_triggered(actor: Actor, project: str) -> QuerySet[Memory]:
     """Also the memories with a trigger. Those of `team` fire in every repository."""
-    triggered = (_standing(actor, project) | _standing(actor, names.TEAM_PROJECT)).exclude(triggers=[])
+    triggered = (_current(actor, project) | _current(actor, names.TEAM_PROJECT)).exclude(triggers=[])
     return citing(actor, project) | triggered.exclude(wrong=True)
 
 
@@ -107,7 +107,7 @@ def invalidate(
     if project:
         access.require_writer(actor, access.get_project(actor, project))
     writable = [one for one in access.projects(actor) if access.can_write(actor, one)]
-    trusted = _standing(actor, project).filter(project__in=writable).exclude(trust=Trust.STALE)
+    trusted = _current(actor, project).filter(project__in=writable).exclude(trust=Trust.STALE)
     found = [memory for chunk in pacing.chunks(trusted) for memory in chunk if _matches(pieces, memory)]
     if dry_run:
         return found

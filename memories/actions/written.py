@@ -50,12 +50,12 @@ class Written:
             sentences.insert(0, f"Marked {self.memory.status} at once; the rest needs a reviewer.")
         if self.joined:
             sentences.append("It was joined with an edit made meanwhile.")
-        sentences.append(self._standing())
+        sentences.append(self._review_remark())
         if self.masked:
             sentences.append(f"Secrets were masked: {', '.join(sorted(self.masked))}.")
         return " ".join(filter(None, sentences))
 
-    def _standing(self) -> str:
+    def _review_remark(self) -> str:
         memory, asked = self.memory, self.proposal or self.memory
         if self.result == Result.REJECTED_BEFORE:
             return asked.review_note and f"The reason given: {asked.review_note}"

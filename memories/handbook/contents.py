@@ -111,12 +111,12 @@ class Handbook:
             if entry.status == Status.SUPERSEDED and entry.status_at and entry.status_at > since
         ]
         successors = {entry.successor.pk for entry in reversed_ if entry.successor}
-        standing = [one for one in self.entries if one.section != "closed" and one.pk not in successors]
+        current = [one for one in self.entries if one.section != "closed" and one.pk not in successors]
         found = {
             "Reversed": reversed_,
             "Told again": [entry for entry, _ in self._retold(Q(created__gt=since))],
-            "New": [entry for entry in standing if entry.is_new],
-            "Changed": [entry for entry in standing if entry.modified > since and not entry.is_new],
+            "New": [entry for entry in current if entry.is_new],
+            "Changed": [entry for entry in current if entry.modified > since and not entry.is_new],
         }
         return [
             Section(names.fold(title), title, len(all_), all_[:most]) for title, all_ in found.items() if all_

@@ -228,19 +228,19 @@ def _best_answers(notes: list[Note], match: Match) -> list[Note]:
 
 
 def pinned(scope: Scope, current_project: str) -> list[Note]:
-    memories = _standing(scope, "pinned", current_project, [names.TEAM_PROJECT], _MOST_PINNED)
+    memories = _newest_where(scope, "pinned", current_project, [names.TEAM_PROJECT], _MOST_PINNED)
     return [Note(memory, _END_OF_PINNED.split(memory.body)[0].strip(), "pinned") for memory in memories]
 
 
 def pending(scope: Scope, current_project: str, limit: int) -> list[Note]:
-    memories = _standing(scope, f"status = '{Status.PENDING}'", current_project, [], limit)
+    memories = _newest_where(scope, f"status = '{Status.PENDING}'", current_project, [], limit)
     return [
         Note(memory, "" if memory.description else memory.body.strip()[:200], "pending")
         for memory in memories
     ]
 
 
-def _standing(
+def _newest_where(
     scope: Scope, condition: str, current_project: str, others: list[str], limit: int
 ) -> list[Memory]:
     """The newest memories that meet a condition, in the current project, or in all if there is none."""

@@ -29,7 +29,7 @@ def learn_command(folder: Path, project: str | None, days: int, dry_run: bool) -
     repository = locate(folder)
     if dry_run:
         candidates = commits.lessons(lessons.history(repository, days))
-        ranked = [commit for commit, _ in lessons.standing(repository, candidates)]
+        ranked = [commit for commit, _ in lessons.still_in_code(repository, candidates)]
         for commit in ranked:
             say(f"{commit.sha[:12]}  {commit.title}")
         click.echo(f"{len(ranked)} commit(s) hold a lesson.")
