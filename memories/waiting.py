@@ -1,4 +1,4 @@
-"""Which proposed memories ask for a decision of their own. A reversal asks for one, though it touches two."""
+"""Which proposed memories ask for a decision of their own. Replacing one by another is a single decision."""
 
 from typing import Any
 

@@ -36,7 +36,7 @@ def require_meant(memory: Memory, project: Project, private: bool, meant: bool) 
 
 
 def is_meant(actor: Actor, widen: bool | None, fingerprint: str, project_name: str | None = None) -> bool:
-    """A caller who knows neither `widen` nor fingerprints means what it names, unless that may be a typo."""
+    """An older client sends neither `widen` nor a fingerprint. Its move counts as meant if the project exists."""
     if widen is not None:
         return widen
     return not (fingerprint or actor.is_job or (project_name and not access.project_named(project_name)))

@@ -49,7 +49,7 @@ def open_doubts(actor: Actor) -> QuerySet[Doubt]:
 
 
 def doubts_waiting_for(actor: Actor) -> QuerySet[Doubt]:
-    """Those about the actor's own memories, and those that they can decide. Disuse asks for no decision."""
+    """Those about the actor's own memories, and those that they can decide. Being unused needs no answer."""
     theirs = Memory.objects.filter(_decidable(actor) | Q(author=actor.user))
     return open_doubts(actor).filter(points_into(theirs, "memory")).exclude(kind=Doubt.Kind.UNUSED)
 

@@ -1,4 +1,4 @@
-"""The two moments at which a part of history gains readers. In both, it holds only what they now see anyway."""
+"""The two times that revisions gain readers. Both reveal only text that the new readers now see anyway."""
 
 from django.db.models import F
 
@@ -18,7 +18,7 @@ def follow_approval(approval: Revision) -> None:
 
 
 def follow_opening(project: Project) -> None:
-    """What stands today is open to all. What it replaced stays with those who were members."""
+    """Each memory's current version becomes open to all. Older ones stay with those who were members."""
     here = {"project_then": project, "restricted_then": True}
     Revision.objects.filter(**here, version=F("memory__version")).update(restricted_then=False)
     waiting = Proposal.objects.filter(**here, memory__project=project, state=Proposal.State.OPEN)

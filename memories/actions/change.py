@@ -85,7 +85,7 @@ def change(
     widen: bool = False,
     done: str = "",
 ) -> Written:
-    """Route cleaned changes to a memory that the actor may write: stored, or proposed. `done` tells of storing."""
+    """Store or propose cleaned changes to a memory that the actor may write. `done` is the notice if stored."""
     rule = transitions.rule(actor, act, memory)
     if rule == Rule.SAME:
         return proposals.take_back(actor, memory, kind)
@@ -120,7 +120,7 @@ def _change_as_writer(
     if status != memory.status and act == Act.SUPERSEDE and kind == Kind.EDIT:
         kind = Kind.EDIT if changes.keys() & field_values.TEXT else Kind.SUPERSEDE
     elif status != memory.status and not actor.is_job and transitions.rule(actor, act, memory) == Rule.NOW:
-        # Where the work stands is everyone's to say. Free text is not: notes and reasons wait for review.
+        # Any writer may change the status at once. Notes and reasons are free text, and wait for review.
         mark: dict[str, Any] = {name: changes[name] for name in ("status", "status_at") if name in changes}
         revisions.append(store.apply(actor, memory, mark, action="marked"))
     if changes["project"] == memory.project.name:
@@ -247,7 +247,7 @@ def supersede_memory(
 
 
 def _hand_on_supersessions(actor: Actor, replaced: Memory, successor: Memory) -> None:
-    """Someone who changes their mind twice before a review asks for one decision, on their latest word."""
+    """If the actor proposed B in place of A, and now replaces B by C, their proposal becomes C in place of A."""
     for asked in waiting.supersessions_by(actor, replaced.pk).filter(author=actor.user):
         if not succession.leads_to(successor.pk, asked.memory_id):
             proposals.propose(actor, asked.memory, Kind.SUPERSEDE, {"superseded_by": successor.pk}, "")

@@ -89,7 +89,7 @@ def _record(actor: Actor, memory: Memory, good: bool, named: bool, irrelevant: b
         and outcome.named
         and not outcome.overruled
     ):
-        return  # Beside the point today, and still wrong.
+        return  # Calling it irrelevant does not take back an earlier report of wrong.
     if outcome is None or not stands or outcome.word != said.word:
         said.pk, outcome = outcome.pk if outcome else None, said
     elif (good or irrelevant) and session and outcome.session not in ("", session):
@@ -120,7 +120,7 @@ def report_last_recall(
         given = recall.deliveries.exclude(opened_at=None)
         if recall.kind != Recall.Kind.START:
             given |= recall.deliveries.filter(whole=True)
-        # Only a line's being beside the point can be judged without opening it.
+        # A note that came as one line and was not opened can be called irrelevant, but neither helpful nor wrong.
         if irrelevant and recall.kind != Recall.Kind.START and not given.exists():
             given = recall.deliveries.exclude(via="briefing")
         ids = given.exclude(via__in=_UNASKED).values("memory")

@@ -198,7 +198,7 @@ def _repoint(relation: Any, source: Project, target: Project) -> None:
             with transaction.atomic():
                 rows.filter(pk=pk).update(**{relation.field.name: target})
         except IntegrityError:
-            # The target has its like: the same commit, or that person's task in hand on that branch.
+            # The target has such a row already: the same commit, or that person's snapshot of that branch.
             rows.filter(pk=pk).delete()
 
 

@@ -37,7 +37,7 @@ def _shelve_revisions(actor: Actor, since: dt.datetime) -> int:
     used = Delivery.objects.filter(Q(whole=True) | Q(opened_at__isnull=False), created__gte=since)
     unused = waiting.filter(created__lt=since).exclude(deliveries__in=used)
     successors = {pk: changes.get("superseded_by") for pk, changes in unused.values_list("pk", "changes")}
-    # A supersession serves through its successor.
+    # A proposed supersession counts as used when its successor was served.
     serving = Memory.objects.filter(pk__in=successors.values(), last_served_at__gte=since).in_bulk()
     ids = [pk for pk, successor in successors.items() if successor not in serving]
     return Proposal.objects.filter(pk__in=ids).update(shelved_at=timezone.now())

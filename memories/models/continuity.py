@@ -37,7 +37,7 @@ class TaskNote(Note):
 
 
 class Snapshot(TaskNote):
-    """The task in hand. A person has one for each project and branch."""
+    """What a person is working on. They have one for each project and branch."""
 
     task = models.TextField()
 

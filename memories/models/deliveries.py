@@ -8,7 +8,7 @@ from memories import limits
 
 
 class Recall(models.Model):
-    """One chance to inject memories, taken or not."""
+    """One time that an agent's hook asked for memories, whether or not it got any."""
 
     class Kind(models.TextChoices):
         PROMPT = "prompt"

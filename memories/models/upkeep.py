@@ -173,7 +173,7 @@ class Change(models.Model):
 
 
 class Examined(models.Model):
-    """The state in which a step last read a memory. It reads it again only after a change."""
+    """A digest of a memory as a step of upkeep last read it. The step reads it again only after a change."""
 
     memory = models.ForeignKey("memories.Memory", models.CASCADE, related_name="examinations", db_index=False)
     step = models.CharField(max_length=12)
@@ -188,7 +188,7 @@ class Examined(models.Model):
 
 
 class Subject(models.Model):
-    """The hash of something that a memory makes a claim about, by which its rivals find it."""
+    """The hash of what a memory makes a claim about, such as "staging database", to look for conflicts by."""
 
     memory = models.ForeignKey("memories.Memory", models.CASCADE, related_name="subjects")
     key = models.BigIntegerField()

@@ -42,14 +42,14 @@ _DOUBT = vocabulary("""
 _IN_PART = re.compile(
     r"\b\d+ (?:of|out of|de|dos|das) (?:the )?\d+\b|\b\d\d?%|\b(?:last year|years? ago|ano passado|so far)\b"
 )
-# Work about the work: with one of these done, the item itself is not.
+# "Wrote the plan to rotate the key" does not say that the key was rotated.
 _PREPARATION = stems("""
     plan ticket issue draft proposal estimate design rehearsal dry script runbook guide documentation checklist
     review discussion meeting preparation prepare prep request reminder test simulation spike announcement
     plano chamado rascunho proposta estimativa ensaio roteiro reuniao preparar teste
 """)
 _PORTUGUESE_PAST = re.compile(r"\w{2,}(?:[ai]d[oa]s?|ou|ei|[aei]mos|[aei]ram|eu|iu|[^aeiou]i)$")
-# "Is rotated by a cron job" and "was last rotated" tell how it goes, and not that it happened since.
+# "Is rotated by a cron job" and "was last rotated" describe a routine, and report no new work.
 _HABIT = re.compile(
     r"\b(?:is|are) \w+(?:ed|ne) (?:by|with|via|using|through|automatically|on \w+day|each|daily|weekly|monthly)\b|"
     r"\bgets? \w+ed\b|\blast \w+ed\b|\bsao \w+[ai]d[oa]s?\b"
@@ -75,11 +75,11 @@ class Verdict(IntEnum):
 def judge_clause(
     pending: Pending, wordings: tuple[Task, ...], task: Task, clause: str, *, is_report: bool
 ) -> tuple[Verdict, str]:
-    """The verdict on a folded clause, and any doubt. With `is_report`, a bare verb at its start tells of the past."""
+    """The verdict on a lower-case clause, and any doubt. With `is_report`, "add X" counts as "added X"."""
     clause = _plain(clause)
     words = prose.words(clause)
     things = things_in(words)
-    # A word of the task itself, as in "the failed jobs", is no cue.
+    # If the task is about "the failed jobs", "failed" does not mean that the work failed.
     cues = {word for word in words if stem(word) not in task.things}
     covered = len(task.things & things) / len(task.things)
     if covered < 0.5 or cues & _NOT_DONE or _NOT_YET.search(clause) or _HABIT.search(clause):

@@ -1,6 +1,6 @@
 """Whether a text says, in one sentence, that a pending item was done. No Django, and no model.
 
-Closing the wrong item loses work, so whatever is short of plain goes to a person as unclear.
+Closing the wrong item loses work, so anything less than a plain statement goes to a person as unclear.
 """
 
 import re

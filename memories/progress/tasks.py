@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memories.text import prose
 from memories.text.prose import stem, stems, vocabulary
 
-# Verbs that can report one another's work. A verb may be in several families.
+# Verbs that can stand for one another when work is reported. A verb may be in several families.
 _FAMILIES = [
     stems(family)
     for family in (
@@ -73,8 +73,9 @@ _MOST_SENTENCES = 40
 class Task:
     # Empty where the memory only describes a fault.
     verb: str
+    # The stems of "staging" and "key" in "Rotate the staging key".
     things: frozenset[str]
-    # It names several things, so no word of it may be missing from a proof.
+    # It lists several objects, so a proof must name every one.
     several: bool
     # Where it ends up: the 16 of "from 14 to 16".
     target: str = ""
@@ -87,7 +88,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Pending:
-    # Each must be done. Each holds the ways in which the memory words that one task.
+    # All must be done. Each task is a tuple of its wordings, such as the description's and the body's.
     tasks: tuple[tuple[Task, ...], ...]
     # Every stem of the memory.
     mentioned: frozenset[str]
@@ -125,7 +126,7 @@ def read_pending(name: str, description: str, body: str) -> Pending:
     summary = _tasks(description, title)
     opening = _tasks(sentences[0].text, title) if sentences else []
     if len(summary) == 1 and summary[0].verb and all(one.ticked is None for one in sentences):
-        # The description says what the item is. Other orders in its body are steps on the way.
+        # The description says what the item is. Other imperatives in its body are steps on the way.
         asked = [task for task in asked if summary[0].is_reported_by(task.verb)]
     tasks: tuple[tuple[Task, ...], ...]
     if len(asked) > 1 or (not asked and len(summary) > 1):

@@ -37,6 +37,7 @@ class Scale(NamedTuple):
         return (cosine - self.unrelated) / (self.related - self.unrelated)
 
     def bits(self, vector: np.ndarray) -> bytes:
+        """The vector at one bit a dimension, for a quick first pass over all sections."""
         return np.packbits(vector > self.centre).tobytes()
 
 

@@ -26,7 +26,7 @@ from memories.sql import Loader, Prepared, columns
 _KEPT_READERS = 128
 _KEPT_POSTINGS = 1_000_000  # 16 MB
 _POSTINGS_PER_TERM = 30  # what an entry takes even when empty
-# Without what no result shows.
+# Every column but those that no result shows.
 _MEMORY_FIELDS = columns(
     Memory,
     *("uid", "digest", "mirror_path", "mirror_key", "updated", "shelved_at", "last_served_at"),
@@ -51,7 +51,7 @@ class Catalogue(NamedTuple):
 
 
 class Reader:
-    """One reach's compiled queries, and the memories that it was last known to be served."""
+    """The compiled queries for one caller's access, and the memories that they were last known to be served."""
 
     def __init__(self, actor: Actor, reach: access.Reach) -> None:
         served = access.served(actor)

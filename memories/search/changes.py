@@ -8,6 +8,7 @@ from memories.sql import fetch
 KEPT_CHANGES = 2_000
 _nonces = random.SystemRandom()
 
+# A place in the log: an entry's id and its nonce. None while the log is empty.
 Mark = tuple[int, int] | None
 
 

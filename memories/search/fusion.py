@@ -1,4 +1,4 @@
-"""Adds up the channels. Scores are fused, not ranks: a rank forgets how sure each channel was."""
+"""Adds up the scores of the channels: meaning, words and name. Ranks would forget how sure each was."""
 
 import numpy as np
 
@@ -57,7 +57,7 @@ class Fusion:
             if meaning is not None:
                 found["meaning"] = tuning.MEANING * max(meaning, 0)
             elif share:
-                # Its vector is on the way. Until then its words speak for its meaning too.
+                # Its vector is on the way. Until then its score for words stands in for its meaning.
                 found["text"] += tuning.MEANING * self._best_meaning * share / self._best_share
         return found
 

@@ -108,7 +108,7 @@ def _texts_of(sections: list[Section]) -> list[tuple[str, str]]:
         if document.proposal:
             memory = drafts.with_proposal(memory, document.proposal)
         title = texts.title(memory)
-        # Leaning towards a word or two would draw every prompt that shares one.
+        # Mixed into the vector, a title of a word or two would attract every prompt that has one of them.
         title = title if len(terms(title)) >= tuning.TELLING_TITLE_TERMS else ""
         for position, text in enumerate(texts.section_texts(memory)):
             found[document.pk, position] = (title, text or memory.name)

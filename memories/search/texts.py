@@ -31,7 +31,7 @@ def section_texts(memory: Memory) -> list[str]:
 
 
 def sitting(memory: Memory) -> int:
-    """Groups the jottings of one author's day. A note that someone gave a name stands alone."""
+    """A number that one author's short, unnamed notes of one day and project share. 0 for any other note."""
     if len(memory.body) > tuning.SHORT_NOTE_CHARS:
         return 0
     if _is_serial(memory.name) or memory.name.startswith(

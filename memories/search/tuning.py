@@ -17,7 +17,8 @@ TELLING_TITLE_TERMS = 3
 MEANING = 1.0
 WORDS = 1.5
 NAMED = 0.1  # The query is the note's name.
-# A query that is only a code doubles the best score for its holders. One code in a sentence adds next to nothing.
+# A query that is only an identifier, such as `node-07`, doubles the best score for the notes that hold it.
+# One identifier in a sentence adds next to nothing.
 EXACT_POWER = 3
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
 
@@ -30,7 +31,7 @@ RERANKED = 0.6
 
 # A hit matches well if it holds this share of the query's weight in words,
 WELL_BY_WORDS = 0.6
-# or if its relevance stands clear of the note at this place by meaning, within these bounds.
+# or if its relevance is this far above the meaning of the tenth nearest note, a bar kept within these bounds.
 CROWD_PLACE = 10
 ABOVE_CROWD = 0.3
 WELL_BETWEEN = (0.7, 1.0)

@@ -1,4 +1,4 @@
-"""What a memory's standing does to its score. Each weight is mild, so that relevance decides."""
+"""What a memory's status, trust, outcomes and age do to its score. Each weight is mild, so that relevance decides."""
 
 import datetime as dt
 

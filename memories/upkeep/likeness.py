@@ -13,8 +13,8 @@ _DENIALS = vocabulary("not never no avoid without nao nunca jamais sem evite")
 _FILLER = (
     prose.FUNCTION_WORDS | _DENIALS | vocabulary("always again remember note currently sempre novamente")
 )
-# Two of a text's smallest hashes make a band. Texts that share 60% of their words meet in one of
-# these 97 times in 100.
+# MinHash, with two hashes in a band. Texts that share 60% of their words are equal in at least one of
+# these bands 97 times in 100.
 _BANDS = 8
 _SALTS = [(2 * zlib.crc32(bytes([at])) + 1) for at in range(2 * _BANDS)]
 _NEIGHBOURS = 6

@@ -1,4 +1,4 @@
-"""What follows a write: its conflicts are found, and what was held against the old text is dropped."""
+"""What follows a write: its conflicts are found, and doubts about the text that it replaced are dropped."""
 
 from django.db.models import Exists, OuterRef
 from django_q.tasks import async_task
@@ -35,11 +35,11 @@ def _follow_up(memories: list[Memory]) -> None:
         doubted = Exists(Doubt.objects.filter(memory=OuterRef("pk"), settled_at=None))
         for memory in Memory.objects.filter(doubted, pk__in=edited):
             if memory.doubts.filter(settled_at=None).exclude(digest=reputation.digest_of(memory)).exists():
-                _forgive(memory.pk)
+                _drop_outdated_doubts(memory.pk)
 
 
 @store.writing()
-def _forgive(memory_id: int) -> None:
+def _drop_outdated_doubts(memory_id: int) -> None:
     memory = Memory.objects.select_related("project").get(pk=memory_id)
     actor = Actor.job("upkeep")
     outdated = memory.doubts.filter(settled_at=None).exclude(digest=reputation.digest_of(memory))

@@ -80,7 +80,7 @@ def _is_duplicate(one: Memory, other: Memory) -> bool:
 
 
 def _covers(keeper: Memory, copy: Memory) -> bool:
-    """Whether nothing that can be searched for is lost when `keeper` answers for `copy`."""
+    """Whether nothing that can be searched for is lost if `keeper` replaces `copy`."""
     kept, lost = wording(keeper.body), wording(copy.body)
     if keeper.status != copy.status or kept.overlap(lost) < _DUPLICATE or not lost.terms <= kept.terms:
         return False
@@ -113,7 +113,7 @@ def _merge(report: Report, group: list[Memory]) -> Iterator[bool]:
         return (memory.pinned, *trusted, *extent, memory.strength, memory.modified, -memory.pk)
 
     keeper = max(group, key=merit)
-    # A copy that was ever proposed for merging has had its turn, and so has the memory kept for it.
+    # A copy that was ever proposed for merging is not proposed again, and neither is the memory kept for it.
     proposed = Proposal.objects.filter(memory__in=group, kind=Proposal.Kind.SUPERSEDE)
     if proposed.filter(memory=keeper).exists():
         return

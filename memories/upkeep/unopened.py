@@ -1,4 +1,4 @@
-"""The notes that take up agents' budgets, and that none of them wants."""
+"""The notes that agents are often offered as one line, and never open."""
 
 from django.db.models import Count, Exists, OuterRef, Q
 

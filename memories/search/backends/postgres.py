@@ -14,7 +14,7 @@ from django.db import DatabaseError, connection, transaction
 from memories.errors import Invalid
 from memories.sql import execute, fetch
 
-# Up to this many documents, comparing them all is as quick as the graph, and misses nothing.
+# Up to this many documents, comparing them all is as quick as the HNSW graph, and misses nothing.
 EXACT_DOCUMENTS = 10_000
 _OLDEST_PGVECTOR = (0, 8)  # It brought the index scans that go on until a filter is satisfied.
 # The graph needs one width for all models. The cast pads narrower vectors, and cuts wider ones.

@@ -1,4 +1,4 @@
-"""What a note claims. This cuts it into clauses, and `reading` finds what each says of what."""
+"""Cuts a note into clauses, and keeps those that state something. `reading` then takes each apart."""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +18,7 @@ _SHORT_NOTE_SENTENCES = 3
 _CLAUSES = re.compile(
     r";|\s[-–—]+\s|,? (?:and|but|mas) (?=the |it |its |never |always |o |a )|, (?:and|but|so) "
 )
+# What is cut off a clause: the "because it is slow" of "Never use X because it is slow".
 _REASON = re.compile(
     r"\s(?:because|since|so that|so we|due to|as of|instead of|rather than|which|otherwise|porque|pois|desde|"
     r"em vez de|(?:after )?(?:last|this) (?:week|month|year)|from now on|going forward)\b.*|"
@@ -28,6 +29,7 @@ _REMARK = re.compile(
     r"^(?!\W*(?:in|on|at|for|if|when|with|during|after|before|em|se|quando)\b)"
     r"((?:[^\s,]+ ){3,}[^\s,]+), (?:the|we|you|they|this|that) .*"
 )
+# Many ways to say a thing become the one that `reading` knows: "port: 80" becomes "port is 80".
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -50,8 +52,8 @@ _REWRITES = [
         (r"\bused to\b", "was"),
     )
 ]
-# These tell where or when a note comes from, which differs for any two: a sentence that names a commit or an
-# issue's number, a one-word field that holds a date, and a line that is a link.
+# Sentences about where a note comes from are skipped, since any two notes differ there: one that names a commit
+# or an issue's number, a line such as "Date: 2025-03-01", and a line that is only a link.
 _PROVENANCE = re.compile(
     r"(?<![\w.-])(?:(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}|\d{12}|#\d+)(?![\w-])|"
     r"^\W*\w+\W*:\W*\d{4}-\d\d-\d\d\W*$|^(?:[^:\[]{1,40}: )?\[[^\]]*\]\([^)]*\)\W*$|^<?https?://\S+$"
@@ -66,7 +68,7 @@ _TITLE_FILLER = prose.stems("""
 class Claim:
     sentence: str
     says: Statement
-    # What the note says it is about, outside this sentence.
+    # The stems of the note's title, heading and first sentence, without those of the subject.
     topic: frozenset[str]
 
     @property
@@ -78,6 +80,7 @@ class Claim:
 @dataclass(frozen=True)
 class Note:
     claims: tuple[Claim, ...]
+    # The stems of its title and its body.
     mentioned: frozenset[str]
     sentences: int
 
@@ -89,7 +92,7 @@ class Note:
 def read_note(name: str, description: str, body: str, tags: tuple[str, ...] = ()) -> Note:
     sentences = list(islice(prose.sentences(body), _MOST_SENTENCES))
     is_short = len(sentences) <= _SHORT_NOTE_SENTENCES
-    # A name made from the opening words says nothing more than they do.
+    # A note saved without a name is named after its opening words, which is no title.
     is_named = not name.startswith(names.name_from_text((description or body)[:90]))
     title = _about(f"{name if is_named else ''} {description}") - _TITLE_FILLER
     title |= _about(" ".join(tags)) & prose.ENVIRONMENTS.keys()
@@ -104,7 +107,7 @@ def read_note(name: str, description: str, body: str, tags: tuple[str, ...] = ()
 
 
 def _folded(text: str) -> str:
-    # Plain folding would lose "service A", "the US" and the Portuguese for "is".
+    # Without case and accents, "service A", "the US" and the Portuguese "é" would read as filler words.
     return prose.fold(re.sub(r"(?<=\w )(?:A|US)\b", r"\g<0>\g<0>x", text).replace(" é ", " is "))
 
 
@@ -136,5 +139,5 @@ def _statements(sentence: str) -> Iterator[Statement]:
 
 
 def _from_brackets(brackets: re.Match[str]) -> str:
-    """A word or two in brackets says which one is meant. More is a remark."""
+    """Keeps the "staging" of "the database (staging)". More than two words are a remark, and go."""
     return brackets[1] if len(brackets[1].split()) <= 2 else ""

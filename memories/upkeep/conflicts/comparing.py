@@ -1,4 +1,4 @@
-"""Whether two notes disagree. A false alarm marks two true notes as disputed, so doubt means no."""
+"""Whether two notes disagree. A false alarm marks two true notes as disputed, so in doubt they do not."""
 
 import hashlib
 from collections import defaultdict
@@ -13,7 +13,8 @@ from memories.upkeep.conflicts.reading import Statement
 from memories.upkeep.conflicts.values import AMOUNTS, LITERAL, Value
 
 _LONG_NOTE_SENTENCES = 8
-# The stance of a claim that gives no exclusive value. Any other has the hash of its values.
+# A stance is a number for what a claim says, so that claims which agree need no comparing. "Runs on node-07"
+# has the hash of `node-07`. "Never squash commits" is _DENIED. "Always squash commits" has no value: _PLAIN.
 _DENIED, _PLAIN = -1, 0
 
 
@@ -42,7 +43,10 @@ def disagreement(first: Note, second: Note) -> Disagreement | None:
 
 
 def filings(note: Note) -> set[tuple[int, int]]:
-    """The keys to file a note under, each with its stance. A shortened subject has the negative of its key."""
+    """The hash of each claim's subject, with its stance: the note's rows in `Subject`.
+
+    A shortened subject has a negative hash, so that it meets whole subjects and no other shortened one.
+    """
     found = set()
     for says in (claim.says for claim in note.claims):
         keys = [_key(says.subject), *(-_key(shorter) for shorter in says.shorter if note.is_short)]
@@ -51,7 +55,7 @@ def filings(note: Note) -> set[tuple[int, int]]:
 
 
 def lookups(note: Note) -> dict[int, set[int]]:
-    """The keys under which its rivals are filed, each with the note's own stances."""
+    """The hashes under which a note that disagrees would be stored, each with this note's stances."""
     found = defaultdict(set)
     for key, stance in filings(note):
         for rival in {abs(key), -key}:
@@ -60,7 +64,7 @@ def lookups(note: Note) -> dict[int, set[int]]:
 
 
 def may_clash(one: int, other: int) -> bool:
-    """Whether claims with these stances are worth comparing."""
+    """Whether claims with these stances could disagree: one denies what the other says, or their values differ."""
     return one != other and (_DENIED in (one, other) or _PLAIN not in (one, other))
 
 
@@ -97,7 +101,7 @@ def _difference(one: Statement, other: Statement, are_statements: bool) -> str:
         same_way = one.towards == other.towards or not (one.towards and other.towards)
         is_opposite = is_general and same_way and _same_values(one, other) and one.aside == other.aside
         return "One affirms what the other denies" if is_opposite else ""
-    # Two reports of a change are a history.
+    # "Was raised to 60" and "was raised to 90" can both be true.
     if one.is_denied or not (one.is_exclusive and other.is_exclusive) or (one.is_change and other.is_change):
         return ""
     return " against ".join(
@@ -106,7 +110,10 @@ def _difference(one: Statement, other: Statement, are_statements: bool) -> str:
 
 
 def _differing(ours: tuple[Value, ...], theirs: tuple[Value, ...]) -> tuple[Value, ...]:
-    """The first value is what a claim gives. A later host or day says where or when, and so must match."""
+    """The two values that disagree, if any do.
+
+    "Runs at 02:00 on Monday" disagrees with "at 03:00 on Monday", and not with "at 03:00 on Friday".
+    """
     kinds = {ours[0].kind, theirs[0].kind}
     if (
         len(ours) == len(theirs) == 1
@@ -130,7 +137,7 @@ def _differing(ours: tuple[Value, ...], theirs: tuple[Value, ...]) -> tuple[Valu
 
 
 def _same_topic(one: Claim, other: Claim, first: Note, second: Note) -> bool:
-    """Equal sentences may still be about two things, which only the rest of each note names."""
+    """Whether the notes are about one thing. "The timeout is 30 s" under two titles may mean two timeouts."""
     places = [topic & prose.ENVIRONMENTS.keys() for topic in (one.topic, other.topic)]
     if all(places) and places[0].isdisjoint(places[1]):
         return False
@@ -146,7 +153,7 @@ def _same_topic(one: Claim, other: Claim, first: Note, second: Note) -> bool:
     ours, theirs = one.topic - second.mentioned, other.topic - first.mentioned
     if stand_alone or not (ours or theirs) or (not (ours and theirs) and (first.is_short or second.is_short)):
         return True
-    # Titles such as "mail deploy" and "search deploy" are one form, filled in for two things.
+    # Titles such as "mail deploy" and "search deploy" follow one pattern, and name two different things.
     are_siblings = len(one.topic & other.topic) >= min(len(ours), len(theirs))
     is_long = min(first.sentences, second.sentences) > _LONG_NOTE_SENTENCES
     return not are_siblings and named >= (3 if is_long else 1 if first.is_short and second.is_short else 2)

@@ -1,7 +1,7 @@
-"""Files each memory under its subjects, and compares it with the others filed there.
+"""Stores the subjects of each memory's claims, and compares it with the memories that have the same ones.
 
-Filing comes first and is committed, so of two rivals written at once the slower always finds the other.
-Comparing holds no lock.
+The subjects are committed first, so of two memories that are written at once, the slower always finds the
+other. Comparing holds no lock.
 """
 
 from collections import defaultdict
@@ -33,11 +33,12 @@ Pair = tuple[Memory, Memory, str]
 
 
 def _makes_claims(memory: Memory) -> bool:
-    # Pending work tells what is to be, and resolved work what was.
+    # Pending work is about the future and resolved work about the past, so neither contradicts a fact.
     return memory.is_live and memory.status == Status.ACTIVE and not memory.raw
 
 
 def _state(memory: Memory) -> str:
+    """A digest of all that its conflicts depend on. `Examined` keeps the one that was last read."""
     circle = [memory.project_id, memory.project.restricted, memory.private, memory.branch, memory.delivery]
     text = [memory.name, memory.description, memory.digest, memory.tags]
     return names.text_digest(repr([RULES, _makes_claims(memory), *circle, *text]))
@@ -69,7 +70,7 @@ def _are_documents(one: Memory, other: Memory) -> bool:
 
 
 def _as_read(memories: list[Memory]) -> list[Memory]:
-    """Those that no write has changed since, in any way that matters here."""
+    """Those whose `_state` in the database is still what it was when they were loaded."""
     now = Memory.objects.select_related("project").in_bulk([memory.pk for memory in memories])
     return [memory for memory in memories if memory.pk in now and _state(now[memory.pk]) == _state(memory)]
 
@@ -97,7 +98,7 @@ def examine_written(memories: list[Memory]) -> None:
 
 
 def examine_overnight(memories: list[Memory], report: Report) -> None:
-    """Each memory is compared once more after a change, in case the write's own turn was cut short."""
+    """Each memory is compared once more after a change, in case `examine_written` was cut short."""
     compared = _stamps(memories, _COMPARED)
     if notes := {memory: _note(memory) for memory in memories if compared.get(memory.pk) != _state(memory)}:
         _file(notes)
@@ -109,7 +110,7 @@ def examine_overnight(memories: list[Memory], report: Report) -> None:
 def _file(notes: dict[Memory, Note]) -> None:
     filings = {memory: comparing.filings(note) for memory, note in notes.items()}
     with store.writing():
-        # A later write has its own turn, which this one must not overwrite.
+        # A later write stores its own subjects, which these must not overwrite.
         memories = _as_read(list(notes))
         Subject.objects.filter(memory__in=memories).delete()
         Subject.objects.bulk_create(
@@ -145,7 +146,7 @@ def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
 
 
 def _filed_against(memory: Memory, note: Note) -> list[int]:
-    """The latest memories that speak of one of its subjects, and take another stance."""
+    """The latest memories that say something else about one of its subjects."""
     wanted = comparing.lookups(note)
     if not wanted:
         return []
@@ -173,6 +174,6 @@ def _store(pair: Pair, report: Report | None = None) -> None:
         if not conflict.settled_at:
             settle(conflict, LAPSED)
     elif reason != conflict.reason or conflict.settlement not in ("", KEPT_BOTH, UNDONE):
-        # Whoever kept both had read other sentences than these, or the side that lost is back.
+        # Open it again: it was settled over other sentences than these, or the memory that lost is back.
         conflict.reason = reason
         settle(conflict, "")

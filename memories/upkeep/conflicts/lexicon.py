@@ -1,4 +1,4 @@
-"""The words by which the rules read a claim, folded, in English and Portuguese."""
+"""The word lists of the rules, in English and Portuguese, in lower case and without accents."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ LINKING = COPULAS | vocabulary("""
     starts begins scheduled served reachable available deployed point points targets fixed locked saved based
     tem usa usam use usar usamos roda rodam rode rodar exige requer precisa precisam faca fazer hospedado comeca
 """)
-# Other verbs whose object is the one place or choice there is.
+# Other verbs that allow one value only: "listens on 80" disagrees with "listens on 8080".
 DIRECTING = vocabulary("""
     send sends sent write writes written connect connects deploy deploys publish publishes published push pushed
     listen listens indent indented format formatted built build builds install installed managed owned prefer
@@ -49,6 +49,7 @@ AFFIRMING = PERMITTING | vocabulary("""
     always must should allowed permitted fine ok okay enabled enable true required mandatory prefer safe
     sempre deve devem permitido permitida ativado ativada habilitado habilitada obrigatorio obrigatoria
 """)
+# They make a sentence a rule: "always", "never", "must", "forbidden".
 RULING = (DENYING | AFFIRMING) - vocabulary(
     "not no nao true false skip forget fine ok okay enable disable can may pode podem"
 )
@@ -61,7 +62,7 @@ NO_CLAIM = vocabulary("""
     i my me foi foram era eram ontem levou vai vamos talvez tambem suporta inclui veja exemplo entre
 """)
 PRONOUNS = vocabulary("it they this that these those he she its their ele ela eles elas isso")
-# A number after one of these tells which one is meant.
+# A number after one of these is a name and no value: "shard 3", "step 2".
 LABELS = stems("""
     issue ticket pr bug note fact item step phase stage sprint line row page runbook incident error status code
     shard worker tier case customer tenant user team room floor rule memory entry chapter section option number
@@ -71,12 +72,12 @@ LABELS = stems("""
 # What follows one of these narrows the claim: "for uploads", "when the queue is full".
 NARROWING = vocabulary("for in on per during at to within inside para em na nas durante por")
 CONDITIONS = vocabulary("if when whenever while unless only except until without quando exceto apenas sem")
-# What follows one of these after the value is an aside.
+# After the value, these open a remark on it: "takes 5 minutes with a warm cache".
 ASIDES = vocabulary(
     "before after with behind via by as according following through from antes depois apos com"
 )
 ORDER = {"before": "before", "after": "after", "antes": "before", "depois": "after", "apos": "after"}
-# They single out one of a kind, so a subject with one is not the subject without it.
+# Never dropped from a subject: the "test database" is not the "database".
 QUALIFIERS = stems("""
     test testing ci old legacy internal external public private admin primary secondary replica read write
     connect idle soft hard total free paid mobile web backup first second minimum limit timeout port lifetime
@@ -85,6 +86,7 @@ QUALIFIERS = stems("""
 # Properties that anything may have: with only these, the subject is in the note's title.
 PROPERTIES = stems("timeout port lifetime limit minimum retry every interval delay memory owner name replica")
 DATABASES = stems("postgres mysql mongodb")
+# The "slow" of "the cluster is slow" is no name of a cluster.
 STATES = vocabulary(
     "slow fast down up full empty busy ready stale old healthy large small big public private"
 )
@@ -94,6 +96,7 @@ NAMED = stems("""
     strategy algorithm license encoding prefix user maintainer lead contact host server cluster queue image
     responsavel dono regiao nome formato canal comando servidor
 """)
+# Words that are left out of a subject.
 SILENT = (FUNCTION_WORDS | LINKING | CHANGED | DENYING | AFFIRMING | NARROWING) | vocabulary("""
     now currently today still again all each any exactly about around roughly approximately typically usually
     longer anymore value setting size count number amount version versions level host hostname server servers
@@ -126,5 +129,5 @@ def _terms(word: str) -> tuple[str, ...]:
 
 
 def terms_in(words: Iterable[str]) -> frozenset[str]:
-    """The stems that say what folded words are about."""
+    """The stems of these words, without filler, and with one stem for synonyms such as "ttl" and "expiry"."""
     return frozenset(term for word in words for term in _terms(word))

@@ -1,4 +1,4 @@
-"""What one clause says: its subject, and the values or the yes or no that it gives it."""
+"""Takes one clause apart: what it is about, which values it gives that, and whether it denies them."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.lexicon import terms_in
 from memories.upkeep.conflicts.values import AMOUNTS, LITERAL, Value, read_value
 
-# The part that each word of a clause plays.
+# The role of each word. In "the timeout (SUBJECT) is 30 s (VALUE) for videos (NARROWING) behind the proxy
+# (ASIDE) when the queue is full (CONDITION)", all but the value and the aside say what the clause is about.
 SUBJECT, NARROWING, CONDITION, ASIDE, VALUE = range(5)
 _ARTICLES = ("the", "a", "an", "our", "o", "os")
 
@@ -19,23 +20,26 @@ _ARTICLES = ("the", "a", "an", "our", "o", "os")
 class Statement:
     # Stems, with whatever says which one is meant: a host, an environment, a condition.
     subject: frozenset[str]
-    # The subject as it may be put in fewer words.
+    # What another note might call the same subject: this one without a word or a phrase that it can spare.
     shorter: frozenset[frozenset[str]]
+    # The "warm cache" of "takes 5 minutes with a warm cache".
     aside: frozenset[str]
     values: tuple[Value, ...]
     # Whether its first value shuts out others, as "runs on" does and "fails on" does not.
     is_exclusive: bool
+    # "Was raised to 60".
     is_change: bool
     is_denied: bool
+    # It has a word such as "always", "never" or "must".
     is_rule: bool
     # The word after "to", which tells "A sends to B" from "B sends to A".
     towards: str
-    # Its subject is "it", or a property that anything may have.
+    # Only the rest of the note says what it is about, as with "It runs nightly" or "The timeout is 30 s".
     leans_on_topic: bool
 
 
 def read_clause(words: list[str], proper: Set[str]) -> Statement:
-    """`words` are folded, and `proper` holds those that were capitalised."""
+    """`words` are in lower case and without accents, and `proper` holds those that were capitalised."""
     return _Clause(words, proper).statement()
 
 
@@ -82,14 +86,14 @@ class _Clause:
         return NARROWING if word in lexicon.NARROWING and part != ASIDE else part
 
     def _is_given(self, at: int, value: Value) -> bool:
-        """Whether a value is what the clause says, rather than which thing it speaks of."""
+        """In "shard 3 holds 200 tenants", true of the 200. The 3 only says which shard, and joins the subject."""
         before = self._word(at - 1)
         is_label = value.kind == "number" and stem(before) in lexicon.LABELS and before not in lexicon.VERBS
         is_adjective = value.kind == "period" and terms_in([self._word(at + 1)])
         if is_label or is_adjective or (value.kind not in AMOUNTS and before in ("for", "para")):
             return False
         if self.verb is None:
-            # With a verb that the lexicon lacks, a unit or a counted noun shows an amount.
+            # No verb that we know, so only a plain amount counts: "5 minutes", or the 3 of "spawns 3".
             is_counted = before.endswith("s") or before in lexicon.FUNCTION_WORDS or before == "port"
             return at > 0 and value.kind in AMOUNTS and (value.kind != "number" or is_counted)
         if value.kind == "date":
@@ -105,6 +109,7 @@ class _Clause:
         return is_turned and at == self.verb - 1 and (at == 0 or value.kind == "number")
 
     def _order(self) -> tuple[int, str] | None:
+        """In "run migrations before the deploy", the value is "before"."""
         found = [at for at, word in enumerate(self.words) if word in lexicon.ORDER]
         return (found[0], "order") if len(found) == 1 else None
 
@@ -170,7 +175,7 @@ class _Clause:
         return not lexicon.PLACING.isdisjoint(told)
 
     def _shorter(self, subject: frozenset[str]) -> Iterator[frozenset[str]]:
-        """Without one word of many, or without the phrases that only lead up to the subject."""
+        """The subject without one of its words if it has four or more, or without one or two opening phrases."""
         kept = self._in(NARROWING, CONDITION) | lexicon.QUALIFIERS | prose.ENVIRONMENTS.keys()
         spare = {term for term in subject - kept if term.isalpha()}
         if len(subject) > 3:

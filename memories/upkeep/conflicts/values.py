@@ -6,6 +6,7 @@ from typing import NamedTuple
 from memories.text.prose import has_digit, vocabulary
 
 AMOUNTS = vocabulary("number duration size percent clock")
+# Put before a command in backticks, which then passes as one word: `make check` is `literal_make_check`.
 LITERAL = "literal_"
 
 
@@ -109,7 +110,7 @@ class Value(NamedTuple):
 
 
 def read_value(word: str, following: str) -> tuple[Value | None, int]:
-    """The value that starts at a folded word, and how many words it takes."""
+    """The value that starts at a lower-case word, and how many words it takes."""
     if word in _CHOICES:
         # In "Postgres 16" the value is the version.
         return (None if _VERSION.fullmatch(following) else Value(*_CHOICES[word], word)), 1
