@@ -71,6 +71,7 @@ NAMES = {
     "connectors.importing.batches": {"connectors.importing.batches": "Standing=Tally standings=tallies"},
     # memories
     "memories.continuity": {"memories.access": "get_handoff handoffs snapshots trail_events within_reach"},
+    "memories.text.prose": {"memories.text.stemming": "stem stems"},
     "memories.upkeep.visibility": {
         "memories.access": (
             "changes conflicts=all_conflicts conflicts_waiting_for current doubts doubts_waiting_for "

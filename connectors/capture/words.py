@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from .cues.vocabulary import STOP_WORDS
+from memories.text.sentences import split_lines
+from memories.text.stopwords import STOP_WORDS
 
 # Cues are written against this spelling, so that `don't`, `dont` and `do not` are one.
 _SPELLINGS = [
@@ -34,7 +35,6 @@ _SPELLINGS = [
 ]
 _UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _ACCENT = re.compile("[\u0300-\u036f]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bex\.)(?<!^\d\.)(?<=[.!?])\s+")
 BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)])\s+")
 _WORD = re.compile(r"[^\W_]{2,}")
 _IDENTIFIER = re.compile(
@@ -53,7 +53,7 @@ def fold(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [part.strip() for line in text.splitlines() for part in _SENTENCE_END.split(line) if part.strip()]
+    return split_lines(text)
 
 
 def clip(text: str, limit: int) -> str:
@@ -62,15 +62,11 @@ def clip(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rsplit(" ", 1)[0] + "…"
 
 
-def _stem(word: str) -> str:
-    return word.removesuffix("ing").rstrip("sed")[:6] or word
-
-
 @lru_cache(maxsize=512)
 def subject(text: str) -> frozenset[str]:
-    """The stems of the words that say what a text is about."""
+    """The words that say what a text is about."""
     words = _WORD.findall(fold(text))
-    return frozenset(_stem(word) for word in words if word not in STOP_WORDS and not word[0].isdigit())
+    return frozenset(word for word in words if word not in STOP_WORDS and not word[0].isdigit())
 
 
 def names(text: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 from connectors.formats.documents import text_of
 from connectors.formats.splitting import Block, Section
 from memories.redaction import mask
+from memories.text import sentences
 
 _POINT_CHARS = 200
 _ENOUGH_CHARS = 60
@@ -25,7 +26,6 @@ _MARKER = re.compile(r"^[ \t]*(?:(?:#{1,6}|>|[-*+•]|\d{1,3}[.)])[ \t]+)+(?:\[[
 _LABELLED = re.compile(r"[*_]{0,2}\w[\w ()/-]{0,24}[*_]{0,2}:[*_]{0,2}(?:\s|$)")
 # What site generators read: MyST labels and directives, MDX imports, Liquid tags, admonitions.
 _DIRECTIVE = re.compile(r"\([\w.-]+\)=|import .* from |export |\{[%{:]|:::|!!!|\[!\w+\]|\[[^\]]+\]: |\[TOC\]")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s+[^a-z])|。")
 _WORD = re.compile(r"[\u2e80-\ud7af]|[^\W\u2e80-\ud7af]+")
 _DAY_FORMATS = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %m %d", "%Y %B %d", "%Y %b %d")
 _TOCTREE = re.compile(r"```\{toctree\}[^`]{0,20000}```")
@@ -63,7 +63,7 @@ def titled(name: str, point: str) -> str:
 def opening(found: Iterable[Section]) -> str:
     """The first sentence that says something, with the next if it is short."""
     text = next((text for section in found for text in _statements(section.blocks)), "")
-    ends = [match.end() for match in _SENTENCE_END.finditer(text[: _POINT_CHARS + 2])]
+    ends = sentences.ends(text[: _POINT_CHARS + 2], only_sure=True)
     if enough := [end for end in ends if end >= _ENOUGH_CHARS]:
         return text[: enough[0]]
     return text[: ends[-1]] if ends and len(text) > _POINT_CHARS and ends[-1] > 30 else text

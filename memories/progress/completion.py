@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from memories.progress.tasks import VERBS, Pending, Task, things_in
 from memories.text import prose
-from memories.text.prose import stem, stems, vocabulary
+from memories.text.stemming import ENVIRONMENTS, PAST_OF, stem, stems
+from memories.text.stopwords import vocabulary
 
 _FINISHED = vocabulary("""
     done finished completed complete resolved shipped landed merged deployed released succeeded delivered
@@ -96,7 +97,7 @@ def judge_clause(
         "It does not name the same work.": reported == Verdict.UNCLEAR,
         "It is hedged, or about a part.": cues & _DOUBT or _IN_PART.search(clause) or _HEARSAY.search(clause),
         "It may be about preparing the work.": (things - task.things - {task.verb}) & _PREPARATION,
-        "It names another environment.": added & (set(prose.ENVIRONMENTS.values()) - {"production"}),
+        "It names another environment.": added & (set(ENVIRONMENTS.values()) - {"production"}),
         "It goes the other way.": _is_reversed(task, clause),
         "It leaves out part of what the item names.": missing and is_partial,
         "It may be about something related.": _is_compound(task, clause, things - pending.mentioned),
@@ -161,7 +162,7 @@ def _is_reversed(task: Task, clause: str) -> bool:
 
 
 def _is_past(word: str) -> bool:
-    return word.endswith("ed") or word in prose.PAST_OF or bool(_PORTUGUESE_PAST.match(word))
+    return word.endswith("ed") or word in PAST_OF or bool(_PORTUGUESE_PAST.match(word))
 
 
 def _left_behind(task: Task, marks: set[str]) -> set[str]:
@@ -172,7 +173,7 @@ def _left_behind(task: Task, marks: set[str]) -> set[str]:
 
 
 def _is_mark(thing: str) -> bool:
-    return prose.has_digit(thing) or thing in prose.ENVIRONMENTS
+    return prose.has_digit(thing) or thing in ENVIRONMENTS
 
 
 def _shapes(things: frozenset[str]) -> set[str]:
@@ -180,4 +181,4 @@ def _shapes(things: frozenset[str]) -> set[str]:
 
 
 def _shape(mark: str) -> str:
-    return "environment" if mark in prose.ENVIRONMENTS else re.sub(r"[\d.]+", "0", mark)
+    return "environment" if mark in ENVIRONMENTS else re.sub(r"[\d.]+", "0", mark)

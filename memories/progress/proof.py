@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from memories.progress.completion import Verdict, judge_clause, reports_some_work
 from memories.progress.tasks import Pending, Task, read_pending, things_in
 from memories.text import prose
-from memories.text.prose import Sentence, vocabulary
+from memories.text.prose import Sentence
+from memories.text.stopwords import vocabulary
 
 __all__ = ["Finding", "Pending", "Verdict", "check_quote", "denies", "find_proof", "read_pending"]
 

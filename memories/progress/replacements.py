@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from memories.progress.tasks import things_in
-from memories.text import prose
-from memories.text.prose import stem, vocabulary
+from memories.text import prose, sentences
+from memories.text.stemming import stem, stems
+from memories.text.stopwords import vocabulary
 
 _PREFIX = re.compile(r"^(?:\[[^\]]*\]\s*|(?P<kind>[\w/-]+)(?:\([^)]*\))?!?:\s+)")
 _NOT_CODE = vocabulary("wip revert todo fixup docs doc test tests style")
@@ -31,11 +32,11 @@ _FILLER = vocabulary("""
     entirely completely altogether everywhere integration o os as suporte ao
 """)
 # Tidying, which changes nothing that a note could rely on.
-_TIDYING = prose.stems(
+_TIDYING = stems(
     "unused dead duplicate redundant stray trailing extra unnecessary typo whitespace comment todo"
 )
 # Words of every project. One of them counts as a name only where a note writes it as code.
-_EVERYDAY = prose.stems("""
+_EVERYDAY = stems("""
     code file folder test log logging debug print import line space tab request response error warning check
     table column index field function method class module script config flag option setting user data value type
     name link image icon text button page header cache build step job call loop time date moment key token it
@@ -59,7 +60,7 @@ class Replacement:
         mentioned = things_in(prose.words(folded))
         if (self.new and self.new <= mentioned) or (self.scope and self.scope.isdisjoint(mentioned)):
             return False
-        lines = [line for line in re.split(r"\n|(?<=[.!?])\s", folded) if self._is_named(line)]
+        lines = [line for line in sentences.split_lines(folded) if self._is_named(line)]
         return bool(lines) and not any(_KNOWS_ALREADY.search(line) for line in lines)
 
     def _is_named(self, line: str) -> bool:
@@ -110,5 +111,5 @@ def read_replacement(subject: str) -> Replacement | None:
         return None
     new = things_in([word for word in prose.words(new_text) if word not in _FILLER]) - things_in(old)
     return Replacement(
-        tuple(old), new, things_in(scope) - _EVERYDAY - prose.stems("project repository codebase application")
+        tuple(old), new, things_in(scope) - _EVERYDAY - stems("project repository codebase application")
     )

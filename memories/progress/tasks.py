@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from memories.text import prose
-from memories.text.prose import stem, stems, vocabulary
+from memories.text.stemming import stem, stems
+from memories.text.stopwords import FUNCTION_WORDS, vocabulary
 
 # Verbs that can stand for one another when work is reported. A verb may be in several families.
 _FAMILIES = [
@@ -56,7 +57,7 @@ _TIME = vocabulary("""
     hoje amanha ontem agora logo ainda finalmente sucesso semana mes proxima proximo passada manha tarde noite
 """)
 _FILLER = (
-    prose.FUNCTION_WORDS
+    FUNCTION_WORDS
     | _TIME
     | vocabulary("""
     todo pending open task item someone somebody no not nao old new antigo antiga novo nova version versao down
@@ -149,7 +150,7 @@ def _asks(sentence: str) -> bool:
 
 def _is_order(words: list[str]) -> bool:
     """It opens with a bare verb: "Rotate the key", and not "Builds fail" or "Deploy is slow"."""
-    if len(words) < 2 or words[0].endswith(("s", "ed", "ing", "ion")) or words[0] in prose.FUNCTION_WORDS:
+    if len(words) < 2 or words[0].endswith(("s", "ed", "ing", "ion")) or words[0] in FUNCTION_WORDS:
         return False
     if words[1] in ("is", "was", "has", "fails", "of"):
         return False

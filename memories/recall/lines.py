@@ -3,6 +3,7 @@
 import re
 
 from memories.models import Memory
+from memories.text import sentences
 
 LINE_CHARS = 200
 _READ_CHARS = 4_000
@@ -11,8 +12,6 @@ _HEADING_OR_RULE = re.compile(
     r"^[ \t]*(?:#{1,6}[ \t].*|[-=*_]{3,}[ \t]*|.*\n[ \t]*={3,}[ \t]*)$", re.MULTILINE
 )
 _ITEM = re.compile(r"^[ \t]*(?:[-*+>]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?", re.MULTILINE)
-# A full stop that ends neither an initial nor `e.g.`, or one of a script without spaces.
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b\w\.)\s+(?![a-z])|(?<=[。！？])")
 _SHORTEST_SENTENCE = 20  # characters; "Careful!" states no point
 
 
@@ -32,7 +31,7 @@ def _first_sentence(body: str) -> str:
     prose = prose.strip() or re.sub(r"<!--.*?-->|```\w*|^#+", "", opening, flags=re.DOTALL)
     line = ""
     for paragraph in re.split(r"\n\s*\n", prose):
-        for sentence in _SENTENCE_END.split(paragraph):
+        for sentence in sentences.split(paragraph, only_sure=True):
             line = f"{line} {sentence}".strip()
             if len(line) >= _SHORTEST_SENTENCE and not line.endswith(":"):
                 return line

@@ -1,7 +1,6 @@
 """Finds what is worth looking up in a prompt: all of a short one, and a few lines of a long one."""
 
 import math
-import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 from memories.search.scope import Scope
 from memories.search.terms import terms
 from memories.search.words import COMMON, Posting, posting
+from memories.text import sentences
 
 SHORT_CHARS = 300
 _WHOLE_CHARS = 700
@@ -20,7 +20,6 @@ _MOST_LINES = 3_000
 _MOST_LOOKUPS = 1_500
 _MOST_OCCURRENCES = 3_000
 
-_LINE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 _PLEASANTRIES = frozenset(
     terms(
         """ahead alright awesome bye carry cheers continue cool done exactly fine go going good got great hello hey
@@ -61,7 +60,7 @@ def queries(scope: Scope, prompt: str) -> Queries:
 
 def _lines(prompt: str) -> list[str]:
     found = []
-    for line in _LINE_END.split(prompt):
+    for line in sentences.split_lines(prompt):
         words = line.split()
         windows = [words]
         if len(line) > SHORT_CHARS:

@@ -1,1 +1,1 @@
-"""Words and sentences. No Django."""
+"""Sentences, words, stop words and stems, for everything but stored search terms. No Django."""

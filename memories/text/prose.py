@@ -1,13 +1,12 @@
-"""Sentences and words of English and Portuguese notes, as the rules of upkeep read them. No Django."""
+"""The words and sentences of a note in Markdown, in English or Portuguese."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
-import Stemmer
+from memories.text.sentences import split
+from memories.text.stopwords import FUNCTION_WORDS, vocabulary
 
 # A longer one is a log line or a blob, and would only slow the rules down.
 LONGEST_SENTENCE = 600
@@ -28,9 +27,6 @@ _EXPANDED = {
 }
 _EXPANDED |= {"n't": " not", "'ll": " will", "'d": " would", "'ve": " have", "'re": " are"}
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:\[(?P<box>[ xX])\]\s*)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bex\.)\s+|(?<=[。！？])")
-_STEMMERS = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("portuguese", 0)
-_stemming = threading.Lock()
 
 
 class Sentence(NamedTuple):
@@ -40,63 +36,6 @@ class Sentence(NamedTuple):
     heading: str = ""
     # Whether its checkbox is ticked; None without one.
     ticked: bool | None = None
-
-
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-FUNCTION_WORDS = vocabulary("""
-    a an the this that these those our my your their its his her we i you they it he she us them me there here
-    is are was were be been being am has have had having do does did of in on at to for from with by as into onto
-    and or so than then also too just very really please via per over up out off about which who what where
-    o os um uma uns umas este esta estes estas esse essa esses essas isso isto nosso nossa nossos nossas seu sua
-    eu nos voce ele ela eles elas se e sao foi foram ser sido era eram estao estava tem temos ter ha de da das dos
-    em na nas ao aos para pra por pelo pela pelos pelas com como ou que tambem muito ja num numa
-""")
-
-_ENVIRONMENTS = {
-    "production": "production prod prd producao",
-    "staging": "staging stg preprod pre-prod homologacao homolog uat",
-    "development": "development dev desenvolvimento local locally localmente laptop laptops",
-    "test": "qa sandbox canary",
-}
-ENVIRONMENTS = {word: name for name, spellings in _ENVIRONMENTS.items() for word in spellings.split()}
-
-_SPELLINGS = {
-    **ENVIRONMENTS,
-    **dict.fromkeys(("postgresql", "pg"), "postgres"),
-    **dict.fromkeys(("db", "dbs", "banco", "bancos"), "database"),
-    **dict.fromkeys(("cert", "certs"), "certificate"),
-    **dict.fromkeys(("repo", "repos"), "repository"),
-    **dict.fromkeys(("config", "configs"), "configuration"),
-    **dict.fromkeys(("doc", "docs"), "documentation"),
-    **dict.fromkeys(("deployment", "deployments", "deploys"), "deploy"),
-    **dict.fromkeys(("env", "envs"), "environment"),
-    **dict.fromkeys(("app", "apps"), "application"),
-    **dict.fromkeys(("node.js", "nodejs"), "node"),
-    **dict.fromkeys(("max", "maximo", "maxima"), "maximum"),
-    **dict.fromkeys(("creds", "cred"), "credentials"),
-    **dict.fromkeys(("deps", "dep"), "dependency"),
-    "k8s": "kubernetes",
-    "auth": "authentication",
-    "mongo": "mongodb",
-    "removal": "remove",
-    "renewal": "renew",
-}
-_IRREGULAR = """
-    write:wrote,written rewrite:rewrote,rewritten build:built rebuild:rebuilt send:sent make:made run:ran
-    rerun:reran buy:bought pay:paid take:took,taken get:got,gotten give:gave,given find:found bring:brought
-    go:went,gone keep:kept hold:held tell:told choose:chose,chosen throw:threw,thrown tear:tore,torn spin:spun
-    hide:hid,hidden freeze:froze,frozen speed:sped teach:taught leave:left set:set reset:reset put:put cut:cut
-    shut:shut split:split escrever:escrito,escrita,escritos,escritas abrir:aberto,aberta pagar:pago,paga
-"""
-PAST_OF = {
-    past: verb
-    for entry in _IRREGULAR.split()
-    for verb, _, forms in [entry.partition(":")]
-    for past in forms.split(",")
-}
 
 
 def fold(text: str) -> str:
@@ -114,22 +53,6 @@ def words_as_written(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     return words_as_written(fold(text))
-
-
-@lru_cache(maxsize=30_000)
-def stem(word: str) -> str:
-    """One key for the forms and usual spellings of a folded word, in either language."""
-    word = _SPELLINGS.get(word) or PAST_OF.get(word, word)
-    if not word.isalpha() or word in _ENVIRONMENTS:
-        return word
-    word = re.sub("ac(?:ao|oes)$", "ar", word)
-    english, portuguese = _STEMMERS
-    with _stemming:
-        return str(portuguese.stemWord(word if word.endswith("mos") else english.stemWord(word)))
-
-
-def stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, text.split()))
 
 
 def has_digit(word: str) -> bool:
@@ -157,8 +80,8 @@ def one_line(text: str) -> str:
 def sentences(text: str) -> Iterator[Sentence]:
     """The prose of a Markdown text. Code blocks are left out."""
     for block in _blocks(text):
-        for piece in _SENTENCE_END.split(block.text):
-            if piece and len(piece) <= LONGEST_SENTENCE:
+        for piece in split(block.text):
+            if len(piece) <= LONGEST_SENTENCE:
                 yield block._replace(text=piece)
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memories.text import prose
-from memories.text.prose import stem, vocabulary
+from memories.text.stemming import ENVIRONMENTS, stem
+from memories.text.stopwords import FUNCTION_WORDS, vocabulary
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.values import read_value
 
 _DENIALS = vocabulary("not never no avoid without nao nunca jamais sem evite")
-_FILLER = (
-    prose.FUNCTION_WORDS | _DENIALS | vocabulary("always again remember note currently sempre novamente")
-)
+_FILLER = FUNCTION_WORDS | _DENIALS | vocabulary("always again remember note currently sempre novamente")
 # MinHash, with two hashes in a band. Texts that share 60% of their words are equal in at least one of
 # these bands 97 times in 100.
 _BANDS = 8
@@ -45,7 +44,7 @@ def wording(text: str) -> Wording:
 
 def _is_mark(word: str) -> bool:
     is_switch = word in lexicon.DENYING and word not in _DENIALS
-    is_place = word in prose.ENVIRONMENTS or word in lexicon.ORDER or word.startswith("-")
+    is_place = word in ENVIRONMENTS or word in lexicon.ORDER or word.startswith("-")
     return is_switch or is_place or prose.has_digit(word) or read_value(word, "")[0] is not None
 
 

@@ -14,7 +14,7 @@ from memories.errors import Refusal
 from memories.models import Layer, Memory, Project, Proposal, Status, Trust
 from memories.models.memory import SHARED
 from memories.models.upkeep import Change
-from memories.text import prose
+from memories.text.stemming import ENVIRONMENTS
 from memories.upkeep.likeness import candidates, wording
 from memories.upkeep.suggestions import Adviser
 
@@ -90,7 +90,7 @@ def _covers(keeper: Memory, copy: Memory) -> bool:
         return False
     whole = wording(f"{keeper.name} {keeper.description} {keeper.body}")
     # Equal steps under the titles of two hosts or two alerts are two notes.
-    titled = {mark for mark in wording(copy.name).marks if mark in prose.ENVIRONMENTS}
+    titled = {mark for mark in wording(copy.name).marks if mark in ENVIRONMENTS}
     described = wording(copy.description)
     is_described = (
         len(described.terms - whole.terms) <= len(described.terms) // 2

@@ -7,6 +7,7 @@ from itertools import islice
 
 from memories import names
 from memories.text import prose
+from memories.text.stemming import ENVIRONMENTS, stems
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.lexicon import terms_in
 from memories.upkeep.conflicts.reading import Statement, read_clause
@@ -58,7 +59,7 @@ _PROVENANCE = re.compile(
     r"(?<![\w.-])(?:(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}|\d{12}|#\d+)(?![\w-])|"
     r"^\W*\w+\W*:\W*\d{4}-\d\d-\d\d\W*$|^(?:[^:\[]{1,40}: )?\[[^\]]*\]\([^)]*\)\W*$|^<?https?://\S+$"
 )
-_TITLE_FILLER = prose.stems("""
+_TITLE_FILLER = stems("""
     note notes guide howto info fact rule old new first second third one two other copy updated current latest
     setup configuration settings overview details policy nota guia
 """)
@@ -95,7 +96,7 @@ def read_note(name: str, description: str, body: str, tags: tuple[str, ...] = ()
     # A note saved without a name is named after its opening words, which is no title.
     is_named = not name.startswith(names.name_from_text((description or body)[:90]))
     title = _about(f"{name if is_named else ''} {description}") - _TITLE_FILLER
-    title |= _about(" ".join(tags)) & prose.ENVIRONMENTS.keys()
+    title |= _about(" ".join(tags)) & ENVIRONMENTS.keys()
     opening = _about(sentences[0].text) if sentences else frozenset()
     claims = [Claim(description, says, title - says.subject) for says in _statements(description)]
     for at, sentence in enumerate(sentences):

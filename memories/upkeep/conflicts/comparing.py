@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple
 
-from memories.text import prose
+from memories.text.stemming import ENVIRONMENTS
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.claims import Claim, Note
 from memories.upkeep.conflicts.reading import Statement
@@ -138,7 +138,7 @@ def _differing(ours: tuple[Value, ...], theirs: tuple[Value, ...]) -> tuple[Valu
 
 def _same_topic(one: Claim, other: Claim, first: Note, second: Note) -> bool:
     """Whether the notes are about one thing. "The timeout is 30 s" under two titles may mean two timeouts."""
-    places = [topic & prose.ENVIRONMENTS.keys() for topic in (one.topic, other.topic)]
+    places = [topic & ENVIRONMENTS.keys() for topic in (one.topic, other.topic)]
     if all(places) and places[0].isdisjoint(places[1]):
         return False
     stand_alone = first.sentences == second.sentences == 1

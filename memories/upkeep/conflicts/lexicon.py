@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from memories.text.prose import ENVIRONMENTS, FUNCTION_WORDS, has_digit, stem, stems, vocabulary
+from memories.text.prose import has_digit
+from memories.text.stemming import ENVIRONMENTS, stem, stems
+from memories.text.stopwords import FUNCTION_WORDS, vocabulary
 
 COPULAS = vocabulary("is are be stays remains equals defaults sao ser esta estao fica ficam")
 # Verbs that only tie a subject to its value, so that "runs on 16" and "uses 16" say the same.

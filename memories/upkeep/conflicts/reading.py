@@ -4,8 +4,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from itertools import combinations, groupby, pairwise
 
-from memories.text import prose
-from memories.text.prose import stem
+from memories.text.stemming import ENVIRONMENTS, stem
 from memories.upkeep.conflicts import lexicon
 from memories.upkeep.conflicts.lexicon import terms_in
 from memories.upkeep.conflicts.values import AMOUNTS, LITERAL, Value, read_value
@@ -176,7 +175,7 @@ class _Clause:
 
     def _shorter(self, subject: frozenset[str]) -> Iterator[frozenset[str]]:
         """The subject without one of its words if it has four or more, or without one or two opening phrases."""
-        kept = self._in(NARROWING, CONDITION) | lexicon.QUALIFIERS | prose.ENVIRONMENTS.keys()
+        kept = self._in(NARROWING, CONDITION) | lexicon.QUALIFIERS | ENVIRONMENTS.keys()
         spare = {term for term in subject - kept if term.isalpha()}
         if len(subject) > 3:
             # The last word of "invoice worker" says what it is, unlike the verb of "the API returns".
@@ -202,7 +201,7 @@ class _Clause:
     def statement(self) -> Statement:
         words = self.words
         aside = self._in(ASIDE) - terms_in(lexicon.ASIDES.intersection(words))
-        subject = self._in(SUBJECT, NARROWING, CONDITION) | (aside & prose.ENVIRONMENTS.keys())
+        subject = self._in(SUBJECT, NARROWING, CONDITION) | (aside & ENVIRONMENTS.keys())
         # Beside its product's name, the word "database" adds nothing.
         subject -= {stem("database")} if subject & lexicon.DATABASES else set()
         is_denied = sum(word in lexicon.DENYING for word in words) % 2 == 1

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from memories.text.prose import has_digit, vocabulary
+from memories.text.prose import has_digit
+from memories.text.stopwords import vocabulary
 
 AMOUNTS = vocabulary("number duration size percent clock")
 # Put before a command in backticks, which then passes as one word: `make check` is `literal_make_check`.
