@@ -94,6 +94,9 @@ class _StopSignal(threading.Event):
 
 
 def run() -> None:
+    # django-q2 forks. With the default of macOS and Python 3.14, its locks would start a tracker
+    # process, which reports them as leaked at every stop.
+    multiprocessing.set_start_method("fork", force=True)
     broker = LeasingBroker() if connection.vendor == "postgresql" else None
     if not broker:
         # This is the only cluster, so a task that is still claimed was cut short.

@@ -20,7 +20,7 @@ from django.utils.dateparse import parse_date, parse_datetime, parse_time
 
 try:
     from pysqlite3 import dbapi2 as Database
-except ImportError:  # pysqlite3 has no wheel for Linux on ARM.
+except ImportError:  # pysqlite3 has no wheel for Linux on ARM or for Intel Macs.
     from sqlean import dbapi2 as Database
 
 Database.register_converter("bool", b"1".__eq__)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -244,3 +245,15 @@ def test_a_broken_folder_gives_the_cause_and_not_its_path(folder, load_here, fil
 def test_a_missing_folder_is_not_looked_for_on_the_hub(load, tmp_path):
     assert load(embedder=tmp_path / "absent") is None
     assert embedding.status()["error"] == "the model's folder does not exist"
+
+
+def test_without_onnxruntime_nothing_is_downloaded_and_health_says_why(load, monkeypatch, provider, tmp_path):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    monkeypatch.setenv("HF_ENDPOINT", provider.url)
+
+    assert load(embedder=ENGLISH, reranker=ENGLISH) is None
+    assert embedding.status()["error"].startswith("onnxruntime is not installed, so search goes by words")
+    assert embedding.status()["reranker"] == "off"
+    assert not provider.requests
+    assert load(embedder="openai:small", embedder_url=provider.url)
