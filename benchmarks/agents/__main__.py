@@ -68,14 +68,12 @@ def main() -> None:
         delivery.store_memories(server)
         model, programs = MockModel(), options.clis.resolve() / "node_modules/.bin"
         names = list(dict.fromkeys(options.only or clis.ALL))
-        # An agent that is run alone hands its decision to a teammate who uses the same one.
-        team = [
-            Developer(f"{name}-{number}", clis.ALL[name], Path(folder), programs, server, model)
-            for number, name in enumerate(names * 2 if len(names) == 1 else names)
-        ]
-        for developer, following, decision, _ in zip(
-            team, team[1:] + team[:1], delivery.DECISIONS, names, strict=False
-        ):
+        team = [Developer(name, clis.ALL[name], Path(folder), programs, server, model) for name in names]
+        # The last hands its decision to the first. One that runs alone hands it to a teammate with the same agent.
+        first = (
+            team[0] if team[1:] else Developer("teammate", team[0].cli, Path(folder), programs, server, model)
+        )
+        for developer, following, decision in zip(team, [*team[1:], first], delivery.DECISIONS, strict=False):
             for name, passed in _checks(server, developer, following, decision):
                 print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
                 outcomes.append(passed)

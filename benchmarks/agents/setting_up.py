@@ -14,7 +14,7 @@ def doctor_is_content(developer: Developer) -> Checks:
 
 
 def earlier_session_is_found(server: Server, developer: Developer) -> Checks:
-    laptop, host = developer.laptop, f"vault-of-{developer.user}"
+    laptop, host = developer.laptop, f"{developer.user}-vault"
 
     def is_stored() -> bool:
         return any(host in memory["body"] for memory in server.client().get("memories/").json()["results"])

@@ -37,6 +37,8 @@ class Event(events.Event):
             self.session = text_in(fields, "parent_agent_id") or self.session
         if self.name == "Stop" and not is_from_vs_code(fields):
             self.name = ""  # `SessionEnd` will come.
+        if fields.get("source") == "resume":  # It saves nothing of what it was told at the start.
+            self.fields = fields | {"source": "clear"}
         if self.tool == "edit" and "path" not in self.arguments:
             self.tool = "apply_patch"
 

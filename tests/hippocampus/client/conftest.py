@@ -22,7 +22,8 @@ def shop(laptop):
 def on_laptop(laptop, monkeypatch):
     """Give this process the laptop's environment, and nothing of the real one."""
     for name in list(os.environ):
-        if not name.startswith(("PYTEST", "DJANGO")):
+        # Without the last, a server in this process would download its model into the scratch home.
+        if not name.startswith(("PYTEST", "DJANGO", "HIPPOCAMPUS_EMBEDDER")):
             monkeypatch.delenv(name)
     for name, value in laptop.env.items():
         monkeypatch.setenv(name, value)
