@@ -22,7 +22,7 @@ def search_route(
     actor: Actor, q: str = "", k: int = 6, expand: bool = True, limit: int = 1200, pinned: bool = False
 ) -> dict[str, Any]:
     rules = _pinned(actor) if pinned else []
-    # 0.4's hook injects this answer, and raw content is never injected.
+    # Text copied from Slack or GitHub is never injected.
     found = [one for one in searching.find(actor, q, k, expand=expand, raw=False) if one.memory not in rules]
     excerpt_chars = max(limit, 0)
     texts = "\n\n".join(searching.quoted(_END_OF_PINNED.split(rule.body)[0]) for rule in rules)[

@@ -89,7 +89,7 @@ def import_files(actor: Actor, files: list[dict[str, Any]] | None = None) -> Any
         failure = next(iter(unfit.values()), None)
     if failure:
         return JsonResponse({"error": failure.message, "results": results}, status=failure.status)
-    # After an error the hook sends the same batch again, and never those behind it. It shows no answer to anyone.
+    # A bad note is logged, not refused: 0.4's hook would silently resend that batch for ever, and no later one.
     for path, cause in unfit.items():
         text = f"could not sync the note {path:.300}: {cause.message}"
         logger.warning("%s %s", actor.user, mask(text))

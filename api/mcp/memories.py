@@ -45,7 +45,8 @@ def read_memory(
 
 
 def _with_hint(receipt: dict[str, Any]) -> str:
-    # Marking would leave the other branches with neither note. Saving again unties the new one.
+    # The new note serves one branch, so marking the old one superseded would leave the others with neither.
+    # Saved with `replaces`, it serves wherever the old one did.
     supersede = (
         "save this again with replaces='[its id]'"
         if "branch" in receipt

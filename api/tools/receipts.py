@@ -11,7 +11,7 @@ from memories.models import Memory, Status
 from memories.search import sections
 
 _NEAREST = 5
-# In two teams' real notes, none that a later one reversed was less like it than 0.56.
+# In two teams' real notes, a note and the one that reversed it always had a similarity of 0.56 or more.
 _NEAR = 0.45
 
 

@@ -20,7 +20,7 @@ _DEFAULT_PROJECT = "general"
 
 @dataclass(frozen=True)
 class How:
-    """How a save stands to what is stored, beyond having the same name."""
+    """Whether a save replaces another note or edits part of one, and the version that it was made from."""
 
     replaces: str = ""
     append: bool = False
@@ -102,7 +102,7 @@ def save(actor: Actor, given: Mapping[str, Any], how: How) -> dict[str, Any]:
 def _store(
     actor: Actor, given: dict[str, Any], old: Memory | None, branch: str, fingerprint: str
 ) -> tuple[Written, str]:
-    """The write, and what it did to text that was there."""
+    """The write, and a sentence on what became of any earlier text."""
     if not old:
         written = actions.save_memory(
             actor, given, slug_name=True, fingerprint=fingerprint, on_branch=branch, may_shorten=False

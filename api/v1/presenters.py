@@ -170,7 +170,7 @@ def _hide_successor(state: dict[str, Any], seen: set[int]) -> dict[str, Any]:
 
 
 def present_memories(actor: Actor, memories: Iterable[Memory]) -> list[dict[str, Any]]:
-    """Memories that the caller holds by right. Select their `project` and `author` with them."""
+    """Access is the caller's to check. Select their `project` and `author` with them."""
     shown = drafts.as_seen_by(actor, memories)
     successors = _seen_ids(actor, (memory.superseded_by_id for memory in shown))
     return [_present(memory, successors) for memory in shown]

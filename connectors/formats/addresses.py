@@ -61,5 +61,5 @@ def is_in_a_repository(address: str) -> bool:
 
 
 def are_two_repositories(first: str, second: str) -> bool:
-    """Of two files that have one path within their imports: they are in different places at a remote."""
+    """Whether two files with the same relative path come from different repositories, or folders of one."""
     return is_in_a_repository(first) and is_in_a_repository(second) and first != second

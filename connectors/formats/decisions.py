@@ -71,7 +71,7 @@ class Record:
 
     @property
     def word(self) -> str:
-        """The word that says where it stands. A later line overrules an earlier one: "Accepted", then "Superseded"."""
+        """Its status word. A later line overrules an earlier one: "Accepted", then "Superseded"."""
         lines = [line for line in self.status.split("\n") if not _PREDECESSOR.match(line)]
         firsts = (_STATUS_WORD.search(prose.plain(re.sub("~~.*?~~", "", line))[:40]) for line in lines)
         found = [match[1].lower() for match in firsts if match]
@@ -184,7 +184,7 @@ def describe(document: Document, record: Record, title: str, log: Log) -> None:
         if record.word in ("partly", "partially"):
             entry.fields["description"] = f"{prose.shortened(said, 40)}: {point}"
     else:
-        # The line is all that an agent may see, and must not read as a decision in force.
+        # An agent may see only the description, which must not read as a decision in force.
         word = "superseded" if successor else record.word
         description = f"{word.upper() if word == 'tbd' else word.capitalize()}: {point}"
         note = (

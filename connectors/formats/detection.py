@@ -87,7 +87,7 @@ def is_manifest(source: Source) -> bool:
 
 
 def among_others(source: Source, *, any_case: bool = True) -> str | None:
-    """The format of a file in a folder or an archive. None for one that is no business of an import.
+    """The format of a file in a folder or an archive. None for one that is not imported.
 
     Without `any_case`, `Claude.md` or `agents.md` is a note on that subject, and no instruction file.
     """

@@ -1,4 +1,4 @@
-"""What every reader gives: documents that hold the memories-to-be, and word of what it left out."""
+"""What every reader gives: documents with an entry for each memory, and a reason for all that it left out."""
 
 import re
 import textwrap
@@ -54,7 +54,8 @@ class Document:
     address: str = ""
     # Nobody named the project, so memories that an earlier import put elsewhere are still this document's.
     in_any_project: bool = False
-    # From a survey: the address that it had before, and those that it may have had if the texts are alike.
+    # Its address before it was moved, and the addresses to compare it with if it may have been moved and edited.
+    # `perhaps` is None when the import's files were not compared with the last import's.
     formerly: str = ""
     perhaps: list[str] | None = None
     # The digests of the texts that it still holds but that make no memory.

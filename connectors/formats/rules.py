@@ -120,7 +120,7 @@ def _document(
 
 
 def _description(piece: splitting.Piece) -> str:
-    """Of a piece that holds a list, a table or code, which would read badly as one line."""
+    """A description for a piece with a list, a table or code, which would read badly as one line."""
     point = prose.opening(splitting.sections(piece.text))
     return prose.titled(prose.plain(piece.headings[-1]), point) if piece.headings else prose.shortened(point)
 

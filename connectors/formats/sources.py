@@ -23,7 +23,7 @@ TEXT_BYTES = 4 * MIB
 UNPACKED_BYTES = 2048 * MIB
 FILES = 100_000
 ARCHIVE_DEPTH = 3
-# Real text packs tenfold or so, and a bomb a thousandfold. A small member may pack as it likes.
+# Text compresses about tenfold, and a zip bomb a thousandfold. A small member is not checked.
 PACKING_RATIO = 500
 _SMALL_BYTES = 16 * MIB
 
@@ -152,7 +152,7 @@ def _in_repository(folder: Path) -> bool:
 
 
 def _checksum(file: Path) -> str:
-    """Of its end, where a zip lists every member with that member's own checksum."""
+    """A hash of the file's end, where a zip lists every member with that member's own checksum."""
     with file.open("rb") as stream:
         stream.seek(max(0, file.stat().st_size - TEXT_BYTES))
         return hashlib.sha256(stream.read()).hexdigest()[:12]

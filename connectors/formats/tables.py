@@ -93,7 +93,7 @@ def _row(label: str, origin: str, cells: list[tuple[str, str]]) -> tuple[str, En
     body = "\n\n".join(filter(None, [*(texts or [record.get("description", "")]), "\n".join(others)]))
     if not body:
         return "", failure(label, "it has no text")
-    if "private" in record:  # A tick, an "x" or a "sim" must not share the row.
+    if "private" in record:  # Any mark, such as "x" or "sim", means private: doubt must not share it.
         record["private"] = str(record["private"].lower() not in _NO).lower()
     if ";" in record.get("tags", ""):
         record["tags"] = record["tags"].replace(";", ",")

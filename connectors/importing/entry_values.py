@@ -13,12 +13,12 @@ _ESSENTIAL = {"name", "body", "private"}
 
 
 def turns_private(pair: Pair, memory: Memory) -> bool:
-    """Private words never revise what the team sees."""
+    """Whether a file that now says `private` would rewrite a memory that the team has. It must not."""
     return memory.is_shared and str(pair.entry.fields.get("private")).lower() in ("true", "yes", "1")
 
 
 def comparable(pair: Pair, values: dict[str, Any]) -> dict[str, Any]:
-    """The values with the name that the file gives, whichever of its namesakes was read first."""
+    """The values with the file's own name for the memory, less any suffix that was added to make it unique."""
     name, slot = values.get("name", ""), pair.entry.slot
     return (
         {**values, "name": slot}

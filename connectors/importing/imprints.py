@@ -1,4 +1,4 @@
-"""What a source last said of a memory, so that its next edit can be joined with those made here.
+"""A memory as its file last gave it, so that the file's next edit can be merged with those made in Hippocampus.
 
 An imprint holds a hash for each field, and for each line of the body. That is all that a three-way merge needs,
 and it keeps no second copy of a text for `purge` to miss.

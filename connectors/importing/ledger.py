@@ -22,7 +22,7 @@ _PER_QUERY = 500
 
 
 def _within_reach(actor: Actor) -> QuerySet[Memory]:
-    """What an entry can be the source of. A token that may only write must find these too."""
+    """The memories that this actor's import may update. A token that cannot read must find them too."""
     return access.visible(replace(actor, scopes=actor.scopes | {READ})).filter(
         SHARED | Q(author=actor.user.pk)
     )
@@ -50,7 +50,7 @@ def as_imported(memory: Memory, key: str) -> dict[str, Any] | None:
 
 
 def adopt(actor: Actor) -> None:
-    """Enter the imported memories that have no row: those of release 1.0, and those rebuilt from the mirror."""
+    """Add a row for each imported memory without one: those of release 1.0, and those rebuilt from the mirror."""
     imported = _within_reach(actor).filter(origin_key__range=(pairing.PREFIX, f"{pairing.PREFIX}z"))
     strays = imported.filter(~Exists(ImportedEntry.objects.filter(memory=OuterRef("pk"))))
     ids = iter(list(strays.values_list("pk", flat=True)))
@@ -63,7 +63,7 @@ def row_for(memory: Memory) -> ImportedEntry:
     then = (as_imported(memory, memory.origin_key) if memory.version > 1 else None) or {}
     project = access.project_named(then["project"]) if then else None
     origin = then.get("origin", memory.origin)
-    # A row of a store or of a JSON list has the origin of its file, but is not known by it.
+    # A record in a database or a JSON list is identified by its key, not by the file that it came in.
     is_file = not origin.partition("#")[0].lower().endswith((".json", ".jsonl", ".ndjson", ".db"))
     return ImportedEntry(
         memory=memory,
@@ -115,7 +115,7 @@ class Ledger:
         if not document.address:
             return of_one_record(document, pairs, usable(self._with("document", namesakes)))
         for address in (document.address, addresses.of_origin(document.origin), document.formerly):
-            # An upload's name tells nothing by itself, but release 1.0 knew nothing else of it.
+            # Unrelated uploads may share a name, so it counts only without a survey, as for a 1.0 client.
             is_telling = not address.startswith(addresses.ARCHIVE) or address in (
                 document.address,
                 document.formerly,
@@ -142,7 +142,7 @@ class Ledger:
         return all(any(row.project_id == project_id for row in self._with("digest", one)) for one in digests)
 
     def is_shared(self, row: ImportedEntry) -> bool:
-        """Another file gave the same memory, and still stands behind it."""
+        """Whether another file gave the same memory, and still holds its text."""
         others = ImportedEntry.objects.filter(memory=row.memory_id, is_gone=False).exclude(address="")
         return bool(row.address) and others.exclude(pk=row.pk).exists()
 
@@ -163,7 +163,10 @@ def _of_a_copy(document: Document, pairs: list[Pair], namesakes: list[ImportedEn
 
 
 def of_one_record(document: Document, pairs: list[Pair], found: list[ImportedEntry]) -> list[ImportedEntry]:
-    """For what is known by its key. Only a Hippocampus's own names mean the same in every file."""
+    """The earlier rows of a record that has no file path, such as a line of JSON.
+
+    A name in our own export identifies a memory in any file. Another tool's id does so only within its file.
+    """
     if is_known_by_name(document):
         return [row for row in found if row.slot in {pair.slot for pair in pairs}]
     digests = _digests(pairs)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from connectors.formats.documents import Document
 
 FILES = 50_000
-# A new file is compared with so many of the missing ones.
+# The most missing files that one new file is compared with.
 _COMPARED = 50
 
 
@@ -24,7 +24,7 @@ class Listing:
 
 @dataclass
 class Survey:
-    """How a listing stands to earlier imports. The keys are its paths, and the values addresses."""
+    """How a listing differs from earlier imports. The keys are its paths, and the values addresses."""
 
     # The files that are not known at their address.
     unknown: list[str] = field(default_factory=list)
@@ -32,7 +32,7 @@ class Survey:
     # Where the same path was in what looks like an earlier copy of the folder.
     copied: dict[str, str] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
-    # The missing files that only release 1.0 has read, which took some that today make no memory.
+    # The missing files that only release 1.0 imported. They may still exist: it read kinds that are now skipped.
     inherited: list[str] = field(default_factory=list)
 
 

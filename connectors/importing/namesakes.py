@@ -23,7 +23,7 @@ def called(actor: Actor, project: Project, name: str, private: bool) -> Memory |
 
 
 def is_its_memory(actor: Actor, holder: Memory, document: Document, values: dict[str, Any]) -> bool:
-    """Whether the memory that has an entry's name is that entry's, or only its namesake."""
+    """Whether the entry should update the memory that has its name, rather than be stored beside it."""
     is_same_text = holder.body.strip() == values["body"].strip()
     if holder.is_shared and values.get("private"):
         return is_same_text and not holder.imported_entries.exists()
@@ -31,7 +31,7 @@ def is_its_memory(actor: Actor, holder: Memory, document: Document, values: dict
         return True
     if holder.imported_entries.exists():
         return False
-    # Hippocampus 0.4's hook sent this person's same folder.
+    # The same person synced this folder before, through Hippocampus 0.4's hook.
     synced = holder.revisions.filter(version=1, actor=actor.user, reason__startswith="Imported from")
     return is_same_text or synced.exists()
 

@@ -1,7 +1,7 @@
 """Pairs the entries of a document with the memories that an earlier import made of it.
 
 A memory's `origin_key` holds three hashes: of its document, of its place there, and of what was imported.
-It is part of every revision and proposal, so it always says which reading of the source a text stands on.
+It is part of every revision and proposal, so it always says which version of the file a text came from.
 """
 
 import hashlib
@@ -95,7 +95,8 @@ def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -
     left = list({(row.slot, row.digest): row for row in ranked}.values())
     _pair_by(pairs, left, lambda one: (one.slot, one.digest))
     named = [pair for pair in pairs if pair.is_named]
-    # The first section of a document that was cut up may be headed by the file's name, and is still only a section.
+    # A file that was once imported by section is now one note. Its first section may have that note's name,
+    # and must not be paired with it for that.
     own, is_whole = document_prefix(document.key), document.key.startswith("note:")
     others = [row for row in left if is_whole and row.document != own]
     left = [row for row in left if not is_whole or row.document == own]
@@ -116,7 +117,7 @@ def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -
 
 
 def _pair_by(pairs: list[Pair], left: list[ImportedEntry], mark: Callable[[Any], object]) -> None:
-    """Give each entry that has none the row with the same mark, taking that out of `left`."""
+    """Pair each unpaired entry with a row for which `mark` gives the same, and take that row out of `left`."""
     marked = defaultdict(list)
     for row in left:
         marked[mark(row)].append(row)

@@ -241,7 +241,7 @@ class Reading:
             return first
         place = str(PurePosixPath(document.source).with_suffix(""))
         fields["name"] = distinct_name(fields["name"], place)
-        if not document.path:  # Its name is all that it is known by.
+        if not document.path:  # Without a path, the next import finds it by its name.
             entry.slot = fields["name"]
         entry.warnings.append(f"{first} has the same name, so this one was renamed")
         return ""

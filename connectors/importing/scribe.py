@@ -16,9 +16,10 @@ from memories.models import Memory, Project, Proposal, Review
 
 SOURCE = "import"
 
-# Release 1.0 misread these. What it did not read at all, such as a document's point, waits for the file's next change.
+# Release 1.0 misread these fields, so they are corrected even where the file is unchanged. Those that it did
+# not read at all, such as a document's description, wait for the file's next change.
 _WORTH_CORRECTING = {"body", "status", "triggers"}
-# A followed source feeds text. It pins and verifies nothing unseen.
+# A followed repository's changes skip review, so its files may not set these.
 _NOT_FED = ("review", "trust", "pinned", "branch", "session")
 _KEPT_IMPRINTS = 5
 _RESULTS = {
@@ -35,7 +36,7 @@ class Scribe:
 
     def __init__(self, actor: Actor, *, fed: FollowedSource | None = None, dry_run: bool = False) -> None:
         self.actor, self._fed, self._dry_run = actor, fed, dry_run
-        # A service account reviews nothing: the server writes for it, on a reviewer's standing word.
+        # A service account cannot skip review, so the server writes for it: a reviewer approved the source.
         self._server = Actor.job(SOURCE).via(SOURCE, actor.user.username) if fed else None
         authors = filter(None, [actor, self._server])
         self._drafted = {
@@ -95,7 +96,7 @@ class Scribe:
         return draft if is_followed else None
 
     def _with_imprint(self, row: ImportedEntry) -> tuple[dict[str, Any], imprints.Imprint]:
-        """The memory as the importer has it, and the imprint of the source that this stands on."""
+        """The memory's fields with the importer's proposed edit, and the imprint of the file that they came from."""
         draft = self._draft(row.memory)
         here = field_values.snapshot(row.memory) | (draft.changes if draft else {})
         key = here["origin_key"]
@@ -118,7 +119,7 @@ class Scribe:
         return not worth and (row.slot == pair.slot or not pair.is_named or "(" in here["name"])
 
     def _awaits_approval(self, memory: Memory) -> bool:
-        """It was fed before the source was approved."""
+        """Whether it still waits for review from before a reviewer approved its source."""
         return self._is_fed(memory.project_id) and memory.review == Review.PROPOSED
 
     def _as_twin(self, pair: Pair, twins: list[ImportedEntry]) -> ImportedEntry | None:
@@ -132,7 +133,10 @@ class Scribe:
         return None
 
     def _stays_in_fragments(self, document: Document, pair: Pair, book: Ledger, outcome: Outcome) -> bool:
-        """People may have edited, pinned or rejected the fragments, so they stand until their text changes."""
+        """Whether to keep the small memories that an earlier import cut this entry into.
+
+        People may have edited, pinned or rejected them, so they stay until their text changes.
+        """
         first = pair.fragments[0]
         is_covered = {row.digest for row in pair.fragments} <= set(pair.entry.parts)
         if self._fed or not is_covered or not book.knows(pair.entry.parts, first.project_id):
@@ -152,7 +156,9 @@ class Scribe:
 
     def _save(self, row: ImportedEntry, **values: Any) -> None:
         if row.followed_id and not self._fed and row.followed and row.followed.is_approved:
-            return  # It decides what the source's next change does unseen, so only its feeders move it.
+            # The row decides which memory the repository's next, unreviewed change rewrites.
+            # So only those who are trusted to feed it may change the row.
+            return
         if row.pk is None or any(getattr(row, name) != value for name, value in values.items()):
             for name, value in values.items():
                 setattr(row, name, value)
@@ -275,9 +281,8 @@ class Scribe:
         writer, draft, reason = self.writer(memory.project), self._draft(memory), _reason(outcome)
         approved = field_values.snapshot(memory)
         if draft and not field_values.differences(approved, here | changes).keys() - {*imprints.INCIDENTAL}:
-            changes |= {
-                name: approved[name] for name in imprints.INCIDENTAL
-            }  # The source took its edit back.
+            # The source took its edit back.
+            changes |= {name: approved[name] for name in imprints.INCIDENTAL}
         if overlaps:
             reason += f". Its {' and '.join(overlaps)} also changed here, and approving takes the source's."
         if overlaps or draft:
@@ -292,12 +297,10 @@ class Scribe:
         return written
 
     def _approve(self, written: Written, source: dict[str, Any]) -> Written:
-        """Only if it is just what the source says: an edit made here was reviewed by nobody."""
+        """Approve the memory only if it equals its file: nobody has reviewed an edit made in Hippocampus."""
         memory = written.memory
-        if field_values.differences(field_values.snapshot(memory), source).keys() - {
-            "name",
-            *imprints.INCIDENTAL,
-        }:
+        differing = field_values.differences(field_values.snapshot(memory), source)
+        if differing.keys() - {"name", *imprints.INCIDENTAL}:
             return written
         return written if memory.pinned else actions.approve_memory(self.writer(memory.project), memory.pk)
 
@@ -329,7 +332,10 @@ class Scribe:
     def retire(
         self, row: ImportedEntry, book: Ledger, outcome: Outcome, *, is_replaced: bool = False
     ) -> bool:
-        """For a memory whose text has left its file, or is now part of a larger one. False if nothing is to say."""
+        """Archive, or propose to archive, a memory whose text has left its file or joined a larger memory.
+
+        Returns whether the report should mention it.
+        """
         memory, why = row.memory, "now part of a larger memory" if is_replaced else "no longer in the source"
         if not memory.is_live or book.is_shared(row):
             self._let_go(row)

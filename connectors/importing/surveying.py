@@ -86,7 +86,7 @@ def _from_a_copy(
             is_sure = listing.files[path] in file.digests or (has_name and is_archive)
             (found.moved if is_sure else found.copied)[path] = file.address
     absent = {path: file for path, file in earlier.items() if path not in listing.files and listing.is_whole}
-    if not has_name:  # It may be a part of the other, so nothing is missing from it.
+    if not has_name:  # It may be a partial copy, so the files that it lacks were not deleted.
         _follow_renames(listing, found, absent)
     return absent if has_name else {}
 
@@ -101,7 +101,7 @@ def _likeliest_root(rows: QuerySet[ImportedEntry], own_root: str, sample: dict[s
         address.removesuffix(f"/{path}")
         for address, digest in dict.fromkeys(holders[:FILES])
         for path in paths[digest]
-        # A folder inside this one is a neighbour that happens to hold the same.
+        # A subfolder with the same files is not where this folder used to be.
         if address.endswith(f"/{path}") and not address.startswith(f"{own_root}/")
     )
     return votes.most_common(1)[0] if votes else ("", 0)

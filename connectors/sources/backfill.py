@@ -36,7 +36,7 @@ def go_on(backfill: Backfill, *, at: dt.datetime | None = None) -> None:
 
 
 def read_page(backfill_id: int, turn: int) -> None:
-    """A job for each page, so that deliveries and imports get their turn in between."""
+    """A job for each page, so that webhooks and imports get their turn in between."""
     current = Backfill.objects.filter(
         pk=backfill_id, turn=turn, state=State.RUNNING, mapping__state=Mapping.State.ACTIVE
     )

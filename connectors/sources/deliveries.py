@@ -1,4 +1,4 @@
-"""A delivery's life: accepted, processed in order of arrival, and kept for a replay if that fails."""
+"""A webhook request's life: accepted, processed in order of arrival, and kept for a replay if that fails."""
 
 import datetime as dt
 import logging

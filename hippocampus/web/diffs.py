@@ -34,7 +34,7 @@ def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[str, str]]:
     if len(old) * len(new) > _MOST_PAIRS:
         yield "".join(old), "".join(new)
     else:
-        # Spaces match anywhere, and would cut a rewritten sentence into confetti.
+        # Spaces match anywhere, and would cut a rewritten sentence into many tiny changes.
         for _, a, b, c, d in SequenceMatcher(str.isspace, old, new).get_opcodes():
             yield "".join(old[a:b]), "".join(new[c:d])
     yield tail, tail

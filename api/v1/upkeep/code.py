@@ -76,7 +76,7 @@ def _present(memories: Sequence[Memory], here: Project | None) -> list[dict[str,
         reference
         | {name: getattr(memory, name) for name in ("branch", "trust", "version", "triggers")}
         | {"author": memory.author.username, "line": line_of(memory)}
-        # What a memory of the team cites is in some other repository.
+        # A memory of the `team` project cites files of some other repository.
         | {"citations": memory.citations if here in (None, memory.project) else []}
         for memory, reference in zip(memories, references(memories), strict=True)
     ]

@@ -65,7 +65,7 @@ def _counted(title: str, about: str, rows: QuerySet[Any], tone: str) -> Plot:
 
 
 def _silence(actor: Actor) -> Plot:
-    # A prompt has no project, so for anyone else the team's count would trace work that they may not see.
+    # A prompt has no project, so the team's count would tell a non-admin of work that they may not see.
     everyone = access.is_admin(actor)
     prompts = Recall.objects.filter(kind=Recall.Kind.PROMPT, **({} if everyone else {"user": actor.user}))
     days = _daily(prompts, Count("pk", filter=Q(silent=True)))

@@ -90,7 +90,7 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
 
 
 def _while_typing(view: Callable[[PageRequest], HttpResponse]) -> Callable[..., HttpResponse]:
-    """A preview that finds the sign-in ended says so, rather than take the window from someone who is typing."""
+    """If the session has expired the preview says so, since a redirect would lose what is being typed."""
     guarded = login_required(require_POST(view))
 
     @wraps(view)

@@ -18,7 +18,7 @@ from memories.search import Similar, similar
 
 _COMPLETIONS = 8
 _SUGGESTIONS = 3
-# Any two notes of one team are somewhat near in meaning, so meaning has the higher bar.
+# Any two notes of one team have somewhat similar vectors, so those need a higher score than words do.
 _SAME_WORDS, _SAME_MEANING = 0.4, 0.55
 
 

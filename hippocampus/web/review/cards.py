@@ -84,7 +84,7 @@ class Card:
 
     @cached_property
     def widening(self) -> str:
-        """Who would gain the memory by a move that is proposed."""
+        """Who could newly read the memory if its proposed move were approved."""
         name = self.proposal.changes.get("project") if self.proposal else None
         project = access.project_named(name) if name else None
         return widening.consequence(self.memory, project, False) if project else ""
@@ -95,7 +95,7 @@ class Card:
 
     @property
     def proposed(self) -> Memory | Proposal:
-        """What holds its author, agent, source and date."""
+        """The row from which the card takes its author, agent, source and date."""
         return self.proposal or self.memory
 
     @property
@@ -112,7 +112,7 @@ class Card:
 
     @cached_property
     def pending(self) -> dict[str, Any] | None:
-        """What approving would change. None where the memory has since moved against the proposal."""
+        """What approving would change. None if a later edit of the memory overlaps the proposal."""
         try:
             return pending_changes(self.proposal) if self.proposal else {}
         except Clash:
@@ -141,7 +141,7 @@ class Card:
 
 
 def _add_replaced(cards: list[Card], replaced: QuerySet[Memory]) -> None:
-    """Follows each line of succession back: someone may have changed their mind more than once."""
+    """Follows each chain of superseded notes back: someone may have changed their mind more than once."""
     ends = [(card.new_note.pk, card) for card in cards if card.new_note]
     while ends:
         found = list(replaced.filter(superseded_by__in=[pk for pk, _ in ends]))

@@ -22,7 +22,7 @@ Decision = Callable[[Actor, Key], Written]
 
 
 def fingerprint_of(actor: Actor, key: Key) -> str:
-    """What the card showed. A form that sent none has only its address to tell."""
+    """What the card showed. A form without a fingerprint is judged by the version in its URL."""
     if key.fingerprint or key.is_new:
         return key.fingerprint or str(key)
     proposal = actions.get_proposal(actor, key.pk)

@@ -21,7 +21,7 @@ _NEARLY_THE_SAME = 0.7
 class Neighbour(NamedTuple):
     memory: Memory
     note: str
-    # Only a close one is shown open, and so within reach of a single key.
+    # Only a close one is shown expanded, where one keyboard shortcut merges into it or supersedes it.
     is_close: bool
     as_diff: bool
     # The reviewer may merge into it, or supersede it.
@@ -64,7 +64,7 @@ def neighbours(actor: Actor, memory: Memory, query: str = "") -> list[Neighbour]
     """The most similar ones, or with a query, those that the reviewer is looking for."""
     reviewed = set(access.reviewed_projects(actor).values_list("pk", flat=True))
     if memory.project.restricted:
-        # One key must not copy a restricted project's text into another project.
+        # A keyboard shortcut must not copy a restricted project's text into another project.
         reviewed &= {memory.project_id}
     found = sorted(_found(actor, memory, query).items(), key=lambda item: not item[1][1])
     return [

@@ -29,7 +29,7 @@ def all_waiting(actor: Actor) -> Waiting:
 
 def in_queue(actor: Actor, project: Project | None) -> Waiting:
     conflicts, found = all_waiting(actor)
-    # A proposal that waits has a card of its own, which shows its rival.
+    # A proposal that waits has a card of its own, which shows the note that it conflicts with.
     for side in ("first", "second"):
         conflicts = conflicts.exclude(**{f"{side}__review": Review.PROPOSED, f"{side}__shelved_at": None})
     if project:
