@@ -16,7 +16,7 @@ from memories.errors import Clash, Invalid
 from memories.mirror import paths, writer
 from memories.models import Membership, Memory, Project, ProjectAlias, Proposal, Revision, User
 from memories.models.audience import Audience
-from memories.models.continuity import Note
+from memories.models.continuity import Handoff, Note, Snapshot
 from memories.models.users import Invitation
 
 _NAMED = 10
@@ -91,6 +91,8 @@ class Merge:
     losing: str
     # The new names of the team's memories whose own were taken, once it is done.
     renamed: list[str] = field(default_factory=list)
+    # How many snapshots became handoffs, once it is done.
+    handed_off: int = 0
 
     @property
     def fingerprint(self) -> str:
@@ -101,8 +103,14 @@ class Merge:
     def notice(self) -> str:
         done = f"Merged '{self.source}' into '{self.target}'. Its name is now an alias."
         more = f" and {len(self.renamed) - _NAMED} more" if self.renamed[_NAMED:] else ""
-        renamed = f" Names that were taken became: {', '.join(self.renamed[:_NAMED])}{more}."
-        return done + renamed if self.renamed else done
+        if self.renamed:
+            done += f" Names that were taken became: {', '.join(self.renamed[:_NAMED])}{more}."
+        if self.handed_off:
+            done += (
+                " Where a person had a snapshot for one branch in both, the older is now a handoff"
+                f" of their own ({self.handed_off:,} in all)."
+            )
+        return done
 
     @property
     def consequences(self) -> list[str]:
@@ -156,6 +164,7 @@ def merge_projects(
     _hand_over_history(source, target, widens=source.restricted and bool(merge.gaining))
     for pk in list(source.memories.values_list("pk", flat=True)):
         _move(actor, Memory.objects.get(pk=pk), merge)
+    merge.handed_off = _hand_off_older_snapshots(source, target)
     for relation in _relations():
         if not issubclass(relation.related_model, Audience | Membership | Invitation):
             _repoint(relation, source, target)
@@ -191,6 +200,24 @@ def _move(actor: Actor, memory: Memory, merge: Merge) -> None:
     store.commit(actor, memory, action="moved", reason="Its project was merged into this one")
 
 
+def _hand_off_older_snapshots(source: Project, target: Project) -> int:
+    """A person has one snapshot for a project and branch. Of two, the newer stays and the older keeps its text."""
+    there = {(one.author_id, one.branch): one for one in Snapshot.objects.filter(project=target)}
+    displaced = [
+        min(one, there[one.author_id, one.branch], key=lambda snapshot: snapshot.created)
+        for one in Snapshot.objects.filter(project=source)
+        if (one.author_id, one.branch) in there
+    ]
+    for old in displaced:
+        kept = {
+            name: getattr(old, name)
+            for name in ("author_id", "created", "next_step", "branch", "session", "agent")
+        }
+        Handoff.objects.create(project=target, summary=f"{old.task}\n\n{old.summary}".strip(), **kept)
+        old.delete()
+    return len(displaced)
+
+
 def _repoint(relation: Any, source: Project, target: Project) -> None:
     rows = _rows(relation, source)
     for pk in list(rows.values_list("pk", flat=True)):
@@ -198,7 +225,7 @@ def _repoint(relation: Any, source: Project, target: Project) -> None:
             with transaction.atomic():
                 rows.filter(pk=pk).update(**{relation.field.name: target})
         except IntegrityError:
-            # The target has such a row already: the same commit, or that person's snapshot of that branch.
+            # The target has such a row already: the same commit, followed source, other name or handbook visit.
             rows.filter(pk=pk).delete()
 
 

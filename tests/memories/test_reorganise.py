@@ -77,8 +77,6 @@ def test_a_merge_moves_everything_and_keeps_both_of_two_namesakes(admin, writer)
     private = writer.save("Mine.", project="old", private=True)
     waiting = actions.update_memory(writer.actor, namesake.pk, {"tags": ["ops"]}).proposal
     save_handoff(writer.actor, "old", {"summary": "Half done."})
-    for name in ("old", "shop"):
-        save_snapshot(writer.actor, name, {"task": name})
 
     merge = merge_projects(admin.actor, project("old"), project("shop"))
 
@@ -92,6 +90,21 @@ def test_a_merge_moves_everything_and_keeps_both_of_two_namesakes(admin, writer)
     assert access.history(writer.actor, namesake).count() == 2
     assert search.search(writer.actor, "node-07")[0].memory.project.name == "shop"
     assert actions.approve_proposal(admin.actor, waiting.pk).memory.tags == ["ops"]
+
+
+@pytest.mark.parametrize(("older", "newer"), [("old", "shop"), ("shop", "old")])
+def test_of_two_snapshots_for_one_branch_a_merge_keeps_the_older_as_a_handoff(admin, writer, older, newer):
+    save_snapshot(writer.actor, older, {"task": "Refunds", "summary": "Half done.", "next_step": "Test it."})
+    save_snapshot(writer.actor, newer, {"task": "Invoices"})
+    save_snapshot(writer.actor, "old", {"task": "Logo", "branch": "design"})
+
+    merge = merge_projects(admin.actor, project("old"), project("shop"))
+
+    assert sorted(one.task for one in access.snapshots(writer.actor, "shop")) == ["Invoices", "Logo"]
+    handoff = access.handoffs(writer.actor, "shop").get()
+    assert (handoff.summary, handoff.next_step) == ("Refunds\n\nHalf done.", "Test it.")
+    assert not access.handoffs(admin.actor).exists()
+    assert "a handoff of their own (1 in all)" in merge.notice
 
 
 def test_a_merge_that_widens_is_confirmed_and_leaves_the_past_behind(admin, outsider, vault):
