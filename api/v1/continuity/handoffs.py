@@ -41,6 +41,7 @@ class LatestHandoffView(ApiView):
 class HandoffView(ApiView):
     @extend_schema(responses=HandoffSerializer)
     def get(self, request: Request, id: int) -> Response:
+        """Read a handoff without taking it up."""
         return Response(HandoffSerializer(access.get_handoff(self.actor, id)).data)
 
     @extend_schema(request=shapes.SharingSerializer, responses=HandoffSerializer)
@@ -51,6 +52,7 @@ class HandoffView(ApiView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
+        """Delete one of your handoffs."""
         actions.delete_handoff(self.actor, id)
         return Response(status=204)
 

@@ -28,6 +28,7 @@ class SnapshotsView(ApiView):
 
     @extend_schema(parameters=[shapes.OnBranchSerializer], responses=shapes.DeletedNotesSerializer)
     def delete(self, request: Request) -> Response:
+        """Forget the task in hand on this branch."""
         return Response(
             {"deleted": actions.clear_snapshot(self.actor, **self.valid_query(shapes.OnBranchSerializer))}
         )
@@ -43,12 +44,14 @@ class TrailsView(ApiView):
 
     @extend_schema(request=shapes.NewTrailEventsSerializer, responses=shapes.AddedEventsSerializer)
     def post(self, request: Request) -> Response:
+        """Add events to a session's trail."""
         given = self.valid_body(shapes.NewTrailEventsSerializer)
         actor = self.actor.via(self.actor.source, given.pop("agent"))
         return Response({"added": actions.add_events(actor, **given)})
 
     @extend_schema(parameters=[shapes.SessionSerializer], responses=shapes.DeletedNotesSerializer)
     def delete(self, request: Request) -> Response:
+        """Delete a session's trail."""
         return Response(
             {"deleted": actions.delete_trail(self.actor, **self.valid_query(shapes.SessionSerializer))}
         )
@@ -76,5 +79,6 @@ class ScratchpadView(ApiView):
 
     @extend_schema(parameters=[shapes.ScratchScopeSerializer], responses=shapes.DeletedNotesSerializer)
     def delete(self, request: Request) -> Response:
+        """Delete every item of one scope."""
         asked = self.valid_query(shapes.ScratchScopeSerializer)
         return Response({"deleted": actions.clear_scratchpad(self.actor, **asked)})
