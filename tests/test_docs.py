@@ -1,3 +1,4 @@
+import os
 import re
 import runpy
 from pathlib import Path
@@ -12,6 +13,49 @@ def test_the_reference_is_current():
     script = runpy.run_path(str(ROOT / "scripts/write_reference.py"))
 
     assert script["PAGE"].read_text() == script["render"](), "Run scripts/write_reference.py."
+
+
+@pytest.fixture(scope="module")
+def configuration():
+    return runpy.run_path(str(ROOT / "scripts/write_configuration.py"))
+
+
+def test_the_configuration_page_is_current(configuration):
+    assert configuration["PAGE"].read_text() == configuration["render"](), (
+        "Run scripts/write_configuration.py."
+    )
+
+
+def test_the_configuration_page_lists_the_variables_that_are_read_and_no_others(configuration, monkeypatch):
+    # The settings put some names together as they load, so their lookups are watched too.
+    looked_up, look_up = set(), type(os.environ).__getitem__
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            type(os.environ), "__getitem__", lambda self, name: looked_up.add(name) or look_up(self, name)
+        )
+        for module in (ROOT / "hippocampus/settings").glob("[!_]*.py"):
+            runpy.run_path(str(module))
+    read = {*configuration["in_the_code"](), *(name for name in looked_up if name.startswith("HIPPOCAMPUS_"))}
+
+    # Hugging Face's library reads HF_HOME for us.
+    assert (read | {"HF_HOME"}) - configuration["NOT_SETTINGS"] == configuration["listed"](), (
+        "Describe it in scripts/write_configuration.py."
+    )
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'os.environ.get("NEW_ONE", "DEFAULT")',
+        'os.environ["NEW_ONE"]',
+        'os.getenv("NEW_ONE")',
+        '"NEW_ONE" in os.environ',
+        'folder_from("NEW_ONE", ".agent")',
+        '_VARIABLE = "NEW_ONE"',
+    ],
+)
+def test_each_way_of_reading_a_variable_is_found(configuration, source):
+    assert set(configuration["read_by"](source)) == {"NEW_ONE"}
 
 
 def anchors(page):
