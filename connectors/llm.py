@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import httpx
-import stamina
 
+from memories import outgoing
 from memories.redaction import mask
 
 # Provider -> its own address, and the variable that usually holds its key.
@@ -38,10 +38,6 @@ class LLMError(Exception):
 
 
 class CapReached(LLMError):
-    pass
-
-
-class _Temporary(LLMError):
     pass
 
 
@@ -174,7 +170,6 @@ class LLM:
             plain,
         ]
 
-    @stamina.retry(on=_Temporary, attempts=3, timeout=None)
     def _send(self, request: dict[str, Any], max_tokens: int) -> str:
         body = json.dumps(request, ensure_ascii=False).encode(errors="replace")
         # No token is shorter than a byte. A call that times out may still be billed, so its booking stays.
@@ -211,9 +206,12 @@ class LLM:
             path = "/chat/completions"
             headers |= {"Authorization": f"Bearer {self.key}"} if self.key else {}
         try:
-            return httpx.post(self.url + path, content=body, headers=headers, timeout=_TIMEOUT_SECONDS)
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise LLMError(f"Cannot reach {self.url}: {type(error).__name__}") from error
+            url = httpx.URL(self.url + path)
+            return outgoing.send(
+                "POST", url, content=body, headers=headers, seconds=_TIMEOUT_SECONDS, attempts=3
+            )
+        except (outgoing.NoReply, httpx.InvalidURL, UnicodeError) as error:
+            raise LLMError(f"Cannot reach {self.url}: {error}") from error
 
     def _cost(self, tokens_in: Any, tokens_out: Any) -> float:
         return (tokens_in * self.prices[0] + tokens_out * self.prices[1]) / 1_000_000
@@ -233,8 +231,6 @@ def _amounts(settings: Mapping[str, str], name: str, default: str) -> list[float
 def _refusal(response: httpx.Response) -> LLMError:
     status = response.status_code
     message = f"The LLM server answered {status}: {mask(response.text[:2000])[:300]}"
-    if (status == 429 and "insufficient_quota" not in response.text) or status >= 500:
-        return _Temporary(message)
     return _BadRequest(message) if status in (400, 422) else LLMError(message)
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from hippocampus.addresses import base_url
-from memories import access, actions, waiting
+from memories import access, actions, outgoing, waiting
 from memories.actor import Actor
 from memories.errors import Invalid
 from memories.models.users import Digest
@@ -105,13 +105,14 @@ def _post(webhook: str, subject: str, text: str) -> str:
         f"Hippocampus: {subject}\n{text}".replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     )
     try:
-        # Checked again, as the operator may have withdrawn the host. httpx follows no redirect.
-        with httpx.stream("POST", check_webhook(webhook), json={"text": escaped}, timeout=10) as reply:
-            return "" if reply.is_success else f"The webhook answered with HTTP {reply.status_code}."
+        # Checked again, as the operator may have withdrawn the host.
+        url = check_webhook(webhook)
+        reply = outgoing.send("POST", url, json={"text": escaped}, seconds=10, most_bytes=2**20)
     except Invalid as refusal:
         return refusal.message
-    except httpx.HTTPError as error:
-        return f"The webhook could not be reached ({type(error).__name__})."
+    except outgoing.NoReply as error:
+        return f"The webhook could not be reached ({error})."
+    return "" if reply.is_success else f"The webhook answered with HTTP {reply.status_code}."
 
 
 def deliver(digest: Digest, subject: str, text: str) -> str:

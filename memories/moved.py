@@ -69,6 +69,7 @@ NAMES = {
         "connectors.agents.turns": "text_of",
     },
     "connectors.importing.batches": {"connectors.importing.batches": "Standing=Tally standings=tallies"},
+    "connectors.sources.remote": {"memories.outgoing": "is_loopback"},
     # memories
     "memories.continuity": {"memories.access": "get_handoff handoffs snapshots trail_events within_reach"},
     "memories.text.prose": {"memories.text.stemming": "stem stems"},

@@ -10,6 +10,7 @@ from connectors.sources import remote
 from connectors.sources.remote import RateLimited, Reply, ServiceError
 from connectors.sources.service import Place
 from memories.errors import Invalid
+from memories.outgoing import retry_after
 
 _HEADERS = {"Accept": "application/vnd.github+json"}
 _REPOSITORY = re.compile(
@@ -36,7 +37,7 @@ def call(connection: Connection, path: str, params: dict[str, str] | None = None
 def _wait(reply: Reply) -> float | None:
     if reply.status not in (403, 429):
         return None
-    if (seconds := reply.number("Retry-After")) is not None:
+    if (seconds := retry_after(reply.headers)) is not None:
         return seconds
     if reply.number("X-RateLimit-Remaining") == 0 and (reset := reply.number("X-RateLimit-Reset")):
         return reset - time.time() + 1

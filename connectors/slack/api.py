@@ -13,6 +13,7 @@ from connectors.sources.payload import Payload
 from connectors.sources.remote import RateLimited, ServiceError
 from connectors.sources.service import Place
 from memories.errors import Invalid
+from memories.outgoing import retry_after
 
 PAGE_SIZE = "200"
 _CHANNEL_ID = re.compile(r"[CG][A-Z0-9]{6,30}")
@@ -33,7 +34,7 @@ def call(connection: Connection, method: str, **params: str) -> Payload:
     """A ServiceError has Slack's own word for it as its `code`."""
     reply = remote.get(connection, method, {name: value for name, value in params.items() if value})
     if reply.status == 429:
-        raise RateLimited(reply.url.host, reply.number("Retry-After") or 60)
+        raise RateLimited(reply.url.host, retry_after(reply.headers) or 60)
     payload = reply.payload
     if payload.get("ok") is not True:
         error = payload.line("error", 60) or str(reply.status)

@@ -1,21 +1,16 @@
 """Calls to a service's API. Its token goes to the address that the admin gave, and nowhere else."""
 
-import ipaddress
-import ssl
-import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 import httpx
-import stamina
 
 from connectors.models.sources import Connection
 from connectors.sources.payload import Payload
+from memories import outgoing
 from memories.errors import Invalid, Refusal
 
 TIMEOUT_SECONDS = 10
-REPLY_BYTES = 32 * 2**20
 _REDIRECTS = 3
 _LONGEST_WAIT_SECONDS = 2 * 3600
 
@@ -56,16 +51,10 @@ class Reply:
         return int(value) if value.isdecimal() and len(value) < 15 else None
 
 
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
-
-
 def clean_api_url(text: str) -> str:
     with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(text.strip())
-        is_encrypted = url.scheme == "https" or (url.scheme == "http" and is_loopback(url.host))
+        is_encrypted = url.scheme == "https" or (url.scheme == "http" and outgoing.is_loopback(url.host))
         if url.host and is_encrypted and not (url.userinfo or url.query or url.fragment):
             return str(url).rstrip("/")
     raise Invalid(
@@ -101,32 +90,24 @@ def _at_home(home: httpx.URL, base: httpx.URL, link: str) -> httpx.URL:
     raise ServiceError(f"{home.host} pointed to another host, which was not followed. Check the API address.")
 
 
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
-@stamina.retry(on=Unavailable, attempts=3, timeout=TIMEOUT_SECONDS, wait_initial=0.2, wait_jitter=0.2)
 def _fetch(url: httpx.URL, headers: dict[str, str]) -> Reply:
-    content = bytearray()
-    deadline = time.monotonic() + 3 * TIMEOUT_SECONDS
     try:
-        # A proxy would be sent the token of a plain-HTTP call.
-        with httpx.stream(
+        # A rate limit is not waited out here: the job that met it comes back later.
+        response = outgoing.send(
             "GET",
             url,
             headers=headers,
+            seconds=3 * TIMEOUT_SECONDS,
             timeout=TIMEOUT_SECONDS,
-            verify=_tls(),
-            trust_env=url.scheme == "https",
-        ) as response:
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > REPLY_BYTES or time.monotonic() > deadline:
-                    raise ServiceError(f"The reply of {url.host} is too long or too slow.")
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Unavailable(f"{url.host} cannot be reached ({type(error).__name__}).") from None
+            attempts=3,
+            again=lambda reply: reply.is_server_error,
+            is_repeatable=True,
+        )
+    except outgoing.TooLong:
+        raise ServiceError(f"The reply of {url.host} is too long.") from None
+    except outgoing.NoReply as error:
+        raise Unavailable(f"{url.host} cannot be reached ({error}).") from None
     if response.is_server_error:
         raise Unavailable(f"{url.host} answered {response.status_code}.")
     next_page = response.links.get("next", {}).get("url", "")
-    return Reply(response.status_code, response.headers, bytes(content), url, next_page)
+    return Reply(response.status_code, response.headers, response.content, url, next_page)

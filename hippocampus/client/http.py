@@ -1,8 +1,8 @@
 """The REST client that the commands share."""
 
 import json as json_module
-import time
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,9 +12,13 @@ import httpx
 from hippocampus import __version__
 from hippocampus.client.config import Config, is_loopback
 from hippocampus.client.hooks.wire import tls_context
+from memories import outgoing
 
 _ATTEMPTS_WHEN_LIMITED = 5
 _LONGEST_WAIT_SECONDS = 65
+# `timeout` limits the server's silence. A large import over a slow line may take longer as a whole.
+_WHOLE_CALL_SECONDS = 900
+_REPLY_BYTES = 256 * 2**20
 
 
 class ClientError(click.ClickException):
@@ -45,17 +49,16 @@ class Client:
         if address.scheme not in ("http", "https") or not address.host:
             raise ClientError(f"{url!r} is not an http or https address.", code="bad_url")
         self.is_exposed = address.scheme == "http" and not is_loopback(address.host)
-        headers = {"User-Agent": f"hippocampus/{__version__}", "Accept": "application/json"}
+        self._timeout = httpx.Timeout(timeout, connect=min(timeout, 5))
+        self._headers = {"User-Agent": f"hippocampus/{__version__}", "Accept": "application/json"}
         if token:
-            headers["Authorization"] = f"Bearer {token}"
-        self._http = httpx.Client(
-            headers=headers,
-            timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-            # A proxy cannot reach this machine's loopback.
-            trust_env=not is_loopback(address.host),
-            # The certificates that the hooks trust. Plain HTTP follows no redirect and needs none.
-            verify=address.scheme == "https" and tls_context(),
-        )
+            self._headers["Authorization"] = f"Bearer {token}"
+
+    @cached_property
+    def _connections(self) -> httpx.Client:
+        connections = outgoing.connect(httpx.URL(self.url), tls_context)  # The certificates that hooks trust.
+        connections.headers.update(self._headers)
+        return connections
 
     @classmethod
     def from_config(cls, config: Config | None = None, timeout: float = 60) -> "Client":
@@ -94,17 +97,20 @@ class Client:
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """A successful response, for bodies that are not JSON. `options` are those of httpx."""
         address = self.url + (path if path.startswith("/") else f"/api/v1/{path}")
-        for attempt in range(1, _ATTEMPTS_WHEN_LIMITED + 1):
-            try:
-                response = self._http.request(method, address, **options)
-            except httpx.HTTPError as error:
-                cause = str(error) or type(error).__name__
-                raise ClientError(f"Cannot reach {self.url}: {cause}", code="unreachable") from error
-            wait = _retry_after(response)
-            if response.status_code != 429 or wait > _LONGEST_WAIT_SECONDS:
-                break
-            if attempt < _ATTEMPTS_WHEN_LIMITED:
-                time.sleep(wait)
+        try:
+            response = outgoing.send(
+                method,
+                httpx.URL(address),
+                over=self._connections,
+                seconds=_WHOLE_CALL_SECONDS,
+                most_bytes=_REPLY_BYTES,
+                attempts=_ATTEMPTS_WHEN_LIMITED,
+                again=lambda reply: reply.status_code == 429,
+                longest_pause=_LONGEST_WAIT_SECONDS,
+                **{"timeout": self._timeout, **options},
+            )
+        except outgoing.NoReply as error:
+            raise ClientError(f"Cannot reach {self.url}: {error}", code="unreachable") from error
         self.last_status = response.status_code
         if not response.is_success:
             raise _refusal(response)
@@ -121,11 +127,6 @@ class Client:
         except ValueError as error:
             message = f"{self.url} did not answer with JSON. Is it a Hippocampus server?"
             raise ClientError(message, response.status_code, "not_json") from error
-
-
-def _retry_after(response: httpx.Response) -> int:
-    seconds = response.headers.get("Retry-After", "")
-    return int(seconds) if seconds.isdecimal() else 1
 
 
 def _refusal(response: httpx.Response) -> ClientError:

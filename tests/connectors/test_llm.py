@@ -1,23 +1,23 @@
 from datetime import timedelta
 
 import pytest
-import stamina
 import time_machine
 
 from connectors.llm import LLM, CapReached, LLMError
+from memories import outgoing
 from tests.connectors.llm_server import CUT, llm_server
 
 SCHEMA = {"type": "object"}
 
 
 @pytest.fixture
-def connect(tmp_path):
+def connect(tmp_path, monkeypatch):
     def connect(server, model="openai:small", **settings):
         given = {"HIPPOCAMPUS_LLM": model, "HIPPOCAMPUS_LLM_URL": server.url, **settings}
         return LLM.configured(tmp_path / "spending.db", given)
 
-    with stamina.set_testing(True, attempts=3):
-        yield connect
+    monkeypatch.setattr(outgoing, "FIRST_PAUSE_SECONDS", 0)
+    return connect
 
 
 def test_a_key_alone_turns_nothing_on(tmp_path):

@@ -1,23 +1,18 @@
 """Calls to a provider's JSON API: its address and key, batches, retries and deadlines."""
 
-import contextlib
-import json
-import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
 from typing import Any, TypeVar
 
 import httpx
-import stamina
 
+from memories import outgoing as http
 from memories.embedding import config
 from memories.embedding.base import EmbeddingError, SetupError, encodable
 from memories.embedding.breaker import RefusedInput
 from memories.redaction import mask
 
 ATTEMPTS = 4
-LONGEST_REPLY = 32 * 2**20
 HINTS = {401: "check the API key", 403: "check the API key", 404: "check the model's name and the URL"}
 
 Result = TypeVar("Result")
@@ -40,74 +35,60 @@ class Endpoint:
             raise SetupError(f"{provider} needs its API key in {key_variables[0]}")
         if not (key.isascii() and key.isprintable()):
             raise SetupError(f"{key_variables[0]} holds characters that no API key has")
-        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {})
+        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        try:
+            self._connections = http.connect(self._url)
+        except http.NoReply as error:
+            raise SetupError(str(error)) from None
 
     def post(self, body: dict[str, Any], deadline: float) -> Any:
-        def backoff(error: BaseException) -> bool | float:
-            if not isinstance(error, Transient) or time.monotonic() + error.retry_after + 0.5 > deadline:
-                return False
-            return error.retry_after or True
-
-        retrying = stamina.retry(
-            on=backoff, attempts=ATTEMPTS, timeout=None, wait_initial=0.1, wait_jitter=0.1
-        )
-        return retrying(self._post_once)(body, deadline)
-
-    def within(self, seconds: float, work: Callable[[float], Result]) -> Callable[[], Result]:
-        """Start `work(deadline)` in a thread: httpx times each read, not a look-up or a trickle."""
-        deadline = time.monotonic() + seconds
-        outcome: Future[Result] = Future()
-
-        def run() -> None:
-            try:
-                outcome.set_result(work(deadline))
-            except Exception as error:
-                outcome.set_exception(error)
-
-        def result() -> Result:
-            try:
-                return outcome.result(max(deadline - time.monotonic(), 0))
-            except TimeoutError:
-                raise self._late() from None
-
-        threading.Thread(target=run, daemon=True).start()
-        return result
-
-    def _post_once(self, body: dict[str, Any], deadline: float) -> Any:
-        content = bytearray()
         try:
-            timeout = max(deadline - time.monotonic(), 0.001)
-            with self._client.stream("POST", self._url, json=body, timeout=timeout) as response:
-                for chunk in response.iter_bytes():
-                    content += chunk
-                    if time.monotonic() > deadline:
-                        raise self._late()
-                    if len(content) > LONGEST_REPLY:
-                        raise EmbeddingError(f"{self.provider}'s reply is too long")
-        except httpx.TimeoutException:
-            raise self._late() from None
-        except httpx.HTTPError as error:
-            raise Transient(f"{self.provider} cannot be reached ({type(error).__name__})") from None
-        if not response.is_success:
-            raise self._failure(response, content)
+            reply = http.send(
+                "POST",
+                self._url,
+                over=self._connections,
+                headers=self._headers,
+                json=body,
+                seconds=deadline - time.monotonic(),
+                attempts=ATTEMPTS,
+                is_repeatable=True,
+            )
+        except http.NoReply as error:
+            raise self._unanswered(error) from None
+        if not reply.is_success:
+            raise self._failure(reply)
         try:
-            return json.loads(content)
+            return reply.json()
         except (ValueError, RecursionError):
             raise EmbeddingError(f"{self.provider}'s reply is not JSON") from None
 
-    def _late(self) -> EmbeddingError:
-        return EmbeddingError(f"{self.provider} did not answer in time")
+    def within(self, seconds: float, work: Callable[[float], Result]) -> Callable[[], Result]:
+        """Start `work(deadline)`, and return the function that waits for its result."""
+        wait = http.begin(seconds, work)
 
-    def _failure(self, response: httpx.Response, content: bytearray) -> EmbeddingError:
-        status = response.status_code
+        def result() -> Result:
+            try:
+                return wait()
+            except http.Late as error:
+                raise self._unanswered(error) from None
+
+        return result
+
+    def _unanswered(self, error: http.NoReply) -> EmbeddingError:
+        if isinstance(error, http.Late):
+            return EmbeddingError(f"{self.provider} did not answer in time")
+        if isinstance(error, http.TooLong):
+            return EmbeddingError(f"{self.provider}'s reply is too long")
+        # The cause is left out: a certificate's error names the host, and `/health` is public.
+        return Transient(f"{self.provider} cannot be reached")
+
+    def _failure(self, reply: httpx.Response) -> EmbeddingError:
+        status = reply.status_code
         message = f"{self.provider} answered {status}"
-        if status == 429 and b"insufficient_quota" in content:
+        if http.is_temporary(reply):
+            return Transient(message, http.retry_after(reply.headers) or 0)
+        if status == 429:
             return EmbeddingError(f"{message}: the account's quota is used up")
-        if status in (408, 429) or status >= 500:
-            retry_after = 0.0
-            with contextlib.suppress(ValueError):
-                retry_after = max(0, float(response.headers.get("Retry-After", "")))
-            return Transient(message, retry_after)
         if status in (400, 413, 422):
             return RefusedInput(f"{message}: it refused the model's name or the text")
         return EmbeddingError(f"{message}: {HINTS.get(status, 'check the URL')}")
