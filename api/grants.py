@@ -1,7 +1,6 @@
 """OAuth grants: what a person has let an app do as them."""
 
 import datetime as dt
-import hashlib
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,6 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from oauth2_provider.models import AccessToken, Application, Grant, RefreshToken, clear_expired
 
+from api.rotation import checksum
 from memories import actions, limits
 from memories.actor import READ, WRITE, Actor
 from memories.errors import NotFound
@@ -20,9 +20,8 @@ _UNUSED_CLIENT_LIFE = dt.timedelta(days=7)
 
 
 def find_access_token(secret: str, request: HttpRequest) -> AccessToken | None:
-    checksum = hashlib.sha256(secret.encode(errors="replace")).hexdigest()
     usable = AccessToken.objects.filter(
-        token_checksum=checksum, expires__gt=timezone.now(), user__is_active=True
+        token_checksum=checksum(secret), expires__gt=timezone.now(), user__is_active=True
     )
     token = usable.select_related("user", "application").first()
     if token is None or not {READ, WRITE} & set(token.scope.split()):

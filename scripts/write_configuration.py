@@ -50,6 +50,8 @@ VARIABLES = {
         "HIPPOCAMPUS_GITHUB_LOGIN_CLIENT_ID HIPPOCAMPUS_GITHUB_LOGIN_CLIENT_SECRET": "A GitHub OAuth app",
         "HIPPOCAMPUS_GITHUB_LOGIN_URL": "A GitHub Enterprise Server",
         "HIPPOCAMPUS_SSO_DOMAINS": "Email domains whose people join as writers, uninvited",
+        "HIPPOCAMPUS_OAUTH_CLIENT_DOCUMENTS": "Fetch the [metadata document]"
+        "(api.md#claudeai-and-other-oauth-clients) of an OAuth client that names one",
         "HIPPOCAMPUS_EMAIL_URL": "The mail server for the [digest](team.md#the-daily-digest), "
         "such as `smtp+tls://user:password@mail.example.com:587`",
         "HIPPOCAMPUS_EMAIL_FROM": "The sender, required with a mail server",
@@ -94,6 +96,7 @@ DEFAULTS = {
     "HIPPOCAMPUS_SECRET_KEY": "made at the first start",
     "HIPPOCAMPUS_BACKUP_DIR": "`backups/` in the data folder",
     "HIPPOCAMPUS_LOG_FORMAT": "`text` on a terminal, else `json`",
+    "HIPPOCAMPUS_OAUTH_CLIENT_DOCUMENTS": "`1`, but `0` where a proxy is set",
     "HIPPOCAMPUS_EMBEDDER": f"`{models.DEFAULT_MODEL}`",
     "HIPPOCAMPUS_EMBEDDER_TIMEOUT": f"`{models.QUERY_SECONDS}`",
     "HF_HOME": "`~/.cache/huggingface`",

@@ -1,6 +1,11 @@
 """OAuth 2.1, for MCP clients that cannot be handed a token, such as claude.ai."""
 
+from urllib.request import getproxies_environment
+
+from hippocampus.settings.environment import env
+
 _DAY = 24 * 3600
+_IS_BEHIND_A_PROXY = bool({"https", "all"} & set(getproxies_environment()))
 
 OAUTH2_PROVIDER = {
     "SCOPES": {
@@ -10,6 +15,14 @@ OAUTH2_PROVIDER = {
     "ACCESS_TOKEN_EXPIRE_SECONDS": 3600,
     "REFRESH_TOKEN_EXPIRE_SECONDS": 90 * _DAY,
     "REFRESH_TOKEN_REUSE_PROTECTION": True,
+    "OAUTH2_VALIDATOR_CLASS": "api.rotation.Validator",
+    # A client that is offered metadata documents does not fall back on registering, and they are never
+    # fetched through a proxy, which would choose the address itself.
+    "CIMD_ENABLED": env.bool("OAUTH_CLIENT_DOCUMENTS", not _IS_BEHIND_A_PROXY),
+    "CIMD_METADATA_FETCHER": "api.client_metadata.DocumentFetcher",
+    "CIMD_REGISTRATION_PERMISSION_CLASSES": ["api.client_metadata.OnlyForConsent"],
+    "CIMD_FETCH_TIMEOUT_SECONDS": 5,
+    "CIMD_MAX_DOCUMENT_SIZE": 16_384,
     "DCR_ENABLED": True,
     # Registering gives a client nothing until a signed-in person consents.
     "DCR_REGISTRATION_PERMISSION_CLASSES": ["oauth2_provider.dcr.AllowAllDCRPermission"],

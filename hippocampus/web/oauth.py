@@ -1,9 +1,10 @@
 """OAuth 2.1 on django-oauth-toolkit: discovery, registration, consent, tokens, and disconnecting an app."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from allauth.account.adapter import get_adapter
 from django.contrib import messages
@@ -15,17 +16,20 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from oauth2_provider import views
+from oauth2_provider.cimd import is_cimd_client_id
+from oauth2_provider.settings import oauth2_settings
+from oauthlib.common import add_params_to_uri
+from oauthlib.oauth2 import InvalidClientIdError
 
-from api import bodies, grants
+from api import bodies, client_metadata, grants
 from hippocampus import throttle
 from hippocampus.web.middleware import PageRequest
-from memories import actions, fields, limits
+from memories import actions
 from memories.actor import READ, WRITE
-from memories.errors import Invalid, NotFound, Refusal
+from memories.errors import NotFound, Refusal
 
 _REGISTRATIONS_PER_ADDRESS = 50
 _REGISTRATION_BYTES = 16_384
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 View = Callable[..., HttpResponse]
 
@@ -43,18 +47,38 @@ class ConsentView(views.AuthorizationView):
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         asked = request.GET.copy()
-        # Clients ask for scopes of their own, such as `offline_access`. They get the two that there are.
-        known = [scope for scope in (READ, WRITE) if scope in request.GET.get("scope", "").split()]
-        asked["scope"] = " ".join(known or (READ, WRITE))
+        asked["scope"] = _known_scopes(asked.get("scope", "")) or f"{READ} {WRITE}"
         asked.pop("approval_prompt", None)
         request.GET, request.META["QUERY_STRING"] = asked, asked.urlencode()  # type: ignore[assignment]
+        if is_cimd_client_id(asked.get("client_id")) and _may_register(request):
+            request.META[client_metadata.MAY_FETCH] = True
         return super().get(request, *args, **kwargs)
+
+    def redirect(self, redirect_to: str, application: Any) -> HttpResponse:
+        # RFC 9207 wants the issuer in every answer. The library leaves it out of a denial or an error.
+        if "iss" not in parse_qs(urlsplit(redirect_to).query):
+            issuer = oauth2_settings.oauth2_authorization_server_issuer(self.request)
+            redirect_to = add_params_to_uri(redirect_to, [("iss", issuer)])
+        return super().redirect(redirect_to, application)
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         # An app chooses its own name, so the page also says where the answer goes.
         target = urlsplit(kwargs.get("redirect_uri", ""))
-        is_remote = target.scheme == "https" and target.hostname not in _LOOPBACK
-        return super().get_context_data(site=target.hostname if is_remote else "", **kwargs)
+        is_remote = target.scheme == "https" and target.hostname not in client_metadata.LOOPBACK
+        client_id = kwargs.get("client_id", "")
+        publisher = urlsplit(client_id).hostname if is_cimd_client_id(client_id) else ""
+        return super().get_context_data(
+            site=target.hostname if is_remote else "", publisher=publisher, **kwargs
+        )
+
+    def error_response(self, error: Any, application: Any, **kwargs: Any) -> HttpResponse:
+        refusal = error.oauthlib_error
+        if isinstance(refusal, InvalidClientIdError) and is_cimd_client_id(self.request.GET.get("client_id")):
+            refusal.description = (
+                "This server could not fetch the app's description, or cannot use it. If it cannot reach "
+                "the internet, its operator can set HIPPOCAMPUS_OAUTH_CLIENT_DOCUMENTS=0."
+            )
+        return super().error_response(error, application, **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
         try:
@@ -67,43 +91,47 @@ class ConsentView(views.AuthorizationView):
         return response
 
 
-def _check_registration(request: HttpRequest) -> None:
-    request._body = bodies.read_body(request, _REGISTRATION_BYTES)
-    client = bodies.parse_json(request.body)
-    if not isinstance(client, dict):
-        raise Invalid("The request body must be a JSON object.")
-    if client.get("client_name", "") is None:
-        raise Invalid("'client_name' must be text.")
-    fields.clean_text("client_name", client.get("client_name", ""), limit=limits.LABEL_CHARS, one_line=True)
-    grant_types, redirects = client.get("grant_types", []), client.get("redirect_uris")
-    if not isinstance(grant_types, list) or any(
-        one not in ("authorization_code", "refresh_token") for one in grant_types
-    ):
-        raise Invalid("'grant_types' may hold only authorization_code and refresh_token.")
-    for uri in redirects if isinstance(redirects, list) else ():
-        uri = fields.clean_text("redirect_uris", uri, limit=limits.ORIGIN_CHARS, one_line=True)
-        try:
-            target = urlsplit(uri)
-        except ValueError:
-            raise Invalid("A redirect URI is malformed.") from None
-        if len(uri.split()) != 1 or (target.scheme == "http" and target.hostname not in _LOOPBACK):
-            raise Invalid("A redirect URI must be https, or http on this computer's loopback address.")
+class TokenView(views.TokenView):
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        asked = request.POST.copy()
+        if known := _known_scopes(asked.pop("scope", [""])[-1]):
+            asked["scope"] = known
+        request.POST = asked  # type: ignore[assignment]
+        return super().post(request, *args, **kwargs)
+
+
+def _known_scopes(asked: str) -> str:
+    """Clients also ask for scopes of their own, such as `offline_access`. Those are ignored."""
+    return " ".join(scope for scope in (READ, WRITE) if scope in asked.split())
+
+
+def _may_register(request: HttpRequest) -> bool:
+    address = get_adapter(request).get_client_ip(request)
+    return throttle.attempt({f"register an app from {address}": _REGISTRATIONS_PER_ADDRESS}) is not None
 
 
 @csrf_exempt
 @require_POST
 def register(request: HttpRequest) -> HttpResponse:
     try:
-        _check_registration(request)
+        request._body = bodies.read_body(request, _REGISTRATION_BYTES)
+        client = bodies.parse_json(request.body)
+        client_metadata.check(client)
     except Refusal as refusal:
         return JsonResponse(
             {"error": "invalid_client_metadata", "error_description": refusal.message}, status=400
         )
-    address = get_adapter(request).get_client_ip(request)
-    if throttle.attempt({f"register an app from {address}": _REGISTRATIONS_PER_ADDRESS}) is None:
+    if not _may_register(request):
         refused = {"error": "temporarily_unavailable", "error_description": "Too many registrations."}
         return JsonResponse(refused, status=429, headers={"Retry-After": str(throttle.WINDOW.seconds)})
-    return views.DynamicClientRegistrationView.as_view()(request)
+    response = views.DynamicClientRegistrationView.as_view()(request)
+    registered = json.loads(response.content)
+    if "client_secret" in registered:
+        # The token endpoint takes a secret either way, but the library always answers client_secret_basic.
+        method = client.get("token_endpoint_auth_method", "client_secret_basic")
+        # RFC 7591 requires an expiry beside a secret, and 0 means none.
+        registered |= {"token_endpoint_auth_method": method, "client_secret_expires_at": 0}
+    return JsonResponse(registered, status=response.status_code, headers={"Cache-Control": "no-store"})
 
 
 def _plain_form(view: View) -> View:
@@ -153,7 +181,7 @@ urlpatterns = [
         name="dcr-register-management",
     ),
     path("oauth/authorize/", _plain_form(ConsentView.as_view()), name="authorize"),
-    path("oauth/token/", _plain_form(views.TokenView.as_view()), name="token"),
+    path("oauth/token/", _plain_form(TokenView.as_view()), name="token"),
     path("oauth/revoke/", _plain_form(views.RevokeTokenView.as_view()), name="revoke-token"),
     path("tokens/apps/<int:id>/disconnect/", disconnect, name="disconnect"),
 ]

@@ -1,10 +1,14 @@
 import base64
+import datetime as dt
 import hashlib
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import time_machine
 from django.test import Client
+from django.utils import timezone
 
+from api.rotation import Validator
 from memories.actions.users import disable_user
 from tests.cast import Api
 
@@ -138,3 +142,88 @@ def test_an_unknown_client_is_told_to_register_again(db):
 )
 def test_a_bad_registration_is_refused(db, metadata):
     assert register(**metadata).json()["error"] == "invalid_client_metadata"
+
+
+def refresh(client_id, granted, **form):
+    return exchange(client_id, grant_type="refresh_token", refresh_token=granted["refresh_token"], **form)
+
+
+def works(granted):
+    return Api(granted["access_token"]).get("projects/").status_code == 200
+
+
+def test_every_answer_names_the_issuer_once(writer, client, client_id):
+    issuer = client.get("/.well-known/oauth-authorization-server").json()["issuer"]
+    failed = ask(writer, client_id, code_challenge="", code_challenge_method="").url
+
+    assert consent(writer, client_id)["iss"] == consent(writer, client_id, allow="")["iss"] == issuer
+    assert [value for name, value in parse_qsl(urlsplit(failed).query) if name == "iss"] == [issuer]
+
+
+def test_a_refresh_ignores_offline_access_and_cannot_widen_the_grant(writer, client_id):
+    granted = connect(writer, client_id, scope="read offline_access")
+
+    assert refresh(client_id, granted, scope="read write offline_access")["error"] == "invalid_scope"
+    for scope in ("read offline_access", "offline_access"):
+        granted = refresh(client_id, granted, scope=scope)
+        assert granted["scope"] == "read"
+
+
+def test_a_client_gets_the_way_of_sending_its_secret_that_it_asked_for(writer):
+    app = register(token_endpoint_auth_method="client_secret_post").json()
+    code = consent(writer, app["client_id"])["code"]
+    form = {
+        "grant_type": "authorization_code",
+        "code": code,
+        "redirect_uri": CALLBACK,
+        "code_verifier": VERIFIER,
+    }
+
+    assert (app["token_endpoint_auth_method"], app["client_secret_expires_at"]) == ("client_secret_post", 0)
+    assert exchange(app["client_id"], **form, client_secret="wrong")["error"] == "invalid_client"
+    assert works(exchange(app["client_id"], **form, client_secret=app["client_secret"]))
+
+
+def test_a_client_that_refreshes_twice_keeps_both_answers(writer, client_id):
+    granted = connect(writer, client_id, scope="read")
+
+    pairs = [refresh(client_id, granted) for _ in range(3)]
+
+    assert all(works(pair) and pair["scope"] == "read" for pair in pairs)
+    with time_machine.travel(timezone.now() + dt.timedelta(hours=2)):
+        assert all(works(refresh(client_id, pair)) for pair in pairs)
+
+
+def test_a_refresh_that_is_overtaken_by_another_still_gets_tokens(writer, client_id, monkeypatch):
+    granted, pairs = connect(writer, client_id), []
+
+    def overtake(*arguments):
+        monkeypatch.undo()
+        pairs.append(refresh(client_id, granted))
+        return Validator.get_original_scopes(*arguments)
+
+    monkeypatch.setattr(Validator, "get_original_scopes", overtake)
+    pairs.append(refresh(client_id, granted))
+
+    assert [works(pair) for pair in pairs] == [True, True]
+
+
+def test_a_refresh_token_used_again_later_ends_the_grant(writer, client_id):
+    granted = connect(writer, client_id)
+    pairs = [refresh(client_id, granted), refresh(client_id, granted)]
+
+    assert refresh(register().json()["client_id"], pairs[0])["error"] == "invalid_grant"
+    with time_machine.travel(timezone.now() + dt.timedelta(seconds=31)):
+        assert refresh(client_id, granted)["error"] == "invalid_grant"
+        assert not any(map(works, pairs))
+
+
+@pytest.mark.parametrize("kind", ["access_token", "refresh_token"])
+def test_revoking_one_of_two_pairs_ends_both_at_once(writer, client_id, kind):
+    granted = connect(writer, client_id)
+    pairs = [refresh(client_id, granted), refresh(client_id, granted)]
+
+    Client().post("/oauth/revoke/", {"client_id": client_id, "token": pairs[0][kind]})
+
+    assert not any(map(works, pairs))
+    assert {refresh(client_id, pair)["error"] for pair in (granted, *pairs)} == {"invalid_grant"}
