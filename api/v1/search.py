@@ -98,6 +98,9 @@ class RecallSerializer(AskedSerializer, HookSerializer):
     restart = serializers.BooleanField(
         default=False, help_text="The agent's context was cleared or compacted."
     )
+    subagent = serializers.BooleanField(
+        default=False, help_text="The prompt is a subagent's task, and the briefing is cut to it."
+    )
 
 
 class ResultSerializer(serializers.Serializer):

@@ -38,20 +38,22 @@ def recall(
     briefing: bool = False,
     restart: bool = False,
     extra: str = "",
+    subagent: bool = False,
 ) -> Recalled:
     """What to inject for a prompt, which is often nothing. A session also gets each pinned memory, once.
 
     `briefing` is for a session whose start went unanswered: it gets that too, with `restart` and `extra`
-    as in `session_start`.
+    as in `session_start`. With `subagent` the prompt is a subagent's task, and the briefing is cut to it.
     """
     _check(prompt)
     known = Session(actor, session, hook.lost)
     if restart and record:
         known.restart()
     block = Block(actor, known, current_project, branch, MOST_IN_BLOCK if briefing else budget, hook)
-    if briefing:
-        extra = _brief(block, extra)
-    return _answer(block, prompt, budget, record, extra if briefing else "")
+    if briefing and subagent:
+        _brief_subagent(block, prompt)
+    extra = _brief(block, extra) if briefing and not subagent else ""
+    return _answer(block, prompt, budget, record, extra)
 
 
 def _check(prompt: str) -> None:
@@ -113,6 +115,17 @@ def _brief(block: Block, extra: str = "", *, alone: bool = False) -> str:
     )
     block.has_briefing = True
     return extra
+
+
+def _brief_subagent(block: Block, task: str) -> None:
+    """Pending work and the handoff are its parent's affair, and its task chooses the lines, if it is known."""
+    for_lines = max(block.budget.left - START_BUDGET, 0)
+    block.budget.left -= for_lines
+    _add_pinned(block)
+    block.budget.left += for_lines
+    if not task.strip():
+        block.add_lines(choosing.for_briefing(block.place, block.sieve), block.place.policy.briefing)
+    block.has_briefing = True
 
 
 def session_start(
