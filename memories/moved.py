@@ -46,6 +46,7 @@ MODULES = {
 # The first module may be gone altogether. If it has moved, give its new path.
 NAMES = {
     # hippocampus
+    "hippocampus.client.commands.control": {"hippocampus.client.withholding": "pause_end"},
     "hippocampus.web.review.replies": {"hippocampus.web.replies": "decided"},
     # api
     "api.legacy.base": {"api.tools.refusals": "Declined"},

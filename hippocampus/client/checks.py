@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -11,14 +12,14 @@ from typing import Any, Literal, NamedTuple
 from connectors.llm import LLMError
 from hippocampus import __version__
 from hippocampus.client import backlog, files, machine, spool, writer
-from hippocampus.client.commands.control import pause_end
 from hippocampus.client.config import Config, config_path, last_daily_run_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
 from hippocampus.client.http import Client, ClientError
-from hippocampus.client.install import executable, hook_files, schedules
+from hippocampus.client.install import executable, hook_files, old_hooks, schedules
 from hippocampus.client.install.agents import Agent, found_agents
 from hippocampus.client.install.edits import Edit, EditError
 from hippocampus.client.install.report import short
+from hippocampus.client.withholding import pause_end
 
 _INIT = "Run `hippocampus init`."
 _LOGIN = "Run `hippocampus login URL`."
@@ -48,6 +49,7 @@ def run_all(config: Config) -> Iterator[Finding]:
             yield from (_mcp(agent.title, entry) for entry in agent.all_mcp)
         except EditError as error:
             yield Finding("fail", agent.title, str(error), f"Mend that file. {_INIT}")
+    yield from _old_hooks()
     yield from _capture(config, agents)
     yield from _schedule()
     yield from _spool()
@@ -142,12 +144,23 @@ def _hooks(agent: Agent, is_reachable: bool) -> Iterator[Finding]:
     if broken := {event: why for event, why in outcomes.items() if why}:
         yield Finding("fail", subject, f"{', '.join(broken)}: {next(iter(broken.values()))}", _INIT)
     elif not agent.hooks.is_current():
-        yield Finding("warn", subject, "some are missing, or call another installation", _INIT)
+        missing = [
+            event for event in hook_files.installed_commands(agent.hooks.add("")) if event not in commands
+        ]
+        detail = f"an upgrade is due, to add {', '.join(missing)}" if missing else ""
+        yield Finding("warn", subject, detail or "they are of another version or installation", _INIT)
     else:
         yield Finding("ok", subject, f"ran {', '.join(commands)}")
     # Only the agent can tell whether a record still fits, but a missing one is certain.
     if agent.trust_mark not in agent.mcp.read():
         yield Finding("warn", subject, "not trusted yet", agent.trust_advice)
+
+
+def _old_hooks() -> Iterator[Finding]:
+    with suppress(EditError):  # Reported with Claude Code's hooks.
+        if scripts := old_hooks.installed_scripts():
+            detail = f"{', '.join(scripts)} still run from {short(old_hooks.removal().path)}. {old_hooks.WHY_REMOVE}"
+            yield Finding("warn", "hooks of 0.4", detail, "Run `hippocampus init --remove-old-hooks`.")
 
 
 def _run_hook(event: str, command: str, is_reachable: bool) -> str:

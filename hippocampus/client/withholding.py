@@ -5,6 +5,7 @@ A fork is a new session that starts with a copy of its parent's turns, so this g
 
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +29,10 @@ def note_pause(until: float) -> None:
     now = time.time()
     earlier = [[start, min(end, now)] for start, end in _pauses()]
     files.write_json(state_path("pauses.json"), {"format": FORMAT, "pauses": [*earlier, [now, until]]})
+
+
+def pause_end(config: Config) -> str:
+    return f"{datetime.fromtimestamp(config.saved['paused_until']):%Y-%m-%d %H:%M}"
 
 
 class Withholding:

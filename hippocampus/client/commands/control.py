@@ -2,7 +2,6 @@
 
 import re
 import time
-from datetime import datetime
 from pathlib import Path
 
 import click
@@ -90,11 +89,7 @@ def pause_command(duration: str) -> None:
     config.saved["paused_until"] = round(time.time() + float(match[1]) * _UNIT_SECONDS[unit])
     config.save()
     withholding.note_pause(config.saved["paused_until"])
-    click.echo(f"Paused until {pause_end(config)}. `hippocampus resume` ends it sooner.")
-
-
-def pause_end(config: Config) -> str:
-    return f"{datetime.fromtimestamp(config.saved['paused_until']):%Y-%m-%d %H:%M}"
+    click.echo(f"Paused until {withholding.pause_end(config)}. `hippocampus resume` ends it sooner.")
 
 
 @click.command("resume")

@@ -10,8 +10,9 @@ from hippocampus.client import backlog, enrolment, importing, spool, writer
 from hippocampus.client.config import Config, config_path, has_spooled_writes, home, state_path
 from hippocampus.client.hooks import AGENTS
 from hippocampus.client.http import Client
-from hippocampus.client.install import schedules
+from hippocampus.client.install import old_hooks, schedules
 from hippocampus.client.install.agents import all_agents, found_agents
+from hippocampus.client.install.edits import EditError
 from hippocampus.client.install.instructions import instruction_edits
 from hippocampus.client.install.report import Report, short
 from hippocampus.client.lessons import learn
@@ -36,6 +37,9 @@ _SET_UP_KEYS = ("folders", "remotes", "installed", "login_saved_by_init")
 @click.option("--no-learn", is_flag=True, help="Don't learn from the git history.")
 @click.option("--import-notes/--no-import-notes", default=None, help="Import Claude Code's notes, unasked.")
 @click.option(
+    "--remove-old-hooks/--keep-old-hooks", default=None, help="Remove the hooks of Hippocampus 0.4, unasked."
+)
+@click.option(
     "--llm",
     metavar="VALUE",
     help="Let this model write notes from your sessions, unasked: agent, command:PROGRAM, off and so on.",
@@ -52,6 +56,7 @@ def init_command(
     import_notes: bool | None,
     dry_run: bool,
     llm: str | None = None,
+    remove_old_hooks: bool | None = None,
 ) -> None:
     """Enrol this repository and connect the agents on this machine. Safe to run again.
 
@@ -66,6 +71,8 @@ def init_command(
     for repository in repositories:
         for edit in instruction_edits(Path(repository.root), config.project_for(repository.root)):
             report.apply(edit, "the")
+    if remove_old_hooks or (remove_old_hooks is None and not no_hooks):
+        _offer_to_remove_old_hooks(report, ask=not remove_old_hooks)
     _connect_agents(config, report, agents, hooks=not no_hooks, mcp=not no_mcp)
     if not no_schedule:
         _schedule(report)
@@ -150,6 +157,23 @@ def _connect_agents(
             click.echo(agent.trust_advice)
         for edit in agent.all_mcp if mcp and config.url else ():
             report.apply(edit, agent.title)
+
+
+def _offer_to_remove_old_hooks(report: Report, *, ask: bool) -> None:
+    edit = old_hooks.removal()
+    try:
+        if not (scripts := ", ".join(old_hooks.installed_scripts())):
+            return
+        found = f"The hooks of Hippocampus 0.4 are still installed ({scripts}). {old_hooks.WHY_REMOVE}"
+        if ask and (report.dry_run or not sys.stdin.isatty()):
+            click.echo(f"{found} `hippocampus init --remove-old-hooks` removes them.")
+        elif not ask or click.confirm(f"{found} Remove them?", default=True):
+            edit.apply(dry_run=report.dry_run)
+            report.changed(f"{short(edit.path)}: removed the hooks of 0.4 ({scripts})")
+    except EditError as error:
+        # Unless it was asked for, installing our own hooks reports this file.
+        if not ask:
+            report.failed(str(error))
 
 
 def _schedule(report: Report) -> None:

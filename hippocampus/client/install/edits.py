@@ -31,6 +31,8 @@ class Edit:
     holds_token: bool = False
     # Another edit of ours comes first in this file, and has the file's usual receipt.
     is_second: bool = False
+    # It is never taken back, so it leaves no receipt.
+    is_final: bool = False
 
     def is_current(self) -> bool:
         text = self.read()
@@ -46,7 +48,7 @@ class Edit:
         after = self._try(self.add, before)
         if after == before or dry_run:
             return after != before
-        if not self.is_present():
+        if not (self.is_final or self.is_present()):
             self._keep_receipt(before, bare=self.remove(after))
         self._write(after, 0o600 if self.holds_token else self._mode() or 0o644)
         return True

@@ -5,7 +5,7 @@ import re
 import shlex
 import sys
 import sysconfig
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 
 def arguments(*subcommand: str) -> list[str]:
@@ -33,11 +33,18 @@ def for_any_shell(command: str) -> str:
 
 
 def for_shell(words: list[str]) -> str:
-    if os.name == "nt":
-        program, *rest = words
-        # Forward slashes work in cmd and in the Git Bash that Claude Code uses.
-        return " ".join([f'"{Path(program).as_posix()}"', *rest])
-    return shlex.join(words)
+    return for_windows(words) if os.name == "nt" else shlex.join(words)
+
+
+def for_windows(words: list[str]) -> str:
+    """An agent may run it in PowerShell, cmd or Git Bash, and all three take forward slashes.
+
+    To PowerShell, a line that starts with a quote is only text. So the quote opens after the drive.
+    """
+    program, *rest = words
+    path = PureWindowsPath(program).as_posix()
+    drive, folders = re.split(r"(?<=/)(?!/)|^(?!.*/)", path, maxsplit=1)
+    return " ".join([path if re.fullmatch(r"[\w/:.-]+", path) else f'{drive}"{folders}"', *rest])
 
 
 def is_our_hook(command: object) -> bool:

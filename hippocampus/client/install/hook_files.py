@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -74,15 +74,23 @@ def _add(text: str, entries: dict[str, Any], command: str) -> str:
     for keys, installed in list(_our_hooks(text)):
         if installed != command:
             text = jsonc.put(text, [*keys, "command"], command)
-    present = installed_commands(text)
+    present = {keys[1]: keys for keys, _ in _our_hooks(text)}
     for event, entry in entries.items():
+        listed = jsonc.get(text, ["hooks", event], list)
         if event not in present:
-            text = jsonc.put(text, ["hooks", event, len(jsonc.get(text, ["hooks", event], list))], entry)
+            text = jsonc.put(text, ["hooks", event, len(listed)], entry)
+        # Cursor's entries had none in 1.0. One that the person has set stays.
+        elif entry.keys() >= {"command", "matcher"} and "matcher" not in listed[present[event][2]]:
+            text = jsonc.put(text, [*present[event][:3], "matcher"], entry["matcher"])
     return text
 
 
 def _remove(text: str) -> str:
-    for keys, _ in reversed(list(_our_hooks(text))):
+    return without_hooks(text, executable.is_our_hook)
+
+
+def without_hooks(text: str, is_meant: Callable[[object], object]) -> str:
+    for keys, _ in reversed(list(hooks_in(text, is_meant))):
         entry = jsonc.get(text, keys[:2], list)[keys[2]]
         is_shared_group = len(entry.get("hooks", [])) > 1
         text = jsonc.remove(text, keys if is_shared_group else keys[:3])
@@ -90,12 +98,17 @@ def _remove(text: str) -> str:
 
 
 def _our_hooks(text: str) -> Iterator[tuple[list[str | int], str]]:
+    return hooks_in(text, executable.is_our_hook)
+
+
+def hooks_in(text: str, is_meant: Callable[[object], object]) -> Iterator[tuple[list[str | int], str]]:
+    """The place and the command of each hook whose command is meant."""
     for event, entries in jsonc.get(text, ["hooks"], dict).items():
         for index, entry in _objects(entries):
-            if executable.is_our_hook(entry.get("command")):
+            if is_meant(entry.get("command")):
                 yield ["hooks", event, index], entry["command"]
             for inner, hook in _objects(entry.get("hooks")):
-                if executable.is_our_hook(hook.get("command")):
+                if is_meant(hook.get("command")):
                     yield ["hooks", event, index, "hooks", inner], hook["command"]
 
 
