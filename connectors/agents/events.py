@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SESSION_CHARS = 200
+_SUBAGENT_CHARS = 64
 _OUTPUT_CHARS = 100_000
+_TAIL_BYTES = 4_000_000
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -38,7 +40,8 @@ class Event:
     takes_context_at_start = True
     # Otherwise a trigger's note comes once the tool has run, unless the call is held.
     takes_context_before_action = True
-    takes_context_at_prompt = True
+    # Otherwise the model is asked to pass a warning on.
+    shows_warnings = True
     # Otherwise the next prompt or tool call brings the briefing again.
     starts_session_after_compaction = True
 
@@ -60,6 +63,8 @@ class Event:
         name = text_in(fields, "hook_event_name")
         self.name = self.names.get(name, "") if self.names else name
         self.session = text_in(fields, "conversation_id", "session_id")[:_SESSION_CHARS]
+        self.subagent = text_in(fields, "agent_id", "subagent_id")[:_SUBAGENT_CHARS]
+        # Empty when the agent wrote it to itself, as when a background task reports back.
         self.prompt = text_in(fields, "prompt")
         self.transcript = text_in(fields, "transcript_path")
         self.tool = text_in(fields, "tool_name").lower()
@@ -94,6 +99,10 @@ class Event:
         """For an agent that announces none: a number that grows with each. It is asked at a prompt."""
         return 0
 
+    def task(self) -> str | None:
+        """At `SubagentStart`: what it is to do, or "" if that is hidden, or None if it will come as a prompt."""
+        return None
+
     @property
     def folder(self) -> str:
         return text_in(self.fields, "cwd") or os.getcwd()
@@ -109,6 +118,11 @@ class Event:
     @property
     def saves_without_project(self) -> bool:
         return self.saves_memory and not self.arguments.get("project")
+
+    @property
+    def shows_action(self) -> bool:
+        """Whether the triggers for files and commands are matched at this event."""
+        return self.name == "PreToolUse" or not self.takes_context_before_action
 
     @property
     def command(self) -> str:
@@ -166,6 +180,16 @@ class Event:
 def text_in(fields: dict[str, Any], *names: str) -> str:
     """The first of these fields that holds text."""
     return next((fields[name] for name in names if fields.get(name) and isinstance(fields[name], str)), "")
+
+
+def tail_of(transcript: str) -> bytes:
+    """As much of a file's end as a hook has time for, or nothing if it cannot be read."""
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+            return file.read()
+    except (OSError, ValueError):
+        return b""
 
 
 def header_of(rule: str) -> dict[str, str]:

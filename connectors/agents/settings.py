@@ -10,7 +10,9 @@ from connectors.agents import parts
 # Codex asks for trust again when a definition changes or moves. So behaviour changes in the hook, never here.
 TIMEOUT_SECONDS = 3
 OUR_TOOLS = "mcp__hippocampus__.*"
-SESSION_EVENTS = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd"), "")
+SESSION_EVENTS = dict.fromkeys(
+    ("SessionStart", "UserPromptSubmit", "SubagentStart", "PreCompact", "SessionEnd"), ""
+)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,8 @@ class Reader:
     folder = ""
     branch = ""
     is_subagent = False
+    # The agent writes the whole file anew, so a place in it means nothing later.
+    is_rewritten = False
 
     @staticmethod
     def recognises(record: Record) -> bool:

@@ -1,16 +1,20 @@
 """The work that a hook starts and does not wait for: `python -m hippocampus.client.background TASK ...`."""
 
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from hippocampus.client import machine
 from hippocampus.client.config import Config, has_spooled_writes
 from hippocampus.client.hooks import problems, wire
+from hippocampus.client.hooks.sessions import Session
 from hippocampus.client.hooks.triggers import TriggerCache
 from hippocampus.client.repository import locate
 
 _SECONDS = 30
+# Also the least wait: Cursor announces a turn's end before it writes the turn down.
+_LOOK_EVERY_SECONDS = 2
 
 
 def refresh_triggers(config: Config, folder: str) -> None:
@@ -49,6 +53,21 @@ def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
         capture_session(agent, session, transcript or None, folder)
 
 
+def _capture_when_quiet(agent: str, session: str, turn: str) -> None:
+    """Gives way to the next prompt, so that a chat costs one model call and not one for each turn."""
+    until = time.time() + 60 * Config.load().option("capture_after")
+    while True:
+        time.sleep(_LOOK_EVERY_SECONDS)
+        fields = Session(agent, session).fields
+        if fields.get("quiet_since") != turn or fields.get("withheld"):
+            return
+        if time.time() >= until:
+            break
+    config = Config.load()
+    if config.option("capture") and config.may_send_from(fields["folder"]):
+        _capture(agent, session, fields.get("transcript", ""), fields["folder"])
+
+
 def _flush_spool() -> None:
     if has_spooled_writes():
         from hippocampus.client import spool
@@ -57,7 +76,12 @@ def _flush_spool() -> None:
 
 
 # Each imports what it needs when it runs: the refresh starts every minute, and can do with very little.
-_TASKS: dict[str, Callable[..., None]] = {"refresh": _refresh, "catch-up": _catch_up, "capture": _capture}
+_TASKS: dict[str, Callable[..., None]] = {
+    "refresh": _refresh,
+    "catch-up": _catch_up,
+    "capture": _capture,
+    "capture-when-quiet": _capture_when_quiet,
+}
 
 
 def main(task: str, *arguments: str) -> None:

@@ -46,7 +46,9 @@ class SessionCapture:
             batch and self._by_model and not self._state.get("by_model")
         ):
             self._state = {}
-        self._transcript = Transcript(found.path, self._state.get("offset", 0), found.session)
+        self._transcript = Transcript(
+            found.path, self._state.get("offset", 0), found.session, self._state.get("marks", {})
+        )
         self._conversation = Conversation.restored(self._state.get("conversation", {}))
         self._opening = self._state.get("opening") or opening_of(
             Transcript(found.path, session=found.session)
@@ -124,6 +126,7 @@ class SessionCapture:
         state = {
             "format": FORMAT,
             "offset": self._transcript.offset,
+            "marks": self._transcript.marks,
             "conversation": self._conversation.state(),
         }
         state |= {"opening": self._opening, "withheld": self.is_withheld, "lead_ins": self._lead_ins}

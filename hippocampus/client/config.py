@@ -28,6 +28,7 @@ _SAVED_TYPES: dict[str, type] = {
 OPTIONS: dict[str, tuple[Any, str]] = {
     "private": (False, "Captured memories are private until you share them."),
     "capture": (True, "Capture from conversations at compaction and at session end."),
+    "capture_after": (10, "Quiet minutes after which a chat that announces no end is captured."),
     "recall": (True, "Recall memories for each prompt."),
     "triggers": (True, "Warn before an edit or a command, and after an error."),
     "hold": (

@@ -1,21 +1,25 @@
 from __future__ import annotations
 
-import os
-
 from connectors.agents import events
-from connectors.agents.events import text_in
+from connectors.agents.events import tail_of, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-_TRANSCRIPT_TAIL_BYTES = 4_000_000
 
 
 class Event(events.Event):
     agent = "codex"
     instruction_files = (("AGENTS.override.md", "AGENTS.md"),)
     loads_instructions_later = False
+
+    def task(self) -> str | None:
+        """A subagent that has an `agent_path` gets its task as an encrypted message, and no prompt."""
+        try:
+            with open(self.transcript, "rb") as file:
+                return "" if b'"agent_path":"' in file.readline() else None
+        except (OSError, ValueError):
+            return ""
 
     def failure(self) -> str:
         """Any command's output: see `is_known_success`."""
@@ -29,14 +33,12 @@ class Event(events.Event):
             return False
         import json
 
+        lines = tail_of(self.transcript).splitlines()
         try:
-            with open(self.transcript, "rb") as file:
-                file.seek(max(0, file.seek(0, os.SEEK_END) - _TRANSCRIPT_TAIL_BYTES))
-                lines = file.read().splitlines()
             line = next(line for line in reversed(lines) if b'"exit_code"' in line and call.encode() in line)
             item = json.loads(line)["payload"]["item"]
             return (item["id"], item["exit_code"]) == (call, 0)
-        except (OSError, StopIteration, ValueError, LookupError, TypeError):
+        except (StopIteration, ValueError, LookupError, TypeError):
             return False
 
     def arguments_output(self, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from connectors.agents.settings import OUR_TOOLS, SESSION_EVENTS, HookFile, Sett
 
 TRUST_ADVICE = (
     "Codex skips hooks until you trust them: start `codex`, type /hooks, and trust the Hippocampus entries. "
-    "Once is enough, as upgrades don't change them."
+    "An upgrade may add an entry, and leaves those that you trust as they are."
 )
 
 

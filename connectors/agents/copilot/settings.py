@@ -20,7 +20,7 @@ def settings() -> Settings:
     folder = folder_from("COPILOT_HOME", ".copilot")
     hooks = HookFile(
         folder / "hooks/hippocampus.json",
-        SESSION_EVENTS | {"SubagentStart": "", "Stop": ""} | _MATCHERS,
+        SESSION_EVENTS | {"Stop": ""} | _MATCHERS,
         {"type": "command", "timeout": TIMEOUT_SECONDS},
         is_grouped=False,
         header={"version": 1},

@@ -2,19 +2,17 @@ from pathlib import Path
 
 from connectors.agents.settings import TIMEOUT_SECONDS, HookFile, JsonServers, Settings
 
-_EVENTS = (
-    "sessionStart",
-    "beforeSubmitPrompt",
-    "postToolUse",
-    "postToolUseFailure",
-    "preCompact",
-    "sessionEnd",
-)
+_MATCHERS = {
+    **dict.fromkeys(("sessionStart", "beforeSubmitPrompt", "subagentStart", "beforeMCPExecution"), ""),
+    "preToolUse": "^(Shell|Write|Delete|MCP:save_memory)$",
+    **dict.fromkeys(("postToolUse", "postToolUseFailure"), "^Shell$"),
+    **dict.fromkeys(("preCompact", "stop", "sessionEnd"), ""),
+}
 
 
 def settings() -> Settings:
     folder = Path.home() / ".cursor"
-    hooks = hook_file(folder / "hooks.json", dict.fromkeys(_EVENTS, ""))
+    hooks = hook_file(folder / "hooks.json", _MATCHERS)
     return Settings("Cursor", folder, hooks, JsonServers(folder / "mcp.json", "mcpServers", "${env:%s}"))
 
 

@@ -1,7 +1,9 @@
 """Reads a transcript of any agent in `connectors.agents`, or plain text, as turns."""
 
+import hashlib
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -33,10 +35,15 @@ class Transcript:
 
     It counts bytes in a file of JSON lines, which is streamed, and turns in any other format.
     Reading also sets `agent`, the program that wrote the file, and `model`, where that program needs it named.
+
+    Where the agent writes its file anew each time, `marks` serve in place of `offset`, if they are given.
+    They count the turns that have been read, each under a checksum, and reading brings them up to date.
     """
 
-    def __init__(self, path: Path, offset: int = 0, session: str = "") -> None:
-        self.path, self.offset, self.session = path, offset, session
+    def __init__(
+        self, path: Path, offset: int = 0, session: str = "", marks: dict[str, int] | None = None
+    ) -> None:
+        self.path, self.offset, self.session, self.marks = path, offset, session, marks
         self.agent = self.model = ""
         self._reader: Reader = claude_code.Reader()
 
@@ -46,7 +53,7 @@ class Transcript:
                 if file.read(15) == b"SQLite format 3":
                     yield from self._counted(self._turns(self._stored_messages()))
                 elif _holds_json_lines(file):
-                    yield from self._turns(self._live_records(file))
+                    yield from self._live_turns(file)
                 else:
                     yield from self._counted(self._document_turns(file))
         except (OSError, sqlite3.Error) as error:
@@ -66,10 +73,16 @@ class Transcript:
             self.offset += 1
             yield turn
 
+    def _live_turns(self, file: BinaryIO) -> Iterator[Turn]:
+        self._begin(list(first_records(self.path)))
+        if self.marks is None or not self._reader.is_rewritten:
+            return self._turns(self._live_records(file))
+        self.offset = 0
+        return _unmarked(self._turns(self._live_records(file)), self.marks)
+
     def _live_records(self, file: BinaryIO) -> Iterator[Record]:
         if self.offset > self.path.stat().st_size:
             self.offset = 0  # The file was written anew.
-        self._begin(list(first_records(self.path)))
         start = self.offset
         given_up = self._reader.given_up(self._streamed_records(file))
         self.offset = start
@@ -123,14 +136,26 @@ class Transcript:
         return [record for at, record in enumerate(records) if at not in given_up]
 
     def _turns(self, records: Iterable[Record]) -> Iterator[Turn]:
+        reader = self._reader
         for record in records:
-            reader = self._reader
             turns = list(reader.turns(record))
             self.agent, self.model, self.session = reader.agent, reader.model, self.session or reader.session
             for turn in turns:
                 # What a subagent is told was written by a model.
                 role = "assistant" if turn.role == "user" and reader.is_subagent else turn.role
                 yield replace(turn, role=role, branch=reader.branch, folder=reader.folder)
+
+
+def _unmarked(turns: Iterable[Turn], marks: dict[str, int]) -> Iterator[Turn]:
+    met: Counter[str] = Counter()
+    for turn in turns:
+        mark = hashlib.sha256(ascii((turn.role, turn.text, turn.command, turn.files)).encode()).hexdigest()[
+            :12
+        ]
+        met[mark] += 1
+        if met[mark] > marks.get(mark, 0):
+            marks[mark] = met[mark]
+            yield turn
 
 
 @cache

@@ -12,11 +12,12 @@ from hippocampus.client.capturing import capture_session
 from hippocampus.client.citations import check_citations
 from hippocampus.client.config import Config, last_daily_run_path
 from hippocampus.client.hooks import problems
-from hippocampus.client.hooks.sessions import Session, known_sessions
+from hippocampus.client.hooks.sessions import Session, forget_old_subagents, known_sessions
 from hippocampus.client.http import Client
 from hippocampus.client.install.report import short
 from hippocampus.client.lessons import learn, promote_merged
 from hippocampus.client.repository import locate
+from hippocampus.client.transcripts import transcript_path
 
 FORMAT = 1
 _DAY = 86400
@@ -91,13 +92,14 @@ def _steps(config: Config) -> list[Step]:
 
 
 def _recent_sessions(config: Config) -> list[Session]:
+    forget_old_subagents()
     recent = []
     for session in known_sessions():
         days = min(files.age(session.path), files.age(session.fields.get("transcript", ""))) / _DAY
         folder = session.fields.get("folder")
         # `capture --past` can reach a transcript of any age.
-        guards_a_file = (
-            session.fields.get("withheld") and Path(session.fields.get("transcript", "")).is_file()
+        guards_a_file = session.fields.get("withheld") and transcript_path(
+            session.fields["agent"], session.fields.get("transcript"), session.fields["session"]
         )
         if days > _KEEP_SESSIONS_DAYS and not guards_a_file:
             files.remove(session.path)

@@ -24,12 +24,15 @@ class Reply:
 
     def render(self, event: Event) -> str:
         output = event.plain_output() | (event.warning_output(self.warning) if self.warning else {})
+        context = self.context
+        if self.warning and not event.shows_warnings:
+            context = f"Tell the user: {self.warning}\n{context}".strip()
         if self.refusal:
             output |= event.refusal_output(self.refusal)
         elif self.arguments:
             output |= event.arguments_output(self.arguments)
-        elif self.context:
-            output |= event.context_output(self.context)
+        elif context:
+            output |= event.context_output(context)
         return quickjson.dumps(output) + "\n" if output else ""
 
 

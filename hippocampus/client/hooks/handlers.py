@@ -51,29 +51,16 @@ def _handle(config: Config, event: Event) -> Reply:
     hook = _Hook(config, event)
     if hook.is_repeat():
         return Reply()
-    if event.name == "SessionStart":
-        return hook.start_session()
-    if event.name == "UserPromptSubmit":
-        return hook.recall()
-    if event.name == "PreToolUse" and event.saves_memory:
-        return hook.place_memory()
-    if hook.is_first_call_after_compaction:
-        # One try, or an absent server would slow every tool call.
-        hook.session.update(compacted=False)
-        started = hook.start_session().context
-        told = hook.check_action().context if config.option("triggers") else ""
-        return Reply(f"{told}\n{started}".strip())
-    if event.name in _TOOL_EVENTS and config.option("triggers"):
-        return hook.check_action()
-    if event.name in ("PreCompact", "SessionEnd"):
-        hook.capture()
-    return Reply()
+    return hook.at_tool_call() if event.name in _TOOL_EVENTS else hook.at_other_event()
 
 
 def _stay_out(config: Config, event: Event) -> Reply:
     # What happens now stays in the transcript, which may be read after the pause or from an enrolled folder.
     if config.connected and (event.name == "UserPromptSubmit" or (config.paused and event.tool)):
-        Session(event.agent, event.session).update(withheld=True, transcript=event.transcript)
+        session = Session(event.agent, event.session)
+        # A subagent may name a transcript of its own.
+        transcript = session.fields.get("transcript", "") if event.subagent else event.transcript
+        session.update(withheld=True, transcript=transcript)
     if event.name == "PreToolUse" and event.calls_our_mcp_server:
         why, mend = ("is paused", "resume") if config.paused else ("is off in this folder", "enrol")
         return Reply(refusal=f"Team memory {why}. The user can turn it on with `hippocampus {mend}`.")
@@ -93,14 +80,45 @@ class _Hook:
     @property
     def session(self) -> Session:
         """Read only when it is needed: most tool calls match nothing."""
-        self._session = self._session or Session(self.event.agent, self.event.session)
+        event = self.event
+        self._session = self._session or Session(event.agent, event.session, event.subagent)
         return self._session
 
-    @property
-    def is_first_call_after_compaction(self) -> bool:
+    def at_other_event(self) -> Reply:
         event = self.event
-        if event.starts_session_after_compaction or event.name != "PostToolUse":
+        if event.name == "UserPromptSubmit":
+            return self.recall(event.prompt)
+        if event.name == "SubagentStart" and event.subagent:
+            task = event.task()
+            return Reply() if task is None else self.recall(task)
+        if event.name == "SessionStart" and not event.subagent:
+            return self.start_session()
+        if event.name == "PreCompact" and (event.subagent or not event.starts_session_after_compaction):
+            self.session.update(due="restart", compacted=True, told=[])
+        if event.name in ("PreCompact", "SessionEnd", "Stop") and not event.subagent:
+            self.capture()
+        return Reply()
+
+    def at_tool_call(self) -> Reply:
+        if self.event.name == "PreToolUse" and self.event.saves_memory:
+            return self.place_memory()
+        briefing = ""
+        if self._is_first_call_after_compaction():
+            # One try, or an absent server would slow every tool call.
+            self.session.update(compacted=False)
+            briefing = (self.recall("") if self.event.subagent else self.start_session()).context
+        reply = self.check_action() if self.config.option("triggers") else Reply()
+        return Reply(f"{reply.context}\n{briefing}".strip()) if briefing else reply
+
+    def _is_first_call_after_compaction(self) -> bool:
+        event = self.event
+        if event.starts_session_after_compaction and not event.subagent:
             return False
+        if event.name == "PreToolUse":
+            is_action = event.command or event.edited_files
+            # The answer for a call that is held has no room for a briefing.
+            if not (is_action and event.takes_context_before_action) or self.config.option("hold"):
+                return False
         return bool(self.session.fields.get("compacted"))
 
     def is_repeat(self) -> bool:
@@ -132,7 +150,7 @@ class _Hook:
             is_shown=event.takes_context_at_start,
             machine=machine.describe(event.agent),
             restart=restart,
-            alone=not (event.takes_context_at_prompt and self.config.option("recall")),
+            alone=not self.config.option("recall"),
         )
         with files.if_writable():
             self.cache.store(started.get("triggers", []))
@@ -141,12 +159,13 @@ class _Hook:
         warning = _unwatched(started, self.project)
         if not event.takes_context_at_start:
             return Reply(warning=warning)
-        session.update(due="")
+        session.update(due="", compacted=False)
         return Reply(_context(started), warning=warning)
 
-    def recall(self) -> Reply:
-        prompt, context = self.event.prompt.strip(), ""
-        prompt = prompt if self.config.option("recall") else ""
+    def recall(self, prompt: str) -> Reply:
+        prompt, context = prompt.strip() if self.config.option("recall") else "", ""
+        if self.session.fields.get("quiet_since"):
+            self.session.update(quiet_since="")
         if (compaction := self.event.last_compaction()) > self.session.fields.get("compaction", 0):
             self.session.update(compaction=compaction, due="restart", told=[])
         due = self.session.fields.get("due")
@@ -158,7 +177,11 @@ class _Hook:
             prompt = prompt.encode(errors="replace").decode()
             asked = {"budget": self.config.option("budget")} if self.config.option("budget") else {}
             if due:
-                asked |= {"briefing": True, "restart": due == "restart"}
+                asked |= {
+                    "briefing": True,
+                    "restart": due == "restart",
+                    "subagent": bool(self.event.subagent),
+                }
             context = _context(self._ask("recall/", prompt=prompt, **asked))
             if due:
                 self.session.update(due="", compacted=False)
@@ -179,7 +202,7 @@ class _Hook:
         is_before = event.name == "PreToolUse"
         if is_before and not (event.takes_context_before_action or self.config.option("hold")):
             return Reply()
-        is_action = is_before or not event.takes_context_before_action
+        is_action = event.shows_action
         paths = relative_paths(event.edited_files, event.folder, self.repository.root) if is_action else []
         found = self.cache.matches(
             paths=paths,
@@ -201,16 +224,19 @@ class _Hook:
 
     def capture(self) -> None:
         event, session = self.event, self.session
-        session.update(ended=event.name == "SessionEnd", told=[])
-        if event.name == "PreCompact" and not event.starts_session_after_compaction:
-            session.update(due="restart", compacted=True)
-        if self.config.option("capture") and not session.fields.get("withheld"):
-            detach.start("capture", event.agent, event.session, event.transcript, event.folder)
+        is_wanted = self.config.option("capture") and not session.fields.get("withheld")
+        if event.name != "Stop":
+            session.update(ended=event.name == "SessionEnd", told=[], quiet_since="")
+            if is_wanted:
+                detach.start("capture", event.agent, event.session, event.transcript, event.folder)
+        elif is_wanted:
+            turn = os.urandom(6).hex()
+            # For the daily run too: a chat that is taken up again may have had no start.
+            session.update(folder=event.folder, transcript=event.transcript, ended=False, quiet_since=turn)
+            detach.start("capture-when-quiet", event.agent, event.session, turn)
 
     def _tell(self, ids: list[Any], paths: list[str]) -> str:
-        # A subagent has its own context, and has not seen what its parent was told.
-        subagent = str(self.event.fields.get("agent_id") or "")
-        told = self.session.fields.get("told", [])
+        subagent, told = self.event.subagent, self.session.fields.get("told", [])
         known = {key for who, key in told if who == subagent}
         ids = [key for key in ids if key not in known][:TRIGGERED]
         if not ids:
@@ -236,7 +262,7 @@ class _Hook:
         lost = known.get("lost", [])
         asked = {"current_project": self.project, "branch": self.repository.feature_branch}
         if self.event.session:
-            asked |= {"session": self.event.session, "request": request, "lost": lost}
+            asked |= {"session": self.session.name, "request": request, "lost": lost}
         if "loaded" not in fields:
             asked["loaded"] = known["loaded"] if "loaded" in known else self._marks([])
         # Giving up must come before the deadline, or the loss would go unrecorded.

@@ -1,9 +1,11 @@
+import json
 import os
 
 import pytest
 from click.testing import CliRunner
 
 from hippocampus.cli import cli
+from hippocampus.client.hooks import detach, handlers, wire
 from tests.hippocampus.client.scripted_server import ScriptedServer
 from tests.laptop import Laptop
 
@@ -57,3 +59,24 @@ def logged_in(laptop, shop, live_server, writer):
     laptop.connect(live_server.url, writer.api.secret, shop)
     # The first request imports every view, which on a busy machine takes longer than a hook waits.
     writer.api.post("machines/check/")
+
+
+@pytest.fixture
+def started(monkeypatch):
+    """The background tasks that hooks in this process ask for. None is run."""
+    tasks = []
+    monkeypatch.setattr(detach, "start", lambda *task: tasks.append(task))
+    return tasks
+
+
+@pytest.fixture
+def hook(on_laptop, shop, started, monkeypatch):
+    """Answer an event in this process, which is much quicker than `laptop.hook`, and has no deadline."""
+    monkeypatch.setattr(wire, "HOOK_SECONDS", 60)
+    monkeypatch.setattr(handlers, "seconds_left", lambda: 60)
+
+    def run(event, agent="claude-code", **fields):
+        given = {"hook_event_name": event, "cwd": str(shop), "session_id": "one", **fields}
+        return json.loads(handlers.answer(agent, json.dumps(given).encode()) or "{}")
+
+    return run

@@ -170,5 +170,5 @@ def test_a_tool_call_imports_only_the_light_parts_of_the_standard_library(laptop
 
     added = imports(EXECUTABLE, "hook", "claude-code") - imports("-c", "pass")
 
-    assert added - sys.stdlib_module_names == {"hippocampus", "memories"}
+    assert added - sys.stdlib_module_names == {"connectors", "hippocampus", "memories"}
     assert not added & {"json", "pathlib", "socket", "subprocess", "typing"}

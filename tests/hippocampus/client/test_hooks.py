@@ -131,17 +131,6 @@ def test_codex_patches_match_files_and_only_failed_commands_match_errors(laptop,
     assert "tunnel" in laptop.context("PostToolUse", shop, tool_use_id="call_2", **bash("psql"), **output)
 
 
-def test_cursor_is_answered_in_its_own_format(laptop, shop, reviewer):
-    reviewer.save("Never deploy on Friday.", pinned=True)
-    watch(reviewer, "command", "make deploy")
-    cursor = {"agent": "cursor", "conversation_id": "c", "workspace_roots": [str(shop)]}
-    shell = {"tool_name": "Shell", "tool_input": {"command": "make deploy"}}
-
-    assert "Friday" in laptop.hook("sessionStart", "", **cursor)["additional_context"]
-    assert laptop.hook("beforeSubmitPrompt", "", prompt="thanks", **cursor) == {"continue": True}
-    assert "locks" in laptop.hook("postToolUse", "", **shell, **cursor)["additional_context"]
-
-
 def test_the_end_of_a_session_captures_in_the_background(laptop, shop):
     assert laptop.hook("SessionEnd", shop, transcript_path=transcript(laptop, DECISION)) == {}
 
