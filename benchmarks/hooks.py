@@ -1,6 +1,6 @@
 """How long hooks take, start to exit, beside a bare Python start; and the worst that a server can do to one.
 
-python -m benchmarks.hooks [--memories 1000] [--triggers 200] [--runs 60] [--no-model]
+python -m benchmarks.hooks [--agent NAME] [--memories 1000] [--triggers 200] [--runs 60] [--no-model]
 """
 
 import argparse
@@ -17,13 +17,16 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import Server
+from connectors.agents import AGENTS
+from connectors.agents.events import event_class
 from memories.limits import BATCH
 from tests.laptop import EXECUTABLE, Laptop
 
 _PARTS = ("billing", "search", "checkout", "ledger", "mailer", "gateway", "catalogue", "reports")
 _FAULTS = ("times out", "runs out of memory", "drops connections", "fills its disk", "serves stale data")
 _FIXES = ("restart the pool", "rotate the logs", "raise the limit", "drain the queue", "clear the cache")
-_HOOK = [EXECUTABLE, "hook", "claude-code"]
+# Name -> the event of each run, whether it must bring a note, and the target in bare starts.
+Cases = dict[str, tuple[Callable[[int], dict[str, Any]], bool, float | None]]
 
 
 def _memory(number: int, triggers: int) -> dict[str, Any]:
@@ -46,42 +49,54 @@ def _timed(laptop: Laptop, command: list[str], event: dict[str, Any]) -> tuple[f
     return (time.perf_counter() - started) * 1000, done.stdout
 
 
-def _tool_call(name: str, **arguments: str) -> dict[str, Any]:
-    return {"hook_event_name": "PreToolUse", "tool_name": name, "tool_input": arguments}
+def _event(agent: str, name: str, **fields: Any) -> dict[str, Any]:
+    own_names = (own for own, ours in event_class(agent).names.items() if ours == name)
+    return {"hook_event_name": next(own_names, name), **fields}
 
 
-def _prompt(text: str) -> dict[str, Any]:
-    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+def _cases(agent: str, shop: Path, memories: int) -> Cases:
+    kind = event_class(agent)
+    # The event at which this agent's triggers are matched.
+    action = "PreToolUse" if kind.takes_context_before_action else "PostToolUse"
 
+    def prompt(text: str) -> dict[str, Any]:
+        return _event(agent, "UserPromptSubmit", prompt=text)
 
-def _measure(laptop: Laptop, shop: Path, runs: int, memories: int) -> bool:
-    # Name -> the event of each run, whether it must bring a note, and the target in bare starts.
-    cases: dict[str, tuple[Callable[[int], dict[str, Any]], bool, float | None]] = {
-        "session start": (lambda run: {"hook_event_name": "SessionStart"}, True, None),
-        "prompt, with a note": (
-            lambda run: _prompt(f"What do I do about node-{run % memories:04}?"),
-            True,
-            4,
-        ),
-        "prompt, silent": (lambda run: _prompt(f"Write a limerick about {run + 2} geese in Paris"), False, 4),
-        "command, no match": (lambda run: _tool_call("Bash", command="git status && pytest -x"), False, 2.5),
-        "edit, no match": (lambda run: _tool_call("Edit", file_path=f"{shop}/src/cart/total.py"), False, 2.5),
-        "command, match": (lambda run: _tool_call("Bash", command="make part1"), True, None),
+    def command(line: str) -> dict[str, Any]:
+        return _event(agent, action, tool_name=kind.shell_tools[0], tool_input={"command": line})
+
+    edit = _event(
+        agent, action, tool_name=kind.edit_tools[0], tool_input={"file_path": f"{shop}/src/total.py"}
+    )
+    cases: Cases = {
+        "session start": (lambda run: _event(agent, "SessionStart"), kind.takes_context_at_start, None)
     }
+    if not kind.takes_context_at_start:
+        cases["prompt, with briefing"] = (lambda run: prompt("Hello"), True, None)
+    return cases | {
+        "prompt, with a note": (lambda run: prompt(f"What do I do about node-{run % memories:04}?"), True, 4),
+        "prompt, silent": (lambda run: prompt(f"Write a limerick about {run + 2} geese in Paris"), False, 4),
+        "command, no match": (lambda run: command("git status && pytest -x"), False, 2.5),
+        "edit, no match": (lambda run: edit, False, 2.5),
+        "command, match": (lambda run: command("make part1"), True, None),
+    }
+
+
+def _measure(agent: str, laptop: Laptop, shop: Path, runs: int, memories: int) -> bool:
+    cases = _cases(agent, shop, memories)
     times: dict[str, list[float]] = {name: [] for name in ("bare Python", *cases)}
     # In turns, so that a busy moment slows each case alike. The first round warms the caches.
     for run in range(runs + 1):
         times["bare Python"].append(_timed(laptop, [sys.executable, "-c", "pass"], {})[0])
         for name, (event, has_note, _) in cases.items():
-            milliseconds, output = _timed(
-                laptop, _HOOK, {"cwd": str(shop), "session_id": f"s{run}", **event(run)}
-            )
-            if run and (b"additionalContext" in output, b"systemMessage" in output) != (has_note, False):
-                raise SystemExit(f"{name}: unexpected output {output!r}")
+            given = {"cwd": str(shop), "session_id": f"{agent}-{run}", **event(run)}
+            milliseconds, output = _timed(laptop, [EXECUTABLE, "hook", agent], given)
+            if run and (b'"additional' in output, b"Hippocampus: " in output) != (has_note, False):
+                raise SystemExit(f"{agent}, {name}: unexpected output {output!r}")
             times[name].append(milliseconds)
 
     bare, reached = statistics.median(times["bare Python"][1:]), True
-    print(f"{'':22}{'median ms':>10}{'p95 ms':>8}{'× bare':>8}{'target':>8}")
+    print(f"\n{agent:22}{'median ms':>10}{'p95 ms':>8}{'× bare':>8}{'target':>8}")
     for name, measured in times.items():
         median, p95 = statistics.median(measured[1:]), statistics.quantiles(measured[1:], n=20)[-1]
         target = cases[name][2] if name in cases else None
@@ -91,18 +106,19 @@ def _measure(laptop: Laptop, shop: Path, runs: int, memories: int) -> bool:
     return reached
 
 
-def _measure_failures(laptop: Laptop, shop: Path) -> bool:
-    slowest = 0.0
+def _measure_failures(agent: str, laptop: Laptop, shop: Path) -> bool:
+    events = (
+        _event(agent, "SessionStart"),
+        _event(agent, "UserPromptSubmit", prompt="How do we deploy?"),
+        _event(agent, "UserPromptSubmit", prompt="word " * 200_000),
+        _event(agent, "SubagentStart", agent_id="child", subagent_id="child"),
+    )
+    slowest, hook = 0.0, [EXECUTABLE, "hook", agent]
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         laptop.connect(f"http://127.0.0.1:{port.getsockname()[1]}", "dummy", shop)
         for behaviour in ("refuses", "never answers"):
-            events = (
-                {"hook_event_name": "SessionStart"},
-                _prompt("How do we deploy?"),
-                _prompt("word " * 200_000),
-            )
-            worst = max(_timed(laptop, _HOOK, {"cwd": str(shop), **event})[0] for event in events)
+            worst = max(_timed(laptop, hook, {"cwd": str(shop), **event})[0] for event in events)
             print(f"The server {behaviour}: {worst:.0f} ms at worst, exit 0 (target: under 2,000 ms)")
             slowest = max(slowest, worst)
             port.listen()
@@ -111,6 +127,7 @@ def _measure_failures(laptop: Laptop, shop: Path) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--agent", action="append", choices=AGENTS, help="only this one; may be repeated")
     parser.add_argument("--memories", type=int, default=1_000)
     parser.add_argument("--triggers", type=int, default=200)
     parser.add_argument("--runs", type=int, default=60)
@@ -129,12 +146,15 @@ def main() -> None:
             server.wait_for_vectors()
         laptop = Laptop(folder)
         shop = laptop.repository()
-        laptop.connect(server.url, server.token("writer"), shop)
+        token, reached = server.token("writer"), True
         print(
             f"{options.memories:,} memories, {options.triggers} triggers, model {server.health()['vectors']}"
         )
-        reached = [_measure(laptop, shop, options.runs, options.memories), _measure_failures(laptop, shop)]
-    raise SystemExit(0 if all(reached) else 1)
+        for agent in options.agent or AGENTS:
+            laptop.connect(server.url, token, shop)
+            reached &= _measure(agent, laptop, shop, options.runs, options.memories)
+            reached &= _measure_failures(agent, laptop, shop)
+    raise SystemExit(0 if reached else 1)
 
 
 if __name__ == "__main__":

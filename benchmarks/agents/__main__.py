@@ -18,7 +18,7 @@ from pathlib import Path
 
 import platformdirs
 
-from benchmarks.agents import clis, delivery, setting_up
+from benchmarks.agents import clis, cursor, delivery, setting_up
 from benchmarks.agents.developer import Checks, Developer
 from benchmarks.agents.mock_model import MockModel
 from benchmarks.agents.writing import writes_notes
@@ -51,14 +51,26 @@ def _checks(
     yield from setting_up.earlier_session_is_found(server, developer)
 
 
+def _report(title: str, checks: Checks) -> list[bool]:
+    outcomes = []
+    for name, passed in checks:
+        print(f"{'ok  ' if passed else 'FAIL'}  {title}: {name}", flush=True)
+        outcomes.append(passed)
+    return outcomes
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     cache = platformdirs.user_cache_path("hippocampus") / "agents"
     parser.add_argument("--clis", type=Path, default=cache, help="where npm installs the agents")
-    parser.add_argument("--only", action="append", choices=clis.ALL, help="run this agent; may be repeated")
+    every = [*clis.ALL, "cursor"]
+    parser.add_argument("--only", action="append", choices=every, help="run this agent; may be repeated")
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
+    wanted = list(dict.fromkeys(options.only or every))
     clis.install(options.clis.resolve())
+    if "cursor" in wanted:
+        cursor.install(options.clis.resolve())
     _keep_to_loopback(options)
     outcomes = []
     with (
@@ -67,16 +79,16 @@ def main() -> None:
     ):
         delivery.store_memories(server)
         model, programs = MockModel(), options.clis.resolve() / "node_modules/.bin"
-        names = list(dict.fromkeys(options.only or clis.ALL))
+        names = [name for name in wanted if name in clis.ALL]
         team = [Developer(name, clis.ALL[name], Path(folder), programs, server, model) for name in names]
         # The last hands its decision to the first. One that runs alone hands it to a teammate with the same agent.
-        first = (
-            team[0] if team[1:] else Developer("teammate", team[0].cli, Path(folder), programs, server, model)
-        )
-        for developer, following, decision in zip(team, [*team[1:], first], delivery.DECISIONS, strict=False):
-            for name, passed in _checks(server, developer, following, decision):
-                print(f"{'ok  ' if passed else 'FAIL'}  {developer.cli.title}: {name}", flush=True)
-                outcomes.append(passed)
+        takers = [*team[1:], *team[:1]]
+        if len(team) == 1:
+            takers = [Developer("teammate", team[0].cli, Path(folder), programs, server, model)]
+        for developer, following, decision in zip(team, takers, delivery.DECISIONS, strict=False):
+            outcomes += _report(developer.cli.title, _checks(server, developer, following, decision))
+        if "cursor" in wanted:
+            outcomes += _report("Cursor", cursor.checks(server, Path(folder), options.clis.resolve()))
     print(f"{sum(outcomes)} of {len(outcomes)} checks passed.")
     raise SystemExit(0 if all(outcomes) else 1)
 
