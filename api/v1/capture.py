@@ -14,7 +14,7 @@ from api.v1.presenters import CitationSerializer, MemorySerializer, TriggerSeria
 from api.v1.schema import page_of
 from connectors.capture import activity, storing
 from connectors.capture.findings import KINDS
-from connectors.capture.placing import RELATIONS
+from connectors.capture.placing import NEAREST, RELATIONS
 from memories import access, limits
 from memories.actions.branches import branch_memories, promote_branch
 from memories.actor import READ, Actor
@@ -41,6 +41,12 @@ class InProjectSerializer(serializers.Serializer):
 class PlacementSerializer(serializers.Serializer):
     relation = serializers.ChoiceField(RELATIONS[1:])
     memory = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    also = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
+        max_length=NEAREST,
+        required=False,
+        help_text="For `reverses`: other memories that it makes untrue.",
+    )
     reason = optional_text(limits.NOTE_CHARS)
     version = serializers.IntegerField(
         min_value=1, max_value=2**31 - 1, required=False, help_text="For `refines`: the one that was read."

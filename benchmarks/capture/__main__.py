@@ -11,6 +11,7 @@ import json
 import os
 import tempfile
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -25,32 +26,44 @@ from hippocampus.client.writer import writer_for
 
 # The prompts were written on the sessions before these.
 _SCORED = ("cli:29-160", "evaluator:17-98")
+_OTHER_FATES = ("superseded in another session", "refined", "left standing", "never stored")
 
 
-def _score(judge: Model, sessions: set[str], step: Step) -> tuple[Counter[str], list[str]]:
+def _retired(steps: Iterable[Step]) -> set[int]:
+    return {old["id"] for step in steps for note in step.captured for old in note.get("retires", ())}
+
+
+def _fate(judge: Model, steps: dict[str, Step], step: Step, old: judging.Note) -> str:
+    """What became of the stored note that says what a label says, when this session replaced that label."""
+    near = {note["id"]: note for at in (steps[old["session"]], step) for note in at.nearest[old["id"]]}
+    stored = {note["id"] for note in judging.saying_the_same(judge, old, list(near.values()))}
+    fates = {
+        "superseded": _retired([step]),
+        "superseded in another session": _retired(steps.values()),
+        "refined": {note["id"] for note in step.captured if "refines" in note},
+        "left standing": stored,
+    }
+    return next((fate for fate, notes in fates.items() if stored & notes), "never stored")
+
+
+def _score(judge: Model, steps: dict[str, Step], step: Step) -> tuple[Counter[str], list[str]]:
     """The session's counts, and a line for each verdict."""
     counts, lines = step.counts + Counter(sessions=1), []
     verdicts = judging.worth(judge, step.dialogue, step.captured) if step.captured else []
     for note, verdict in zip(step.captured, verdicts, strict=True):
         counts.update(captures=1, kept=verdict["keep"], refinements="refines" in note)
         lines.append(f"{'keep' if verdict['keep'] else 'JUNK'}: {note['description']} ({verdict['reason']})")
-        if note.get("retires"):
+        for old in note.get("retires", ()):
             counts.update(supersessions=1, wrong=not verdict["retires_rightly"])
-            lines.append(
-                f"{'retires' if verdict['retires_rightly'] else 'WRONGLY'}: {note['retires']['description']}"
-            )
-    retired = {note["retires"]["id"] for note in step.captured if note.get("retires")}
-    refined = {note["id"] for note in step.captured if "refines" in note}
+            lines.append(f"{'retires' if verdict['retires_rightly'] else 'WRONGLY'}: {old['description']}")
     for label in step.labelled:
         if label["worth"] == "must":
             candidates = {note["id"]: note for note in (*step.captured, *step.nearest[label["id"]])}
             is_caught = bool(judging.saying_the_same(judge, label, list(candidates.values())))
             counts.update(must=1, caught=is_caught)
             lines.append(f"{'caught' if is_caught else 'MISSED'}: {label['description']}")
-        for old in (old for old in label["replaces"] if old["session"] in sessions):
-            stored = {note["id"] for note in judging.saying_the_same(judge, old, step.nearest[old["id"]])}
-            fate = "superseded" if stored & retired else "refined" if stored & refined else "left standing"
-            fate = fate if stored else "never stored"
+        for old in (old for old in label["replaces"] if old["session"] in steps):
+            fate = _fate(judge, steps, step, old)
             counts.update(["reversals", fate])
             lines.append(f"reversal, old note {fate}: {old['description']} → {label['description']}")
     return counts, [f"{step.transcript.stem} {line}" for line in lines]
@@ -66,9 +79,7 @@ def _report(name: str, counts: Counter[str]) -> None:
         "Captures worth keeping as written": _share(counts["kept"], counts["captures"]),
         "Labelled `must` notes that are caught": _share(counts["caught"], counts["must"]),
         "Reversals that supersede the right note": _share(counts["superseded"], counts["reversals"]),
-        "  the others' old note": {
-            fate: counts[fate] for fate in ("refined", "left standing", "never stored")
-        },
+        "  the others' old note": {fate: counts[fate] for fate in _OTHER_FATES},
         "Wrong supersessions": _share(counts["wrong"], counts["supersessions"]),
         "Captures a session": f"{counts['captures'] / sessions:.2f}, with {counts['refinements']} refinements",
         "Calls a session": f"{counts['calls'] / sessions:.2f}",
@@ -103,7 +114,7 @@ def _team(options: argparse.Namespace, folder: Path, judge: Model | None, chosen
         print(f"{chosen}: {sum(len(step.captured) for step in steps)} captures, and no judge to score them")
         return Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
-        scored = list(pool.map(partial(_score, judge, {path.stem for path in transcripts}), steps))
+        scored = list(pool.map(partial(_score, judge, {step.transcript.stem: step for step in steps}), steps))
     if options.verbose:
         print("\n".join(line for _, lines in scored for line in lines))
     total = sum((counts for counts, _ in scored), Counter())

@@ -34,7 +34,7 @@ def worth(judge: Model, dialogue: str, notes: Sequence[Note]) -> list[dict[str, 
     """A verdict for each note. One that the judge passes over counts against it."""
     listed = (
         f'<note number="{at}">{_shown(note)}'
-        + (f"\n<retires>{_shown(note['retires'])}</retires>" if note.get("retires") else "")
+        + "".join(f"\n<retires>{_shown(old)}</retires>" for old in note.get("retires", ()))
         + "</note>"
         for at, note in enumerate(notes, 1)
     )

@@ -30,15 +30,16 @@ def place_labelled(server: Server, model: Model, labels: list[Note], jobs: int) 
     counts: Counter[str] = Counter()
     for (label, nearest), placement in zip(drafts, placed, strict=True):
         olds = {old["stored"] for old in label["replaces"] if "stored" in old}
-        reverses, is_right = placement.get("relation") == "reverses", placement.get("memory") in olds
+        named = {placement.get("memory"), *placement.get("also", ())}
+        retired = named if placement.get("relation") == "reverses" else set()
         counts.update(
             {
                 "notes": 1,
                 "reversals": bool(olds),
                 "old note among the five": any(note["id"] in olds for note in nearest),
-                "superseded": reverses and is_right,
-                "refined instead": placement.get("relation") == "refines" and is_right,
-                "superseded a note that the labels keep": reverses and not is_right,
+                "superseded": bool(retired & olds),
+                "refined instead": placement.get("relation") == "refines" and bool(named & olds),
+                "superseded a note that the labels keep": len(retired - olds),
             }
         )
     return counts

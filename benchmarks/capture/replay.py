@@ -22,7 +22,7 @@ _PRINTED = {"told again": "Told again: ", "dropped by the checks": "  dropped  "
 class Step:
     transcript: Path
     labelled: list[Note]
-    # New notes, and stored ones as they were refined. One that superseded another has that as `retires`.
+    # New notes, and stored ones as they were refined. One that superseded others has them as `retires`.
     captured: list[Note] = field(default_factory=list)
     # By the id of a labelled note: the stored notes nearest to it after the session, or before it if it is replaced.
     nearest: dict[str, list[Note]] = field(default_factory=dict)
@@ -79,10 +79,10 @@ class Replay:
         for answer in set(self._answers.glob("*.json")) - asked:
             step.counts.update(calls=1, characters=json.loads(answer.read_text())["sent"])
         after = self._stored()
-        retired = {note["superseded_by"]: before[pk] for pk, note in after.items() if pk in before}
         for pk, note in after.items():
             if pk not in before:
-                step.captured.append(note | {"retires": retired.get(pk)})
+                retired = [old for at, old in before.items() if after[at]["superseded_by"] == pk]
+                step.captured.append(note | {"retires": retired})
             elif note["body"] != before[pk]["body"]:
                 step.captured.append(note | {"refines": before[pk]})
 

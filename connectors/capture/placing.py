@@ -31,7 +31,8 @@ an exception or a step without which an agent would act wrongly.
 answer new.
 
 For each draft give its number, a short reason, the relation, and `note`: the number of the stored note that you \
-mean, or 0 for new. For refines, also write the stored note as it should now read: a `description` of at most 100 \
+mean, or 0 for new. If it reverses more of its stored notes than that one, list the others in `also_reverses`. \
+For refines, also write the stored note as it should now read: a `description` of at most 100 \
 characters that states the point, and a `body` that keeps all of the stored text that still holds and adds what is \
 new in a sentence. Use only names and numbers from the two texts. Otherwise leave both "".
 
@@ -41,6 +42,7 @@ _PLACEMENT = strict_object(
     reason=TEXT,
     relation={"type": "string", "enum": list(RELATIONS)},
     note={"type": "integer"},
+    also_reverses={"type": "array", "items": {"type": "integer"}},
     description=TEXT,
     body=TEXT,
 )
@@ -85,10 +87,14 @@ def _shown(number: int, item: Item, nearest: Sequence[Neighbour]) -> str:
 def _placement(item: Item, nearest: Sequence[Neighbour], answer: dict[str, Any]) -> Item:
     """An answer that names none of the notes shown, or rewrites one with claims of its own, counts as new."""
     relation = answer.get("relation")
-    note = {str(at): note for at, note in enumerate(nearest, 1)}.get(str(answer.get("note")))
+    numbered = {str(at): note for at, note in enumerate(nearest, 1)}
+    note = numbered.get(str(answer.get("note")))
     if note is None or relation not in RELATIONS[1:]:
         return {}
     placement = {"relation": relation, "memory": note["id"], "reason": clip(text_in(answer, "reason"), 300)}
+    if relation == "reverses" and isinstance(others := answer.get("also_reverses"), list):
+        named = set(map(str, others))
+        placement["also"] = [one["id"] for at, one in numbered.items() if at in named and one is not note]
     if relation == "refines":
         description, body = clip(text_in(answer, "description"), DESCRIPTION_CHARS), text_in(answer, "body")
         was_seen_whole = len(note["body"]) <= BODY_CHARS

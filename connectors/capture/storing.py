@@ -1,7 +1,7 @@
 """On the server: turns what a machine captured into memories. Sending the same thing again changes nothing."""
 
-import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -165,13 +165,8 @@ def _store(actor: Actor, item: Item, note: dict[str, Any], outcome: Stored) -> M
 def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Stored) -> bool:
     """False if the item is to be stored as a new note after all."""
     stored, relation = access.get_memory(actor, placement["memory"]), placement["relation"]
-    # What is private changes nothing that others see, and what is the team's is not hidden in a private note.
-    is_same_circle = stored.private == bool(note.get("private"))
-    if (
-        not stored.is_live
-        or stored.status != Status.ACTIVE
-        or not (is_same_circle or relation == "told_again")
-    ):
+    is_same_circle = _is_same_circle(stored, note)
+    if not (_is_current(stored) and (is_same_circle or relation == "told_again")):
         return False
     # A rule is seldom repeated without a new detail. An agent that repeats what it was handed has told nobody.
     is_repeated = relation == "told_again" or (relation == "refines" and note["type"] == Type.FEEDBACK)
@@ -179,16 +174,45 @@ def _place(actor: Actor, placement: Item, note: dict[str, Any], outcome: Stored)
         record_retelling(actor, stored.pk, note.get("session", ""), note["modified"])
     if relation == "refines":
         _refine(actor, stored, placement, note)
-    elif relation == "reverses" and note["modified"] and note["modified"] < _first_said(stored):
-        relation = "outdated"  # From an old session, read late: the stored note is the later word.
+    elif relation == "reverses" and _is_later_word(stored, note):
+        relation = "outdated"
     elif relation == "reverses":
         written = actions.create_memory(actor, note)
         if written.result != Result.CREATED:
             return False
         actions.supersede_memory(actor, stored.pk, written.memory.pk, reason=placement.get("reason", ""))
         outcome.created.append(written.memory)
+        outcome.placed += [(relation, one) for one in _reverse_others(actor, placement, note, written.memory)]
     outcome.placed.append((relation, stored))
     return True
+
+
+def _reverse_others(actor: Actor, placement: Item, note: dict[str, Any], successor: Memory) -> list[Memory]:
+    """One decision can end several notes. One that cannot be superseded stays, and stops none of the others."""
+    reversed_ones = []
+    for pk in sorted(set(placement.get("also", ())) - {placement["memory"]}):
+        with suppress(Refusal), actions.writing():
+            other = access.get_memory(actor, pk)
+            if _is_current(other) and _is_same_circle(other, note) and not _is_later_word(other, note):
+                actions.supersede_memory(actor, pk, successor.pk, reason=placement.get("reason", ""))
+                reversed_ones.append(other)
+    return reversed_ones
+
+
+def _is_current(stored: Memory) -> bool:
+    return stored.is_live and stored.status == Status.ACTIVE
+
+
+def _is_same_circle(stored: Memory, note: dict[str, Any]) -> bool:
+    """What is private changes nothing that others see, and what is the team's is not hidden in a private note."""
+    return stored.private == bool(note.get("private"))
+
+
+def _is_later_word(stored: Memory, note: dict[str, Any]) -> bool:
+    """As when an old session is read late. Unlike `modified`, a reviewer's edit does not move this date."""
+    first = stored.revisions.order_by("version").first()
+    said = fields.clean_field("modified", first.snapshot["modified"]) if first else stored.modified
+    return bool(note["modified"]) and note["modified"] < said
 
 
 def _refine(actor: Actor, stored: Memory, placement: Item, note: dict[str, Any]) -> None:
@@ -204,12 +228,6 @@ def _refine(actor: Actor, stored: Memory, placement: Item, note: dict[str, Any])
     actions.update_memory(
         actor, stored.pk, changes, version=placement.get("version"), merge=True, reason=reason
     )
-
-
-def _first_said(memory: Memory) -> dt.datetime:
-    """Unlike `modified`, a reviewer's edit does not move it."""
-    first = memory.revisions.order_by("version").first()
-    return fields.clean_field("modified", first.snapshot["modified"]) if first else memory.modified
 
 
 def _give_up(actor: Actor, project: Project, keys: Sequence[str], successor: Memory | None) -> int:

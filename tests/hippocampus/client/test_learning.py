@@ -109,6 +109,20 @@ def test_a_bare_change_is_kept_only_where_it_makes_a_note_untrue(model, capture,
     assert (capture(), Proposal.objects.count()) == (kept, kept)
 
 
+def test_one_decision_can_end_several_notes_but_not_a_private_one(model, capture, yarn, reviewer, writer):
+    cache = reviewer.save("Installs are cached by yarn, keyed on the lockfile.")
+    writer.save("My installs go through yarn classic, for the lockfile.", private=True)
+    model.will_answer(drafts(PNPM), placement("reverses", also_reverses=[1, 2, 3, 9]))
+
+    assert capture() == 1
+
+    assert "yarn classic" in model.prompts[1]
+    for proposal in Proposal.objects.all():
+        actions.approve_proposal(reviewer.actor, proposal.pk)
+    ended = Memory.objects.filter(superseded_by__body=PNPM["body"])
+    assert {memory.pk for memory in ended} == {yarn.pk, cache.pk}
+
+
 def test_the_old_way_finds_a_note_that_the_new_way_shares_no_word_with(model, capture, reviewer):
     old = reviewer.save("Packages are vendored as tarballs.").pk
     model.will_answer(drafts(PNPM | {"until_now": "Packages were vendored."}), placement("reverses"))
