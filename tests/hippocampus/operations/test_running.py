@@ -77,7 +77,7 @@ def test_a_failing_request_logs_neither_its_token_nor_its_prompt(settings, write
     def fail(*arguments):
         raise RuntimeError("postgres://app:hunter2@db/x is down")
 
-    monkeypatch.setattr("api.mcp.view.exchange", fail)
+    monkeypatch.setattr("api.mcp.view.answer", fail)
     settings.LOG_REQUESTS = True
     caplog.handler.setFormatter(logs.Formatter(as_json=True))
 
