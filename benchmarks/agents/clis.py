@@ -139,6 +139,11 @@ class CodexInCodeMode(Codex):
 
     title = "Codex in code mode"
     model = "gpt-6.2-sol"
+    # `exec` is offered but runs nothing, and a subagent would have these same tools.
+    tools_it_keeps = (
+        *("exec", "wait", "request_user_input_async", "send_message_to_user_async", "list_agent_models"),
+        *("spawn_agent", "list_agents", "wait_agent", "interrupt_agent", "followup_task", "send_message"),
+    )
 
     def subagent(self, task: str) -> ToolCall:
         arguments = {"task_name": "look", "message": task, "fork_turns": "none"}

@@ -49,7 +49,7 @@ class MockModel(ThreadingHTTPServer):
         self.expect()
         # Requests for notes are kept apart, and each gets the next of `answers`.
         self.for_notes: list[dict[str, Any]] = []
-        self.answers: list[dict[str, Any]] = []
+        self.answers: list[dict[str, Any] | ToolCall] = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def expect(self, *calls: ToolCall, of_subagent: tuple[ToolCall, ...] = ()) -> None:
@@ -82,7 +82,10 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_error(401)
                 return
             answer = self.server.answers.pop(0)
-            call = ToolCall("StructuredOutput", answer) if '"StructuredOutput"' in whole else None
+            if isinstance(answer, ToolCall):
+                call = answer
+            elif '"StructuredOutput"' in whole:
+                call = ToolCall("StructuredOutput", answer)
             text = json.dumps(answer)
         elif tools_in(request):  # One without tools is a side job, such as finding a title.
             call = self.server.next_call(whole)

@@ -41,12 +41,14 @@ def writes_notes(server: Server, developer: Developer) -> Checks:
     (developer.shop / cli.instruction_file).write_text("REPOSITORY-RULES")
     laptop.run("config", "llm", "agent")
     sessions, hooked = _saved_sessions(developer), _seen_by_hooks(developer)
-    model.answers, model.for_notes = [], []
+    unwanted = developer.shop / "unwanted.txt"
+    model.answers, model.for_notes = [cli.write(unwanted)], []
     developer.say(said)
     has_failed = eventually(lambda: any(entry["problem"] for entry in waiting()), 5 * _SECONDS)
     yield "a session waits when its login is refused", bool(has_failed) and not stored()
+    yield "a file that its model tries to write is not written", not (model.answers or unwanted.exists())
 
-    model.answers, model.for_notes = answers, []
+    model.answers, model.for_notes = [*answers], []
     # As the scheduler starts it: without the shell's PATH.
     laptop.run("daily", env={"PATH": f"{laptop.tools}:/usr/bin:/bin"})
     yield "the daily run has the agent write its note, in two calls", stored() and len(model.for_notes) == 2

@@ -12,7 +12,7 @@ class Program(headless.Program):
     # It has no switch for "no tools": what remains can only read, in an empty folder.
     _OFF = (
         *("hooks", "shell_tool", "multi_agent", "apps", "plugins"),
-        *("view_image", "image_generation", "goals", "sleep_tool"),
+        *("view_image", "image_generation", "goals", "sleep_tool", "code_mode_host"),
     )
 
     @property
