@@ -35,6 +35,7 @@ class Cli(ABC):
     sessions: str  # Its saved sessions, as a pattern under the home folder.
     tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes. None of them acts on anything.
     instruction_file = "AGENTS.md"  # One that it loads by itself.
+    names_subagent_in_tool_calls = True
 
     @abstractmethod
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
@@ -232,9 +233,13 @@ class Gemini(Cli):
     sessions = ".gemini/tmp/*/chats/session-*.jsonl"
     tools_it_keeps = ("list_directory",)
     instruction_file = "GEMINI.md"
+    names_subagent_in_tool_calls = False
 
     def resume(self, prompt: str) -> list[str]:
         return [*self.command(prompt), "--resume", "latest"]
+
+    def subagent(self, task: str) -> ToolCall:
+        return ToolCall("invoke_agent", {"agent_name": "generalist", "prompt": task})
 
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         settings = {

@@ -103,8 +103,9 @@ def is_held(developer: Developer) -> Checks:
 def subagent_is_told(developer: Developer) -> Checks:
     cli = developer.cli
     if start := cli.subagent(TASK):
-        # The parent is told of the trigger first, which must not count for the subagent.
-        developer.say(DELEGATE, cli.shell("git tag v3"), start, of_subagent=(cli.shell("git tag v4"),))
+        # The parent is told of the trigger first, which must not count for a subagent that can be told apart.
+        before = [cli.shell("git tag v3")] if cli.names_subagent_in_tool_calls else []
+        developer.say(DELEGATE, *before, start, of_subagent=(cli.shell("git tag v4"),))
         first, second = [*developer.model.subagent.requests, "", ""][:2]
         yield "a subagent gets the pinned rule", "CHANGELOG-FRAGMENT" in first
         yield "a subagent gets a trigger's note", "RELEASE-LOCK" in second and "RELEASE-LOCK" not in first

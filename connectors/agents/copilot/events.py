@@ -31,9 +31,7 @@ class Event(events.Event):
 
     def __init__(self, agent: str, fields: dict[str, Any]) -> None:
         super().__init__(agent, fields)
-        if "agentName" in fields and not self.name:  # This event alone keeps the CLI's own spelling.
-            self.name, self.session = "SubagentStart", text_in(fields, "sessionId")
-        elif self.session == fields.get("agent_id"):
+        if self.session == self.subagent:
             self.session = text_in(fields, "parent_agent_id") or self.session
         if self.name == "Stop" and not is_from_vs_code(fields):
             self.name = ""  # `SessionEnd` will come.
@@ -64,9 +62,13 @@ class Event(events.Event):
         _, has_ended, code = output.rstrip().rpartition("\n")[2].rpartition(" with exit code ")
         return output if has_ended and code != "0>" else super().failure()
 
+    def warning_output(self, warning: str) -> dict[str, Any]:
+        # The CLI shows no `systemMessage`. It shows a progress line, and reads nothing else in one.
+        return {"type": "progress", "message": warning}
+
     def context_output(self, context: str) -> dict[str, Any]:
         # The CLI reads the inner one before a tool call, and the outer one at any other time.
-        return super().context_output(context) | {"additionalContext": context}
+        return super().context_output(context) | {"type": "context", "additionalContext": context}
 
 
 class VsCodeEvent(Event):
@@ -80,6 +82,12 @@ class VsCodeEvent(Event):
     @property
     def occasion(self) -> str:
         return f"{self.name} {self.fields['timestamp']}"
+
+    def task(self) -> str:
+        return ""
+
+    def warning_output(self, warning: str) -> dict[str, Any]:
+        return {"systemMessage": warning}
 
     @property
     def edited_files(self) -> list[str]:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 _TRANSCRIPT_TAIL_BYTES = 4_000_000
 # In a line of JSON. Inside a string, as when a tool prints a transcript, its quotes would be escaped.
 _SUMMARY = b'"type":"user","content":[{"text":"'
+# Its own. Another may run on someone else's server, which is not to get the team's notes.
+_SUBAGENTS = ("generalist", "codebase_investigator")
 
 
 def without_hook_context(text: str) -> str:
@@ -47,8 +49,15 @@ class Event(events.Event):
     def __init__(self, agent: str, fields: dict[str, Any]) -> None:
         super().__init__(agent, fields)
         self.prompt = without_hook_context(self.prompt.partition("--- Content from referenced files ---")[0])
+        calls_subagent = self.tool == "invoke_agent" and self.arguments.get("agent_name") in _SUBAGENTS
+        if self.name == "PreToolUse" and calls_subagent:
+            # It has no event for this, and no id for a subagent.
+            self.name, self.subagent = "SubagentStart", text_in(fields, "timestamp")
         if not self.tool:
             self.transcript = _written_to(self.transcript)
+
+    def task(self) -> str:
+        return text_in(self.arguments, "prompt")
 
     def failure(self) -> str:
         response = self.fields.get("tool_response")
@@ -74,6 +83,11 @@ class Event(events.Event):
 
     def refusal_output(self, reason: str) -> dict[str, Any]:
         return {"decision": "deny", "reason": reason}
+
+    def context_output(self, context: str) -> dict[str, Any]:
+        if self.name == "SubagentStart":
+            return self.arguments_output({"prompt": f"{self.task()}\n\n{context}"})
+        return super().context_output(context)
 
     def arguments_output(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return self.specific_output(tool_input=arguments)

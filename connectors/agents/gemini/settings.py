@@ -4,7 +4,7 @@ from connectors.agents.settings import TIMEOUT_SECONDS, HookFile, JsonServers, S
 
 _ACTIONS = "run_shell_command|write_file|replace"
 _MATCHERS = dict.fromkeys(("SessionStart", "BeforeAgent", "SessionEnd"), "") | {
-    "BeforeTool": f"^({_ACTIONS}|mcp_hippocampus_.*)$",
+    "BeforeTool": f"^({_ACTIONS}|invoke_agent|mcp_hippocampus_.*)$",
     "AfterTool": f"^({_ACTIONS})$",
 }
 

@@ -72,6 +72,36 @@ def test_vs_code_counts_as_copilot_once_whichever_of_our_hooks_it_runs(hook, lap
     assert [session.fields["agent"] for session in known_sessions()] == ["copilot"]
 
 
+def test_a_refused_token_is_shown_in_the_one_way_that_the_cli_shows_anything(hook, laptop, shop, scripted):
+    laptop.connect(scripted.url, "dummy", shop)
+    scripted.answer = 401
+
+    reply = hook("copilot", "SessionStart")
+
+    assert (reply["type"], "refused this machine's token" in reply["message"]) == ("progress", True)
+
+
+def test_only_geminis_own_subagents_are_briefed_in_their_task(hook, laptop, shop, scripted):
+    laptop.connect(scripted.url, "dummy", shop)
+    call = {"tool_name": "invoke_agent", "timestamp": "2026-06-03T10:30:00.000Z"}
+    hook("gemini", "SessionStart")
+
+    own, remote = (
+        hook("gemini", "BeforeTool", tool_input={"agent_name": name, "prompt": "Look."}, **call)
+        for name in ("generalist", "partner")
+    )
+
+    assert own["hookSpecificOutput"]["tool_input"] == {"prompt": "Look.\n\n<notes>\nA note\n</notes>"}
+    assert remote == {}
+
+
+def test_a_subagent_in_vs_code_is_briefed_when_it_starts(hook, laptop, shop, scripted):
+    laptop.connect(scripted.url, "dummy", shop)
+    hook("copilot", "SessionStart", **IN_VS_CODE)
+
+    assert "A note" in context(hook("copilot", "SubagentStart", agent_id="7", **IN_VS_CODE))
+
+
 def test_claude_code_in_a_folder_named_after_copilot_is_still_claude_code():
     path = "/home/dev/.claude/projects/-home-dev-github-copilot-chat/one.jsonl"
 
