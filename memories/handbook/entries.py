@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -60,7 +61,7 @@ class Entry:
     # Loaded only for the notes that are shown.
     memory: Memory = field(init=False)
 
-    @property
+    @cached_property
     def section(self) -> str:
         if self.status != Status.ACTIVE:
             return "work" if self.status == Status.PENDING else "closed"

@@ -87,7 +87,9 @@ class Block:
             elif fresh := [
                 one for one in fresh if one.memory.pk not in given and not self.sieve.reason(one.memory)
             ]:
-                groups.append(self._with_remarks(fresh))
+                groups.append(fresh)
+        remarked = iter(self._with_remarks([note for group in groups for note in group]))
+        groups = [list(islice(remarked, len(group))) for group in groups]
         for group in groups:
             before = self.budget.left
             share = max(self._room(limit), 0) / max(before, 1)

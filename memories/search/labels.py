@@ -1,11 +1,14 @@
 """Tags and authors as people type them: in any letter case, and with or without a `#` or an `@` in front."""
 
+from functools import lru_cache
+
 from django.db.models import Q
 
 from memories import names
 from memories.models import Tag, User
 
 
+@lru_cache(maxsize=4096)
 def tag_key(tag: str) -> str:
     """Equal for `database`, `Database` and `#database`."""
     return _key(tag, "#")

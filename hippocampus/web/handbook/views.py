@@ -76,7 +76,7 @@ def handbook(request: PageRequest) -> HttpResponse:
     if chosen["section"] and sections:
         context |= {"previous_page": page - 1, "next_page": sections[0].total > part.stop and page + 1}
     context |= {"book": book, "contents": contents, "sections": sections, "is_narrowed": is_narrowed}
-    context |= {"project": project, "chosen": chosen, "body_chars": BODY_CHARS}
+    context |= {"project": project, "chosen": chosen}
     return render(request, "handbook/page.html", context)
 
 

@@ -174,6 +174,7 @@ def test_a_long_section_is_cut_and_paged_with_no_more_queries(reviewer, monkeypa
             old, new = note(reviewer, f"old-{number}"), note(reviewer, f"n{number}", "rule")
             actions.supersede_memory(reviewer.actor, old.pk, new.pk)
             record_retelling(reviewer.actor, new.pk, "one")
+            note(reviewer, f"open-{number}", status="pending")
         read(reviewer)
         with CaptureQueriesContext(connection) as queries:
             read(reviewer)
