@@ -22,6 +22,7 @@ MODULES = {
     # api
     "api.legacy.listings": "api.tools.listings",
     # connectors
+    "connectors.capture.cues.vocabulary": "memories.text.stopwords",
     "connectors.formats.transcripts.claude": "connectors.agents.claude_code.transcript",
     "connectors.formats.transcripts.codex": "connectors.agents.codex.transcript",
     "connectors.formats.transcripts.opencode": "connectors.agents.opencode.transcript",
