@@ -30,8 +30,6 @@ class HookFile:
     header: dict[str, Any] = field(default_factory=dict)
     # It stops the prompt or the tool call when a hook fails, as ours does once the program is deleted.
     blocks_on_failure: bool = False
-    # On Windows.
-    runs_in_powershell: bool = False
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,6 @@ def settings() -> Settings:
         is_grouped=False,
         header={"version": 1},
         blocks_on_failure=True,
-        runs_in_powershell=True,
     )
     editors = [user for user in vs_code_folders() if (user / "globalStorage/github.copilot-chat").is_dir()]
     return Settings(

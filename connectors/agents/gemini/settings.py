@@ -20,7 +20,7 @@ def settings() -> Settings:
     return Settings(
         "Gemini CLI",
         path.parent,
-        HookFile(path, _MATCHERS, fields, blocks_on_failure=True, runs_in_powershell=True),
+        HookFile(path, _MATCHERS, fields, blocks_on_failure=True),
         JsonServers(path, "mcpServers", "${%s}", {"type": "http"}),
         variables=("GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
     )

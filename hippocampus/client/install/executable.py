@@ -21,15 +21,13 @@ def command_line(*subcommand: str) -> str:
     return for_shell(arguments(*subcommand))
 
 
-def hook_command(agent: str, *, in_powershell: bool = False, never_fails: bool = False) -> str:
-    # To PowerShell, a quoted path is only text unless `&` calls it.
-    call = "& " if in_powershell and os.name == "nt" else ""
-    return call + command_line("hook", agent) + ("; exit 0" if never_fails else "")
+def hook_command(agent: str, *, never_fails: bool = False) -> str:
+    return command_line("hook", agent) + ("; exit 0" if never_fails else "")
 
 
 def for_any_shell(command: str) -> str:
     """A hook's command without what `hook_command` put around it."""
-    return command.removeprefix("& ").removesuffix("; exit 0")
+    return command.removesuffix("; exit 0")
 
 
 def for_shell(words: list[str]) -> str:

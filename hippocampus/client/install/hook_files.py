@@ -33,9 +33,7 @@ def opencode_plugin(path: Path) -> Edit:
 
 
 def _entries(agent: str, file: HookFile) -> Edit:
-    command = executable.hook_command(
-        agent, in_powershell=file.runs_in_powershell, never_fails=file.blocks_on_failure
-    )
+    command = executable.hook_command(agent, never_fails=file.blocks_on_failure)
     hook = {"command": command} | file.fields
     entries = {
         event: ({"matcher": matcher} if matcher else {}) | ({"hooks": [hook]} if file.is_grouped else hook)
