@@ -8,7 +8,7 @@ from functools import cache
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from memories.errors import Invalid
-from memories.fields import UNSTORABLE
+from memories.fields import UNSTORABLE, as_flag
 
 _JSON_TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
 
@@ -74,13 +74,6 @@ def _as_integer(value: Any) -> int:
     return int(number)
 
 
-def _as_flag(value: Any) -> bool:
-    word = str(value).strip().lower()
-    if word not in ("true", "false", "yes", "no", "1", "0"):
-        raise ValueError("must be true or false")
-    return word in ("true", "yes", "1")
-
-
 def _as_object(value: Any) -> dict[str, Any]:
     parsed = _unwrapped(value) if isinstance(value, str) else value
     if not isinstance(parsed, dict):
@@ -102,7 +95,7 @@ def _coerce(value: Any, kind: Any) -> Any:
             return [_coerce(item, get_args(kind)[0]) for item in _as_list(value) if item is not None]
         except ValueError as error:
             raise ValueError(f"is a list, and each item {error}") from None
-    return {str: _as_text, int: _as_integer, bool: _as_flag, dict: _as_object}[base](value)
+    return {str: _as_text, int: _as_integer, bool: as_flag, dict: _as_object}[base](value)
 
 
 def bind(function: Callable[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from memories.models import Memory
 
 TEXT = ("description", "body")
 CONTENT = field_table.names(Use.RESTORE)
+BESIDES_TEXT = tuple(name for name in CONTENT if name not in TEXT)
 TIMES = field_table.names(Use.NONE, Kind.TIME)
 FIELDS = field_table.names()
 _AUTHORED = field_table.names(Use.AUTHORED)

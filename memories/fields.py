@@ -75,7 +75,7 @@ def _score(value: Any, masked: set[str]) -> float:
     return score if -1 <= score <= 1 else 0.0
 
 
-def _flag(value: Any, masked: set[str]) -> bool:
+def as_flag(value: Any) -> bool:
     word = str(value).strip().lower()
     if word not in ("true", "false", "yes", "no", "1", "0"):
         raise ValueError("must be true or false")
@@ -155,7 +155,7 @@ def _cleaner(declared: Field) -> Callable[[Any, set[str]], Any]:
         Kind.LINE: partial(_line, limit=limit, required=required),
         Kind.TEXT: partial(_text, limit=limit, required=required),
         Kind.CHOICE: partial(_choice, name=declared.name),
-        Kind.FLAG: _flag,
+        Kind.FLAG: lambda value, masked: as_flag(value),
         Kind.DAY: _day,
         Kind.TIME: _time,
         Kind.TAGS: partial(_list, limit=limit, item=partial(_line, limit=limits.TAG_CHARS, required=True)),

@@ -31,6 +31,10 @@ UNAVAILABLE = "The database could not do this (it is busy, or the disk is full).
 MAX_ID = 2**63 - 1
 
 
+def optional_text(limit: int) -> serializers.CharField:
+    return serializers.CharField(max_length=limit, allow_blank=True, default="")
+
+
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
         actor = authentication.authenticate(request._request, "rest")

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1.base import MAX_ID
+from api.v1.base import MAX_ID, optional_text
 from api.v1.machines import ContactSerializer, MachineView
 from api.v1.search import HookSerializer, hook_of
 from memories import limits, recall, triggers
@@ -16,17 +16,13 @@ from memories.actor import Actor
 from memories.continuity import handoff_context
 
 
-def _optional_text(limit: int) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, allow_blank=True, default="")
-
-
 class PlaceSerializer(ContactSerializer):
-    current_project = _optional_text(255)  # Any folder's name, even one too long to be a project.
-    branch = _optional_text(limits.LABEL_CHARS)
+    current_project = optional_text(255)  # Any folder's name, even one too long to be a project.
+    branch = optional_text(limits.LABEL_CHARS)
 
 
 class SessionStartSerializer(PlaceSerializer, HookSerializer):
-    session = _optional_text(limits.LABEL_CHARS)
+    session = optional_text(limits.LABEL_CHARS)
     restart = serializers.BooleanField(
         default=False, help_text="The agent's context was cleared or compacted."
     )
@@ -36,7 +32,7 @@ class SessionStartSerializer(PlaceSerializer, HookSerializer):
 
 
 class TriggeredSerializer(PlaceSerializer, HookSerializer):
-    session = _optional_text(limits.LABEL_CHARS)
+    session = optional_text(limits.LABEL_CHARS)
     ids = serializers.ListField(
         child=serializers.IntegerField(min_value=1, max_value=MAX_ID), max_length=limits.TRIGGERED
     )

@@ -12,18 +12,14 @@ from rest_framework.response import Response
 from api import logins, machines
 from api.authentication import bearer_secret
 from api.models.machines import DETAIL_CHARS, NAME_CHARS
-from api.v1.base import ApiView
-
-
-def _optional_text(limit: int) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, allow_blank=True, default="")
+from api.v1.base import ApiView, optional_text
 
 
 class MachineSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=NAME_CHARS)
-    version = _optional_text(DETAIL_CHARS)
-    system = _optional_text(DETAIL_CHARS)
-    agent = _optional_text(DETAIL_CHARS)
+    version = optional_text(DETAIL_CHARS)
+    system = optional_text(DETAIL_CHARS)
+    agent = optional_text(DETAIL_CHARS)
 
 
 class ContactSerializer(serializers.Serializer):

@@ -20,7 +20,6 @@ from memories.errors import Invalid
 from memories.models import Layer, Memory, Review, Status, Trust, Type
 from memories.search import labels
 
-_BESIDES_TEXT = [name for name in field_values.CONTENT if name not in field_values.TEXT]
 _optional_text = partial(
     serializers.CharField, required=False, allow_blank=True, max_length=limits.NOTE_CHARS
 )
@@ -109,7 +108,9 @@ class RestoreSerializer(SeenSerializer):
 
 class RevertSerializer(serializers.Serializer):
     version = serializers.IntegerField(min_value=1, max_value=MAX_ID, help_text="The version to go back to.")
-    whole = serializers.BooleanField(default=False, help_text=f"Also its {', '.join(_BESIDES_TEXT)}.")
+    whole = serializers.BooleanField(
+        default=False, help_text=f"Also its {', '.join(field_values.BESIDES_TEXT)}."
+    )
     fingerprint = presenters.fingerprint_field()
 
 

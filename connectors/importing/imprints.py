@@ -29,13 +29,9 @@ def _hash(value: Any) -> str:
     ]
 
 
-def _lines(body: str) -> list[str]:
-    return body.replace("\r\n", "\n").split("\n")
-
-
 def _print(name: str, value: Any) -> str:
     if name in ("body", "tags"):
-        return " ".join(map(_hash, _lines(value) if name == "body" else value))
+        return " ".join(map(_hash, merging.lines_of(value) if name == "body" else value))
     return _hash(value)
 
 
@@ -86,5 +82,5 @@ def _both(name: str, base: list[str], here: Any, source: Any) -> Any:
     if name != "body":
         return None
     # A line that neither side still has is in no merge, so any stand-in will do for it.
-    known = {_hash(line): line for line in (*_lines(here), *_lines(source))}
+    known = {_hash(line): line for line in (*merging.lines_of(here), *merging.lines_of(source))}
     return merging.merge_text("\n".join(known.get(line, f"\0{line}") for line in base), here, source)

@@ -6,15 +6,12 @@ from typing import Any, Self
 from django import forms
 from django.http import QueryDict
 
+from connectors.formats.splitting import unix_lines
 from hippocampus.web import overlaps
 from hippocampus.web.changes import as_text
 from memories import field_table, limits
 from memories.errors import Invalid
 from memories.models import DeliveryMode, Type
-
-
-def _unix(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class LinesField(forms.CharField):
@@ -25,7 +22,7 @@ class LinesField(forms.CharField):
         super().__init__(strip=False, widget=widget, **options)
 
     def to_python(self, value: Any) -> str:
-        return _unix(super().to_python(value) or "")
+        return unix_lines(super().to_python(value) or "")
 
     def has_changed(self, initial: Any, data: Any) -> bool:
         return self.to_python(initial) != self.to_python(data)

@@ -18,7 +18,6 @@ from memories.actor import Actor
 from memories.models import DeliveryMode, Memory, Proposal, Revision, Status, Trust
 
 _RELATED = 30
-_REST = [name for name in field_values.CONTENT if name not in field_values.TEXT]
 
 
 def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slice:
@@ -31,7 +30,7 @@ def _history(actor: Actor, memory: Memory, values: QueryDict, size: int) -> Slic
             "revision": revision,
             "changes": changes.between(earlier.snapshot, revision.snapshot) if earlier else None,
             "text_differs": bool(_restorable(memory, revision, field_values.TEXT)),
-            "rest_differs": bool(_restorable(memory, revision, _REST)),
+            "rest_differs": bool(_restorable(memory, revision, field_values.BESIDES_TEXT)),
         }
         for revision, earlier in zip(page.rows, [*page.rows[1:], before_all], strict=False)
     ]
