@@ -13,7 +13,7 @@ from django.test import Client
 
 from api.tokens import create_token
 from hippocampus.client.importing import import_path
-from hippocampus.operations.schema import migrate
+from hippocampus.server.schema import migrate  # The old path, since this runs on the release too.
 from memories import actions
 from memories.actor import SCOPES, Actor
 from memories.models import Memory, Proposal, User
