@@ -1,7 +1,7 @@
 """One JSON request, by a deadline.
 
-`http.client` takes three bare Python starts to import, and `socket` one, so the usual case is written
-on `_socket`. Only a proxy needs more.
+Hooks cannot afford `memories.outgoing`, and so httpx. Even `http.client` takes three bare Python starts to
+import, and `socket` one, so the usual case is written on `_socket`. Only a proxy needs more.
 """
 
 from __future__ import annotations
@@ -18,10 +18,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ssl
     from typing import Any
+    from urllib.parse import SplitResult
 
 HOOK_SECONDS = 1.3
 _MAX_ANSWER_BYTES = 20 * 1024 * 1024
-_PROXY_VARIABLES = ("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY")
+_PROXY_VARIABLES = ("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY")
 _MACOS_CERTIFICATES = "/etc/ssl/cert.pem"
 
 
@@ -69,12 +70,15 @@ def _exchange(url: str, headers: dict[str, str], body: str, seconds: float) -> t
     has_port = ":" in authority.rpartition("]")[2]
     host, _, port = authority.rpartition(":") if has_port else (authority, "", "")
     host = host.strip("[]")
-    if not is_loopback(host) and any(map(os.environ.get, _PROXY_VARIABLES)):
-        return _exchange_by_proxy(url, headers, body, seconds)
+    may_have_proxy = not is_loopback(host) and any(map(os.environ.get, _PROXY_VARIABLES))
+    proxy = _proxy_for(scheme, authority) if may_have_proxy else None
+    if proxy and proxy.scheme in ("http", "https"):
+        return _exchange_by_proxy(proxy, url, headers, body, seconds)
 
     headers = {"Host": authority, **headers, "Content-Length": str(len(body)), "Connection": "close"}
     lines = [f"POST /{path} HTTP/1.1", *(f"{name}: {value}" for name, value in headers.items()), "", body]
-    connection = _connect(host, int(port or (443 if scheme == "https" else 80)), deadline)
+    target = host, int(port or (443 if scheme == "https" else 80))
+    connection = _connect_by_socks(proxy, *target, deadline) if proxy else _connect(*target, deadline)
     try:
         if scheme == "https":
             import socket
@@ -145,13 +149,37 @@ def _join_chunks(body: bytes) -> bytes:
         position = start + size + 2
 
 
-def _exchange_by_proxy(url: str, headers: dict[str, str], body: str, seconds: float) -> tuple[int, bytes]:
+def _proxy_for(scheme: str, authority: str) -> SplitResult | None:
+    """The one that httpx chooses for the commands."""
+    from urllib import parse, request
+
+    proxies = request.getproxies_environment()
+    address = proxies.get(scheme) or proxies.get("all")
+    if not address or request.proxy_bypass(authority):
+        return None
+    proxy = parse.urlsplit(address if "://" in address else f"http://{address}")
+    if proxy.scheme not in ("http", "https", "socks5", "socks5h") or not proxy.hostname:
+        raise ValueError("a proxy's address starts with http://, https:// or socks5://")
+    return proxy
+
+
+def _connect_by_socks(proxy: SplitResult, host: str, port: int, deadline: float) -> _socket.socket:
+    from hippocampus.client.hooks import socks
+
+    connection = _connect(str(proxy.hostname), proxy.port or socks.PORT, deadline)
+    socks.ask_for(connection, proxy, host, port, lambda: _left(deadline))
+    return connection
+
+
+def _exchange_by_proxy(
+    proxy: SplitResult, url: str, headers: dict[str, str], body: str, seconds: float
+) -> tuple[int, bytes]:
     from urllib import request
 
     # Built by hand to leave redirects out: following one would take the token elsewhere.
     opener = request.OpenerDirector()
     for handler in (
-        request.ProxyHandler(),
+        request.ProxyHandler(dict.fromkeys(("http", "https"), proxy.geturl())),
         request.HTTPHandler(),
         request.HTTPSHandler(context=tls_context()),
     ):
