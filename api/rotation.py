@@ -35,7 +35,7 @@ class Validator(OAuth2Validator):
         used = _stored(refresh_token, client).filter(revoked__gt=timezone.now() - GRACE).first()
         # One that was revoked, and not replaced, has no successor.
         successor = used and AccessToken.objects.filter(source_refresh_token=used).first()
-        if not successor:
+        if not (used and successor):
             return super().validate_refresh_token(refresh_token, client, request)
         used.access_token = successor  # Never saved: the library reads the grant's scopes from it.
         request.user, request.refresh_token_instance = used.user, used

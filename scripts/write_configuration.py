@@ -86,8 +86,8 @@ VARIABLES = {
             "Where the [agents](agents.md) keep their settings and sessions"
         ),
         "GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION": "Passed on to Gemini CLI when it writes notes",
-        "HTTPS_PROXY HTTP_PROXY ALL_PROXY NO_PROXY": "A proxy on the way to the server: `http://`, `https://` or "
-        "`socks5://`. The server's own calls use them too. Loopback is always reached directly",
+        "HTTPS_PROXY HTTP_PROXY ALL_PROXY": "A proxy on the way to the server: `http://`, `https://` or "
+        "`socks5://`. The server's own calls use them too. Loopback and the hosts in `NO_PROXY` are reached directly",
     },
 }
 # The defaults that no `env.int("NAME", 7)` or the like states.

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api import logins, machines
+from api import logins, machines, tokens
 from api.authentication import bearer_secret
 from api.models.machines import DETAIL_CHARS, NAME_CHARS
 from api.v1.base import ApiView, optional_text
@@ -51,6 +51,10 @@ class CallerSerializer(serializers.Serializer):
 class LoginStateSerializer(serializers.Serializer):
     code = serializers.CharField(help_text="To confirm at /connect/?code=")
     token = serializers.CharField(allow_null=True, help_text="Null until the code is confirmed; given once.")
+
+
+class LogoutSerializer(serializers.Serializer):
+    revoked = serializers.BooleanField()
 
 
 class MachineView(ApiView):
@@ -96,7 +100,16 @@ class LoginView(ApiView):
         return Response(state, headers={"Cache-Control": "no-store"})
 
 
+class LogoutView(MachineView):
+    @extend_schema(request=None, responses=LogoutSerializer)
+    def post(self, request: Request) -> Response:
+        """End this token, if `login` made it. One made by hand may be in use elsewhere too."""
+        logins.retire(self.secret)
+        return Response({"revoked": not tokens.live(tokens.with_secret(self.secret)).exists()})
+
+
 urlpatterns = [
     path("machines/check/", CheckView.as_view()),
     path("machines/login/", LoginView.as_view()),
+    path("machines/logout/", LogoutView.as_view()),
 ]

@@ -7,6 +7,7 @@ AREAS = (
     "memories",
     "proposals",
     "projects",
+    "remotes",
     "upkeep",
     "imports",
     "capture",

@@ -22,6 +22,8 @@ _SAVED_TYPES: dict[str, type] = {
     "folders": dict,
     "remotes": list,
     "excluded": list,
+    "projects": dict,
+    "named_by_server": list,
 }
 
 # What `hippocampus config` can set: name -> (default, meaning).
@@ -64,6 +66,11 @@ def state_path(*parts: str) -> str:
 
 def last_daily_run_path() -> str:
     return state_path("daily.json")
+
+
+def project_names_path() -> str:
+    """Remote -> the name that the server gave its project."""
+    return state_path("projects.json")
 
 
 def has_spooled_writes() -> bool:
@@ -155,6 +162,27 @@ class Config:
         """Folders kept out even though a parent folder or their remote is enrolled."""
         return self.saved.setdefault("excluded", [])
 
+    @property
+    def projects(self) -> dict[str, str]:
+        """Remote -> the project chosen for all its clones."""
+        return self.saved.setdefault("projects", {})
+
+    @property
+    def named_by_server(self) -> list[str]:
+        """The entries of `folders` and `remotes` under which the server names a project. 1.0.0 made none."""
+        return self.saved.setdefault("named_by_server", [])
+
+    def lets_server_name(self, repository: Repository) -> bool:
+        """Not under an entry from 1.0.0: its notes are in the project named by the remote's last part."""
+        places = (repository.root, repository.main_root)
+        entries = [folder for folder in self.folders if _deepest([folder], places)]
+        entries += self._remotes_covering(repository)
+        return bool(entries) and all(entry in self.named_by_server for entry in entries)
+
+    def _remotes_covering(self, repository: Repository) -> list[str]:
+        remote = repository.remote.lower() + "/"
+        return [entry for entry in self.remotes if remote.startswith(entry.lower() + "/")]
+
     def is_enrolled(self, folder: files.AnyPath) -> bool:
         repository = locate(folder)
         places = (os.path.realpath(folder), repository.main_root)
@@ -163,8 +191,19 @@ class Config:
             return False
         if enrolled or (os.environ.get("HIPPOCAMPUS_URL") and os.environ.get("HIPPOCAMPUS_TOKEN")):
             return True
-        remote = repository.remote.lower() + "/"
-        return any(remote.startswith(entry.lower() + "/") for entry in self.remotes)
+        if self._remotes_covering(repository):
+            return True
+        outer = repository.superproject()
+        return outer is not None and self.is_enrolled(outer.root)
+
+    def session_folder(self, folder: str) -> str:
+        """Where a session in `folder` counts as held: in a submodule's parent, unless it is enrolled itself."""
+        repository = locate(folder)
+        outer = repository.superproject()
+        is_own = repository.root in self.folders or repository.remote in self.remotes
+        if outer is None or is_own or not self.is_enrolled(outer.root):
+            return folder
+        return self.session_folder(outer.root)
 
     def may_send_from(self, folder: files.AnyPath) -> bool:
         """Whether anything that the developer did not ask for may leave this folder now."""
@@ -174,8 +213,14 @@ class Config:
         repository = locate(folder)
         if not repository.is_git:
             repository = Repository(_deepest(self.folders, (repository.root,)) or repository.root)
-        chosen = self.folders.get(repository.root) or self.folders.get(repository.main_root)
-        return chosen or repository.project[:PROJECT_CHARS]
+        named = self.chosen_project(repository) or files.read_json(project_names_path()).get(
+            repository.remote
+        )
+        return named or repository.project[:PROJECT_CHARS]
+
+    def chosen_project(self, repository: Repository) -> str:
+        here = self.folders.get(repository.root) or self.folders.get(repository.main_root)
+        return here or self.projects.get(repository.remote, "")
 
 
 def _checked(saved: Any) -> dict[str, Any]:

@@ -14,12 +14,27 @@ _NEVER_REPOSITORIES = frozenset({"node_modules", "venv", "site-packages", "__pyc
 def enrol(config: Config, repository: Repository, project: str | None = None) -> bool:
     """Enrol the folder, and its remote for the sake of other clones. True if that is news."""
     before = (dict(config.folders), list(config.remotes), list(config.excluded))
+    if repository.root not in config.folders:
+        _add_entry(config, repository.root)
     config.folders[repository.root] = project or config.folders.get(repository.root, "")
     if repository.root in config.excluded:
         config.excluded.remove(repository.root)
-    if repository.remote and repository.remote not in config.remotes:
-        config.remotes.append(repository.remote)
+    if repository.remote:
+        enrol_remote(config, repository.remote)
+        if project:
+            config.projects[repository.remote] = project
     return before != (config.folders, config.remotes, config.excluded)
+
+
+def enrol_remote(config: Config, name: str) -> None:
+    if name not in config.remotes:
+        config.remotes.append(name)
+        _add_entry(config, name)
+
+
+def _add_entry(config: Config, entry: str) -> None:
+    if entry not in config.named_by_server:
+        config.named_by_server.append(entry)
 
 
 def withdraw(config: Config, folder: Path) -> None:
@@ -30,6 +45,7 @@ def withdraw(config: Config, folder: Path) -> None:
         del config.folders[enrolled]
     if repository.root == path and repository.remote in config.remotes:
         config.remotes.remove(repository.remote)
+        config.projects.pop(repository.remote, None)
     if path not in config.excluded:
         config.excluded.append(path)
 

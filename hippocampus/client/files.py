@@ -36,7 +36,8 @@ def read_text(path: AnyPath) -> str:
 def read_json(path: AnyPath) -> dict[str, Any]:
     """The object in a state file. A missing or damaged one reads as empty."""
     try:
-        value = quickjson.loads(read_text(path))
+        # Failing to parse would import `json`, which a hook cannot afford.
+        value = quickjson.loads(read_text(path) or "{}")
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

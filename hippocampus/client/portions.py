@@ -98,7 +98,10 @@ def by_folder(turns: Iterable[Turn], config: Config, home: str) -> dict[str, lis
     @cache
     def place(folder: str) -> str:
         is_known = folder and Path(folder).is_dir() and config.is_enrolled(folder)
-        return folders.setdefault(config.project_for(folder), folder) if is_known else home
+        if not is_known:
+            return home
+        folder = config.session_folder(folder)
+        return folders.setdefault(config.project_for(folder), folder)
 
     portions: dict[str, list[Turn]] = {}
     current = home

@@ -24,9 +24,15 @@ class Repository:
             self._common_dir = os.path.realpath(os.path.join(git_dir, shared))
             parent, name = os.path.split(self._common_dir)
             self.main_root = parent if name.startswith(".") else self._common_dir
-        remotes = _remote_urls(self._shared_file("config"))
+        remotes = _values(self._shared_file("config"), "remote", "url")
         self._remote_name = "origin" if "origin" in remotes else next(iter(remotes), "")
         self.remote = normalise_remote(remotes.get(self._remote_name, ""))
+        # A fork goes by the repository that it was forked from. A folder on this machine is not at a forge.
+        address = remotes.get("upstream", "")
+        if normalise_remote(address).rpartition("/")[2] != self.remote.rpartition("/")[2]:
+            address = remotes.get(self._remote_name, "")
+        is_folder = ":" not in address[2:] or address.startswith(("/", ".", "file:"))
+        self.forge_remote = "" if is_folder or "/" not in self.remote else normalise_remote(address)
 
     @property
     def project(self) -> str:
@@ -63,6 +69,14 @@ class Repository:
         """The branch that a memory learnt here belongs to: none on the default branch."""
         branch = self.branch
         return "" if branch == self.default_branch else branch
+
+    def superproject(self) -> Repository | None:
+        """The repository that has this one as a submodule."""
+        if not (self.is_git and (outer := locate(os.path.dirname(self.root))).is_git):
+            return None
+        path = os.path.relpath(self.root, outer.root).replace(os.sep, "/")
+        listed = _values(read_text(os.path.join(outer.root, ".gitmodules")), "submodule", "path")
+        return outer if path in listed.values() else None
 
     def _shared_file(self, name: str) -> str:
         return read_text(os.path.join(self._common_dir, name)) if self.is_git else ""
@@ -107,14 +121,15 @@ def normalise_remote(url: str) -> str:
     return f"{host}/{path.strip('/')}".rstrip("/")
 
 
-def _remote_urls(config: str) -> dict[str, str]:
-    urls: dict[str, str] = {}
-    remote = ""
+def _values(config: str, section: str, key: str) -> dict[str, str]:
+    """The first value of `key` in each `[section "name"]` of a git config file, by name."""
+    values: dict[str, str] = {}
+    name = ""
     for line in map(str.strip, config.splitlines()):
         if line.startswith("["):
-            remote = line.split('"')[1] if line.lower().startswith('[remote "') else ""
-        elif remote:
-            key, _, value = line.partition("=")
-            if key.strip().lower() == "url":
-                urls.setdefault(remote, value.partition(" #")[0].partition(" ;")[0].strip().strip('"'))
-    return urls
+            name = line.split('"')[1] if line.lower().startswith(f'[{section} "') else ""
+        elif name:
+            found, _, value = line.partition("=")
+            if found.strip().lower() == key:
+                values.setdefault(name, value.partition(" #")[0].partition(" ;")[0].strip().strip('"'))
+    return values

@@ -6,12 +6,16 @@ lost is sent again, which is why only routes that treat a repeat as a no-op may 
 
 import contextlib
 import os
+import sys
 import time
 from pathlib import Path
 from typing import Any
 
+import click
+
 from hippocampus.client import files
 from hippocampus.client.config import Config, state_path
+from hippocampus.client.hooks import problems
 from hippocampus.client.http import Client, ClientError
 from memories.redaction import redact
 
@@ -67,6 +71,9 @@ def flush(client: Client | None = None) -> int:
         else:
             sent += 1
         claimed.unlink(missing_ok=True)
+    # Where nobody is watching, the next hook tells.
+    if sys.stderr and sys.stderr.isatty() and (refusals := problems.refused_writes()):
+        click.echo(refusals, err=True)
     return sent
 
 

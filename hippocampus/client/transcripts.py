@@ -10,6 +10,7 @@ from connectors.agents import AGENTS, part
 from connectors.agents.transcript import Found
 from connectors.agents.turns import Turn
 from hippocampus.client import files
+from hippocampus.client.config import Config
 from hippocampus.client.git import lines
 from hippocampus.client.repository import Repository, locate
 
@@ -32,9 +33,10 @@ def earlier_sessions(repository: Repository, days: int) -> Iterator[Found]:
     """Those that began in this repository, its subfolders or its worktrees, and went on in the last days."""
     listed = lines(repository, "worktree", "list", "--porcelain") if repository.is_git else []
     roots = {repository.root, *(line[9:] for line in listed if line.startswith("worktree "))}
-    since = time.time() - days * 86400
+    config, since = Config.load(), time.time() - days * 86400
     for found in (one for agent in AGENTS for one in part(agent, "transcript").Reader.sessions(roots, since)):
         if Path(found.folder).is_dir():
+            found = found._replace(folder=config.session_folder(found.folder))
             other = locate(found.folder)
             # Not a repository of its own that lies inside this one.
             is_ours = other.main_root == repository.main_root or not other.is_git

@@ -1,4 +1,4 @@
-from memories.models import continuity, deliveries, index, upkeep
+from memories.models import continuity, deliveries, index, remotes, upkeep
 from memories.models.conflicts import Conflict
 from memories.models.history import Batch, Event, Proposal, Revision
 from memories.models.memory import DeliveryMode, Layer, Link, Memory, Review, Status, Tag, Trust, Type
@@ -35,5 +35,6 @@ __all__ = [
     "continuity",
     "deliveries",
     "index",
+    "remotes",
     "upkeep",
 ]

@@ -8,6 +8,7 @@ import click
 
 from hippocampus.client import enrolment, withholding, writer
 from hippocampus.client.config import OPTIONS, Config
+from hippocampus.client.hooks import naming
 from hippocampus.client.install.report import short
 from hippocampus.client.repository import locate, normalise_remote
 
@@ -21,7 +22,9 @@ _VALUE_TYPES: dict[type, click.ParamType] = {
 
 @click.command("enrol")
 @click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--project", help="Use this project instead of the one named after the remote.")
+@click.option(
+    "--project", help="Use this project, in every clone, instead of the one named after the remote."
+)
 @click.option("--owner", is_flag=True, help="Enrol every repository of this one's owner, future clones too.")
 @click.option("--remote", help="Enrol a remote or an owner by name, such as github.com/acme.")
 @click.option("--remove", is_flag=True, help="Take the folder, owner or remote out instead.")
@@ -46,6 +49,8 @@ def enrol_command(
         raise click.BadParameter(f"{folder} does not exist.", param_hint="FOLDER")
     if not only_list:
         config.save()
+        if not remove and (warning := naming.settle_enrolled(config)):
+            click.echo(warning, err=True)
     lines = [f"folder    {short(path)} (project {config.project_for(path)})" for path in config.folders]
     lines += [f"remote    {name}" for name in config.remotes]
     lines += [f"kept out  {short(path)}" for path in config.excluded]
@@ -66,8 +71,8 @@ def _change_remotes(config: Config, name: str, remove: bool) -> None:
         raise click.ClickException(f"{name} is not enrolled. `hippocampus enrol --list` shows what is.")
     if remove:
         config.remotes.remove(name)
-    elif name not in config.remotes:
-        config.remotes.append(name)
+    else:
+        enrolment.enrol_remote(config, name)
 
 
 @click.command("pause")

@@ -11,7 +11,7 @@ from hippocampus.client import backlog, files, following, machine, spool
 from hippocampus.client.capturing import capture_session
 from hippocampus.client.citations import check_citations
 from hippocampus.client.config import Config, last_daily_run_path
-from hippocampus.client.hooks import problems
+from hippocampus.client.hooks import naming, problems
 from hippocampus.client.hooks.sessions import Session, forget_old_subagents, known_sessions
 from hippocampus.client.http import Client
 from hippocampus.client.install.report import short
@@ -85,6 +85,7 @@ def _steps(config: Config) -> list[Step]:
     steps.append(("Followed documents changed", following.follow_all))
     # A clone that is enrolled only through its remote is known from the sessions held in it.
     folders = [*config.folders, *(session.fields["folder"] for session in sessions)]
+    steps.insert(1, ("Project names", partial(naming.settle_enrolled, config, *folders)))
     for root in dict.fromkeys(repository.root for repository in map(locate, folders) if repository.is_git):
         if config.is_enrolled(root):
             steps += _repository_steps(config, Path(root))

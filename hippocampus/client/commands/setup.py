@@ -8,8 +8,8 @@ import click
 
 from hippocampus.client import backlog, enrolment, importing, spool, writer
 from hippocampus.client.config import Config, config_path, has_spooled_writes, home, state_path
-from hippocampus.client.hooks import AGENTS
-from hippocampus.client.http import Client
+from hippocampus.client.hooks import AGENTS, naming
+from hippocampus.client.http import Client, ClientError
 from hippocampus.client.install import old_hooks, schedules
 from hippocampus.client.install.agents import all_agents, found_agents
 from hippocampus.client.install.edits import EditError
@@ -20,7 +20,7 @@ from hippocampus.client.local_notes import LocalNotes
 from hippocampus.client.repository import Repository, locate
 
 _LOGIN_KEYS = ("url", "token")
-_SET_UP_KEYS = ("folders", "remotes", "installed", "login_saved_by_init")
+_SET_UP_KEYS = ("folders", "remotes", "projects", "named_by_server", "installed", "login_saved_by_init")
 
 
 @click.command("init")
@@ -129,11 +129,11 @@ def _consents(config: Config) -> bool:
 def _save_settings(
     config: Config, report: Report, repositories: list[Repository], project: str | None, *, learns: bool
 ) -> None:
-    for repository in repositories:
-        if enrolment.enrol(config, repository, project):
-            report.changed(
-                f"enrolled {short(repository.root)} as project {config.project_for(repository.root)}"
-            )
+    new = [repository for repository in repositories if enrolment.enrol(config, repository, project)]
+    if not report.dry_run and (warning := naming.settle_enrolled(config)):
+        click.echo(warning, err=True)
+    for repository in new:
+        report.changed(f"enrolled {short(repository.root)} as project {config.project_for(repository.root)}")
     if config.connected and not config.saved.get("token"):
         # Desktop agents and the scheduler don't see this shell's variables.
         config.saved |= {"url": config.url, "token": config.token, "login_saved_by_init": True}
@@ -221,7 +221,7 @@ def _learn(report: Report, repository: Repository) -> None:
 
 
 @click.command("uninstall")
-@click.option("--logout", is_flag=True, help="Forget the saved login and options as well.")
+@click.option("--logout", is_flag=True, help="End the saved login, and forget the options as well.")
 @click.option("--dry-run", is_flag=True, help="Print what would change, and change nothing.")
 def uninstall_command(logout: bool, dry_run: bool) -> None:
     """Take back all that `init` did on this machine. Memories stay on the server."""
@@ -237,6 +237,8 @@ def uninstall_command(logout: bool, dry_run: bool) -> None:
     _unschedule(report)
     # After a failure, the next try still needs to know what was done and where.
     if not report.failures:
+        if logout and config.saved.get("token") and not dry_run:
+            _revoke(config.saved.get("url", ""), config.saved["token"])
         _forget(config, report, logout=logout)
     report.finish()
 
@@ -250,6 +252,17 @@ def _unschedule(report: Report) -> None:
             report.changed(f"{schedule.name}: removed the daily run")
     except schedules.ScheduleError as error:
         click.echo(f"The schedule was not checked: {error}.", err=True)
+
+
+def _revoke(url: str, token: str) -> None:
+    try:
+        if Client(url, token, timeout=10).post("machines/logout/").get("revoked"):
+            click.echo("The server has revoked the token.")
+        else:
+            click.echo(f"The token was made by hand, so it still works. Revoke it at {url}/tokens/.")
+    except ClientError as error:
+        if error.status != 401:
+            click.echo(f"The token may still work: revoke it at {url}/machines/. {error.message}", err=True)
 
 
 def _forget(config: Config, report: Report, *, logout: bool) -> None:

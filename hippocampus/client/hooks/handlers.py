@@ -6,7 +6,7 @@ import os
 
 from hippocampus.client import files, machine, quickjson
 from hippocampus.client.config import Config, has_spooled_writes
-from hippocampus.client.hooks import PROBE_VARIABLE, detach, problems, seconds_left, wire
+from hippocampus.client.hooks import PROBE_VARIABLE, detach, naming, problems, seconds_left, wire
 from hippocampus.client.hooks.events import Event, Reply
 from hippocampus.client.hooks.sessions import Session
 from hippocampus.client.hooks.triggers import TriggerCache, relative_paths
@@ -48,10 +48,15 @@ def _handle(config: Config, event: Event) -> Reply:
         return _stay_out(config, event)
     if not config.connected:
         return Reply(warning=problems.warn_once("login", "this machine is not logged in") if is_shown else "")
+    if is_shown and naming.is_unsettled(config, repository := locate(config.session_folder(event.folder))):
+        naming.settle(config, [repository], wire.HOOK_SECONDS / 2)
     hook = _Hook(config, event)
     if hook.is_repeat():
         return Reply()
-    return hook.at_tool_call() if event.name in _TOOL_EVENTS else hook.at_other_event()
+    reply = hook.at_tool_call() if event.name in _TOOL_EVENTS else hook.at_other_event()
+    if event.name == "UserPromptSubmit" and not (event.subagent or reply.warning):
+        reply.warning = problems.refused_writes()
+    return reply
 
 
 def _stay_out(config: Config, event: Event) -> Reply:
@@ -72,8 +77,9 @@ class _Hook:
 
     def __init__(self, config: Config, event: Event) -> None:
         self.config, self.event = config, event
-        self.repository = locate(event.folder)
-        self.project = config.project_for(event.folder)
+        self.folder = config.session_folder(event.folder)
+        self.repository = locate(self.folder)
+        self.project = config.project_for(self.folder)
         self.cache = TriggerCache(config, self.project)
         self._session: Session | None = None
 
@@ -137,7 +143,7 @@ class _Hook:
         restart = forgot or session.fields.get("due") == "restart"
         if event.name == "SessionStart":
             session.update(
-                folder=event.folder,
+                folder=self.folder,
                 transcript=event.transcript,
                 ended=False,
                 told=told,
@@ -155,7 +161,7 @@ class _Hook:
         with files.if_writable():
             self.cache.store(started.get("triggers", []))
         if started.get("has_branch_memories") or has_spooled_writes():
-            detach.start("catch-up", event.folder)
+            detach.start("catch-up", self.folder)
         warning = _unwatched(started, self.project)
         if not event.takes_context_at_start:
             return Reply(warning=warning)
@@ -228,11 +234,11 @@ class _Hook:
         if event.name != "Stop":
             session.update(ended=event.name == "SessionEnd", told=[], quiet_since="")
             if is_wanted:
-                detach.start("capture", event.agent, event.session, event.transcript, event.folder)
+                detach.start("capture", event.agent, event.session, event.transcript, self.folder)
         elif is_wanted:
             turn = os.urandom(6).hex()
             # For the daily run too: a chat that is taken up again may have had no start.
-            session.update(folder=event.folder, transcript=event.transcript, ended=False, quiet_since=turn)
+            session.update(folder=self.folder, transcript=event.transcript, ended=False, quiet_since=turn)
             detach.start("capture-when-quiet", event.agent, event.session, turn)
 
     def _tell(self, ids: list[Any], paths: list[str]) -> str:
@@ -281,7 +287,7 @@ class _Hook:
 
     def _refresh_if_older(self, seconds: float) -> None:
         if self.cache.claim_refresh(seconds):
-            detach.start("refresh", self.event.folder)
+            detach.start("refresh", self.folder)
 
 
 def _context(answered: dict[str, Any]) -> str:

@@ -22,6 +22,24 @@ def warn_once(kind: str, problem: str) -> str:
     return ""
 
 
+def refused_writes() -> str:
+    """Names the spooled writes that the server has refused, each only once."""
+    folder = state_path("spool")
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    reasons = []
+    for name in names:
+        if name.endswith(".refused") and f"{name}.told" not in names:
+            with files.if_writable():
+                files.touch(os.path.join(folder, f"{name}.told"))
+                reasons.append(files.read_json(os.path.join(folder, name)).get("error", ""))
+    if not reasons:
+        return ""
+    return (
+        f"Hippocampus: the server refused {len(reasons)} write(s) that had waited on this machine. "
+        f"It said: {str(reasons[-1])[:200]} Their text is in {os.path.join(folder, '*.refused')}."
+    )
+
+
 def mark_healthy(*, at_once: bool = False) -> None:
     """Let the next problem warn again."""
     for kind in _KINDS:

@@ -12,6 +12,7 @@ def nothing_enrolled(laptop, scripted):
 
 def test_nothing_leaves_a_folder_that_is_not_enrolled(laptop, shop, scripted, command):
     command("enrol", shop)
+    scripted.received.clear()
     diary = laptop.repository("shop-diary", "git@example.com:acme/shop-diary.git")
 
     replies = [
@@ -72,7 +73,9 @@ def test_the_saved_token_never_goes_to_another_server(on_laptop, monkeypatch):
 
 def test_pause_stops_hooks_and_the_daily_run_until_resume(laptop, shop, scripted, command):
     command("enrol", shop)
+    scripted.received.clear()
     command("pause", "30m")
+    command("enrol", shop)
 
     assert laptop.hook("UserPromptSubmit", shop, prompt="Off the record") == {}
     assert "Paused" in command("daily")

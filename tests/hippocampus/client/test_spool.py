@@ -84,3 +84,27 @@ def test_the_client_waits_out_a_rate_limit(scripted):
     scripted.answer = limit_once
 
     assert spool.send_or_spool("memories/", {"body": "busy"}) == {"id": 1}
+
+
+def test_the_next_prompt_tells_of_a_refused_write_once(laptop, shop, scripted):
+    laptop.connect(scripted.url, "dummy", shop)
+    spool.send_or_spool("memories/", {"body": "later"})
+    come_back(scripted, 403)
+    spool.flush()
+    come_back(scripted)
+
+    first, second = (laptop.hook("UserPromptSubmit", shop, prompt=prompt) for prompt in ("one", "two"))
+
+    assert "refused 1 write(s) that had waited on this machine. It said: No." in first["systemMessage"]
+    assert "systemMessage" not in second
+    assert len(spool.refused()) == 1
+
+
+def test_a_terminal_is_told_of_a_refused_write_at_once(scripted, capsys, monkeypatch):
+    spool.send_or_spool("memories/", {"body": "later"})
+    come_back(scripted, 403)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+
+    spool.flush()
+
+    assert "refused 1 write(s)" in capsys.readouterr().err
