@@ -86,6 +86,8 @@ def _announce(listener: socket.socket, host: str) -> None:
 def serve(listener: socket.socket, host: str) -> None:
     peers.join()
     _prepare_in_a_fork()
+    # Whoever opens the link at once waits for the web process, and is not refused.
+    listener.listen()
     _announce(listener, host)
     embedding.use_service(settings.MODEL_SOCKET, expect=True)
     # Import every view now and freeze it all, so that the forks share these pages instead of copying them.
