@@ -82,9 +82,8 @@ VARIABLES = {
         "ANTHROPIC_API_KEY OPENAI_API_KEY": "Used in its place, but sent only to that provider's own address",
         "CI CI_DEFAULT_BRANCH CI_COMMIT_BRANCH": "Tell [`check`](upkeep.md#in-a-pull-request) "
         "whether it runs on the default branch",
-        "CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME XDG_DATA_HOME APPDATA": (
-            "Where the [agents](agents.md) keep their settings and sessions"
-        ),
+        "CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME CURSOR_DATA_DIR GEMINI_CLI_HOME XDG_CONFIG_HOME XDG_DATA_HOME "
+        "APPDATA": "Where the [agents](agents.md) keep their settings and sessions",
         "GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION": "Passed on to Gemini CLI when it writes notes",
         "HTTPS_PROXY HTTP_PROXY ALL_PROXY": "A proxy on the way to the server: `http://`, `https://` or "
         "`socks5://`. The server's own calls use them too. Loopback and the hosts in `NO_PROXY` are reached directly",
@@ -103,11 +102,12 @@ DEFAULTS = {
     "HF_HOME": "`~/.cache/huggingface`",
     "HIPPOCAMPUS_HOME": "`~/.hippocampus`",
 }
-# Not for anyone to set: what our processes tell each other, and what describes the machine.
+# Not for anyone to set: what our processes and the agents tell us, and what describes the machine.
 NOT_SETTINGS = {
     "HIPPOCAMPUS_NESTED",
     "HIPPOCAMPUS_PROBE",
     "PROMETHEUS_MULTIPROC_DIR",
+    "CURSOR_PROJECT_DIR",
     "PATH",
     "BROWSER",
     "DISPLAY",
@@ -199,8 +199,9 @@ def render() -> str:
         "# Configuration",
         "<!-- Written by scripts/write_configuration.py. Edit that, not this page. -->",
         "The server has no settings file. It reads environment variables, all optional; a list is separated by "
-        "commas. By default its only outgoing call is one download of the model from huggingface.co. Every other "
-        "service stays off until you name it: an API key alone turns nothing on.",
+        "commas.",
+        "By default it calls out only to download the model from huggingface.co, and to fetch an OAuth client's "
+        "metadata.\nEvery other service stays off until you name it: an API key alone turns nothing on.",
         *_variables(),
         "## Client options",
         "`hippocampus config NAME VALUE` sets one for this machine. "
