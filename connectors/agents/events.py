@@ -44,6 +44,8 @@ class Event:
     shows_warnings = True
     # Otherwise the next prompt or tool call brings the briefing again.
     starts_session_after_compaction = True
+    # Otherwise a chat is captured once it has been quiet after `Stop`.
+    announces_end = True
 
     # The instruction files that it loads by itself: in each folder, the first of each group that exists.
     instruction_files: tuple[tuple[str, ...], ...] = ()

@@ -123,7 +123,7 @@ class SessionCapture:
         return entries
 
     def note_as_read(self) -> None:
-        state = {
+        state: dict[str, object] = {
             "format": FORMAT,
             "offset": self._transcript.offset,
             "marks": self._transcript.marks,

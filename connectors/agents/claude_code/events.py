@@ -34,9 +34,9 @@ class Event(events.Event):
         return _ReadingSubagentEvent if fields.get("agent_type") in ("Explore", "Plan") else cls
 
     def task(self) -> str:
-        from connectors.agents.claude_code.subagents import tasks_not_begun
+        from connectors.agents.claude_code.subagents import tasks_of
 
-        return "\n".join(tasks_not_begun(self.transcript, text_in(self.fields, "agent_type")))
+        return "\n".join(tasks_of(self.transcript, self.subagent, text_in(self.fields, "agent_type")))
 
     @classmethod
     def sender(cls, fields: dict[str, Any]) -> str:

@@ -13,20 +13,27 @@ from connectors.agents.events import tail_of
 _LAG_SECONDS = 0.15
 
 
-def tasks_not_begun(transcript: str, agent_type: str) -> list[str]:
-    """More than one when several of a type start at once, since nothing says which is whose."""
+def tasks_of(transcript: str, agent_id: str, agent_type: str) -> list[str]:
+    """A call in the background is answered at once, with the subagent's id.
+
+    Any other is one of those that have neither begun nor ended. If several start at once, nothing says which.
+    """
     time.sleep(_LAG_SECONDS)
-    begun, tasks = _calls_begun(transcript), {}
+    begun = _calls_begun(transcript)
+    tasks: dict[str, str] = {}
     for line in tail_of(transcript).splitlines():
         if b'"tool_use"' not in line and not any(call.encode() in line for call in tasks):
             continue
         # The last line may be half written, and the first cut off.
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             for block in json.loads(line)["message"]["content"]:
-                tasks.pop(block.get("tool_use_id"), None)
-                if _starts(block, agent_type) and block["id"] not in begun:
+                if (task := tasks.pop(block.get("tool_use_id"), "")) and agent_id in str(
+                    block.get("content")
+                ):
+                    return [task]
+                if _starts(block, agent_type):
                     tasks[str(block["id"])] = str(block["input"]["prompt"])
-    return list(tasks.values())
+    return [task for call, task in tasks.items() if call not in begun]
 
 
 def _starts(block: dict[str, Any], agent_type: str) -> bool:

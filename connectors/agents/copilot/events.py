@@ -33,10 +33,6 @@ class Event(events.Event):
         super().__init__(agent, fields)
         if self.session == self.subagent:
             self.session = text_in(fields, "parent_agent_id") or self.session
-        if self.name == "Stop" and not is_from_vs_code(fields):
-            self.name = ""  # `SessionEnd` will come.
-        if fields.get("source") == "resume":  # It saves nothing of what it was told at the start.
-            self.fields = fields | {"source": "clear"}
         if self.tool == "edit" and "path" not in self.arguments:
             self.tool = "apply_patch"
 
@@ -72,6 +68,7 @@ class Event(events.Event):
 
 
 class VsCodeEvent(Event):
+    announces_end = False
     our_tool_prefixes = ("mcp_hippocampus_",)
     shell_tools = ("run_in_terminal",)
     edit_tools = ("create_file", "replace_string_in_file", "insert_edit_into_file", "edit_notebook_file")

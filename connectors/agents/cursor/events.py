@@ -30,6 +30,7 @@ class Event(events.Event):
     # It shows `user_message` only when it stops something.
     shows_warnings = False
     starts_session_after_compaction = False
+    announces_end = False
     instruction_files = (("AGENTS.md",), (".cursorrules",))
     rule_folders = {".cursor/rules": ".mdc"}
 

@@ -235,7 +235,7 @@ class _Hook:
             session.update(ended=event.name == "SessionEnd", told=[], quiet_since="")
             if is_wanted:
                 detach.start("capture", event.agent, event.session, event.transcript, self.folder)
-        elif is_wanted:
+        elif is_wanted and not event.announces_end:
             turn = os.urandom(6).hex()
             # For the daily run too: a chat that is taken up again may have had no start.
             session.update(folder=self.folder, transcript=event.transcript, ended=False, quiet_since=turn)

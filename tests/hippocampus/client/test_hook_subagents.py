@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from connectors.agents.claude_code.subagents import tasks_not_begun
+from connectors.agents.claude_code.subagents import tasks_of
 from hippocampus.client.hooks.sessions import Session
 from memories.models.deliveries import Delivery, Recall
 from tests import transcripts
@@ -15,9 +15,9 @@ TEA = "Tea is served at four in the kitchen."
 TASK = "Find out which port the staging pgbouncer listens on."
 
 
-def call(task, agent_type="general-purpose"):
+def call(task, agent_type="general-purpose", answer="Done."):
     """The call, and its result."""
-    return transcripts.tool("Agent", {"prompt": task, "subagent_type": agent_type}, "Done.")
+    return transcripts.tool("Agent", {"prompt": task, "subagent_type": agent_type}, answer)
 
 
 @pytest.fixture
@@ -98,7 +98,14 @@ def test_the_task_is_that_of_a_call_that_has_neither_begun_nor_ended(tmp_path):
     meta = {"toolUseId": running[0]["message"]["content"][0]["id"]}
     (tmp_path / "one/subagents/agent-a0.meta.json").write_text(json.dumps(meta))
 
-    assert tasks_not_begun(str(parent), "general-purpose") == ["first", "second"]
+    assert tasks_of(str(parent), "a1", "general-purpose") == ["first", "second"]
+
+
+def test_the_answer_to_a_call_in_the_background_says_whose_task_it_is(tmp_path):
+    launched = (call(f"task of {who}", answer=f"Launched.\nagentId: {who}") for who in ("a0", "a1", "a2"))
+    parent = transcripts.append(tmp_path / "one.jsonl", call("waiting")[:1], *launched)
+
+    assert tasks_of(str(parent), "a1", "general-purpose") == ["task of a1"]
 
 
 def test_a_subagent_at_work_during_a_pause_withholds_its_parents_conversation(
