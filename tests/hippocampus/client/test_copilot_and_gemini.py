@@ -8,7 +8,6 @@ import pytest
 
 from connectors.agents.copilot.settings import vs_code_folders
 from connectors.agents.events import Event
-from hippocampus.client.hooks.handlers import answer
 from hippocampus.client.hooks.instruction_files import loaded_marks
 from hippocampus.client.hooks.sessions import known_sessions
 from hippocampus.client.install.hook_files import installed_commands
@@ -23,12 +22,8 @@ IN_VS_CODE = {
 
 
 @pytest.fixture
-def hook(on_laptop, shop):
-    def send(agent, name, **fields):
-        event = {"hook_event_name": name, "session_id": "one", "cwd": str(shop), **fields}
-        return json.loads(answer(agent, json.dumps(event).encode()) or "{}")
-
-    return send
+def hook(hook):
+    return lambda agent, name, **fields: hook(name, agent, **fields)
 
 
 def context(reply):

@@ -166,9 +166,16 @@ def test_a_tool_call_imports_only_the_light_parts_of_the_standard_library(laptop
         done = subprocess.run(
             command, env=laptop.env, input=json.dumps(event), capture_output=True, text=True
         )
-        return {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    added = imports(EXECUTABLE, "hook", "claude-code") - imports("-c", "pass")
+    modules = imports(EXECUTABLE, "hook", "claude-code") - imports("-c", "pass")
+    added = {module.partition(".")[0] for module in modules}
 
     assert added - sys.stdlib_module_names == {"connectors", "hippocampus", "memories"}
     assert not added & {"json", "pathlib", "socket", "subprocess", "typing"}
+    own = {
+        "connectors.agents.events",
+        "connectors.agents.claude_code",
+        "connectors.agents.claude_code.events",
+    }
+    assert {module for module in modules if module.startswith("connectors.agents.")} == own
