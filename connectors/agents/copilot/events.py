@@ -33,6 +33,8 @@ class Event(events.Event):
         super().__init__(agent, fields)
         if self.session == self.subagent:
             self.session = text_in(fields, "parent_agent_id") or self.session
+        if fields.get("source") == "resume":  # It saves nothing of what it was told at the start.
+            self.fields = fields | {"source": "clear"}
         if self.tool == "edit" and "path" not in self.arguments:
             self.tool = "apply_patch"
 
