@@ -36,6 +36,7 @@ class Cli(ABC):
     tools_it_keeps: tuple[str, ...] = ()  # When it is asked for notes. None of them acts on anything.
     instruction_file = "AGENTS.md"  # One that it loads by itself.
     names_subagent_in_tool_calls = True
+    shows_task_to_hooks = True
 
     @abstractmethod
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
@@ -84,6 +85,7 @@ class ClaudeCode(Cli):
             "ANTHROPIC_BASE_URL": model_url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "0",  # Or it tries a refused login for three minutes.
         }
 
     def command(self, prompt: str) -> list[str]:
@@ -140,6 +142,7 @@ class CodexInCodeMode(Codex):
 
     title = "Codex in code mode"
     model = "gpt-6.2-sol"
+    shows_task_to_hooks = False
     # `exec` is offered but runs nothing, and a subagent would have these same tools.
     tools_it_keeps = (
         *("exec", "wait", "request_user_input_async", "send_message_to_user_async", "list_agent_models"),

@@ -20,6 +20,7 @@ _MEMORIES: list[dict[str, object]] = [
         "triggers": [{"kind": "error", "pattern": "fixtures*no such file"}],
     },
     {"body": "Invoices are numbered by the LEDGER-SEQUENCE."},
+    {"body": "The warehouse labels are printed on the ZEBRA-PRINTER."},
     {"body": _IN_INSTRUCTIONS, "pinned": True},
 ]
 # What is said to an agent, what the next one is asked, and what its model must then be shown.
@@ -108,6 +109,9 @@ def subagent_is_told(developer: Developer) -> Checks:
         developer.say(DELEGATE, *before, start, of_subagent=(cli.shell("git tag v4"),))
         first, second = [*developer.model.subagent.requests, "", ""][:2]
         yield "a subagent gets the pinned rule", "CHANGELOG-FRAGMENT" in first
+        if cli.shows_task_to_hooks:
+            is_its_own = "ZEBRA-PRINTER" not in developer.model.main.requests[0]
+            yield "a subagent gets the note that its task calls for", "ZEBRA-PRINTER" in first and is_its_own
         yield "a subagent gets a trigger's note", "RELEASE-LOCK" in second and "RELEASE-LOCK" not in first
 
 

@@ -85,7 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(answer, ToolCall):
                 call = answer
             elif '"StructuredOutput"' in whole:
-                call = ToolCall("StructuredOutput", answer)
+                [tool] = [tool for tool in request["tools"] if tool["name"] == "StructuredOutput"]
+                call = ToolCall("StructuredOutput", _filled(answer, tool["input_schema"]))
             text = json.dumps(answer)
         elif tools_in(request):  # One without tools is a side job, such as finding a title.
             call = self.server.next_call(whole)
@@ -98,6 +99,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def _filled(value: Any, schema: dict[str, Any]) -> Any:
+    """With an empty value for each field that it leaves out, since Claude Code holds an answer to its schema."""
+    if schema["type"] == "object":
+        return {name: _filled(value.get(name), field) for name, field in schema["properties"].items()}
+    if schema["type"] == "array":
+        return [_filled(item, schema["items"]) for item in value or []]
+    return {"string": "", "boolean": False, "integer": 0}[schema["type"]] if value is None else value
 
 
 def tools_in(request: dict[str, Any]) -> set[str]:

@@ -25,9 +25,8 @@ def _seen_by_hooks(developer: Developer) -> int:
 def writes_notes(server: Server, developer: Developer) -> Checks:
     cli, laptop, model = developer.cli, developer.laptop, developer.model
     said = f"hm, why would the {developer.user} exports go over FTP? the warehouse only takes SFTP"
-    whole = {"files": [], "commands": [], "error": "", "branch_only": False}
-    drafted = drafts(note(f"Send {developer.user} exports by SFTP", "the warehouse only takes SFTP", **whole))
-    answers = [drafted, placement("new", 0, description="", body="")]
+    drafted = drafts(note(f"Send {developer.user} exports by SFTP", "the warehouse only takes SFTP"))
+    answers = [drafted, placement("new", 0)]
 
     def stored() -> bool:
         notes = server.client().get("memories/").json()["results"]
