@@ -14,6 +14,11 @@ from connectors.agents.settings import (
 # For the CLI. VS Code runs a hook for every tool, whatever its matcher.
 _SHELLS = "Bash|bash|powershell|read_bash|read_powershell"
 _MATCHERS = {"PreToolUse": "Bash|Edit|Write|hippocampus-.*", "PostToolUse": _SHELLS}
+# The CLI keeps its provider from hooks. Without these, a session held with a local model would be sent to GitHub.
+_WHICH_MODEL = (
+    *("COPILOT_OFFLINE", "COPILOT_MODEL", "COPILOT_GH_HOST", "GH_HOST"),
+    *(f"COPILOT_PROVIDER_{name}" for name in ("BASE_URL", "TYPE", "WIRE_API", "API_KEY_COMMAND")),
+)
 
 
 def settings() -> Settings:
@@ -36,7 +41,7 @@ def settings() -> Settings:
         more_mcp=tuple(
             JsonServers(user / "mcp.json", "servers", "${env:%s}", {"type": "http"}) for user in editors
         ),
-        variables=("COPILOT_HOME",),
+        variables=("COPILOT_HOME", *_WHICH_MODEL),
     )
 
 

@@ -22,5 +22,10 @@ def settings() -> Settings:
         path.parent,
         HookFile(path, _MATCHERS, fields, blocks_on_failure=True),
         JsonServers(path, "mcpServers", "${%s}", {"type": "http"}),
-        variables=("GEMINI_CLI_HOME", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"),
+        variables=(
+            "GEMINI_CLI_HOME",
+            "GOOGLE_GEMINI_BASE_URL",
+            "GOOGLE_CLOUD_PROJECT",
+            "GOOGLE_CLOUD_LOCATION",
+        ),
     )
