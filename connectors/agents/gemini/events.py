@@ -86,7 +86,7 @@ class Event(events.Event):
 
     def context_output(self, context: str) -> dict[str, Any]:
         if self.name == "SubagentStart":
-            return self.arguments_output({"prompt": f"{self.task()}\n\n{context}"})
+            return self.arguments_output(self.arguments | {"prompt": f"{self.task()}\n\n{context}"})
         return super().context_output(context)
 
     def arguments_output(self, arguments: dict[str, Any]) -> dict[str, Any]:

@@ -86,7 +86,10 @@ def test_only_geminis_own_subagents_are_briefed_in_their_task(hook, laptop, shop
         for name in ("generalist", "partner")
     )
 
-    assert own["hookSpecificOutput"]["tool_input"] == {"prompt": "Look.\n\n<notes>\nA note\n</notes>"}
+    assert own["hookSpecificOutput"]["tool_input"] == {
+        "agent_name": "generalist",
+        "prompt": "Look.\n\n<notes>\nA note\n</notes>",
+    }
     assert remote == {}
 
 
