@@ -73,6 +73,8 @@ class Settings:
     trust_mark: str = ""
     # For an agent that is more than one program, each with its own list.
     more_mcp: tuple[JsonServers, ...] = ()
+    # Those of `variables` that it takes out of a hook's environment.
+    hidden_from_hooks: tuple[str, ...] = ()
 
 
 def all_settings() -> dict[str, Settings]:

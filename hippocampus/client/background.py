@@ -46,7 +46,7 @@ def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
     from hippocampus.client.capturing import capture_session
     from hippocampus.client.writer import note_environment
 
-    note_environment()
+    note_environment(in_hook=True)
     try:
         _flush_spool()
     finally:

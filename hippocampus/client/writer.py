@@ -140,15 +140,21 @@ def adopt(given: str, *, dry_run: bool = False) -> str:
     return chosen
 
 
-def note_environment() -> None:
+def note_environment(*, in_hook: bool = False) -> None:
     """How an agent and its login are found. The scheduler starts the daily run without these."""
     names = ["PATH", *(name for settings in all_settings().values() for name in settings.variables)]
-    variables = {name: os.environ[name] for name in names if name in os.environ}
+    hidden = {name for settings in all_settings().values() for name in settings.hidden_from_hooks if in_hook}
+    variables = {name: value for name, value in _noted().items() if name in hidden}
+    variables |= {name: os.environ[name] for name in names if name in os.environ}
     files.write_json(state_path("agent-environment.json"), {"format": FORMAT, "variables": variables})
 
 
+def _noted() -> dict[str, str]:
+    return files.read_json(state_path("agent-environment.json")).get("variables", {})
+
+
 def _environment() -> dict[str, str]:
-    noted = files.read_json(state_path("agent-environment.json")).get("variables", {})
+    noted = _noted()
     path = os.pathsep.join(filter(None, (os.environ.get("PATH"), noted.get("PATH"))))
     inherited = {name: value for name, value in os.environ.items() if name not in _NOT_PASSED_ON}
     return noted | inherited | {"PATH": path, NESTED_VARIABLE: "1"}

@@ -42,6 +42,7 @@ def settings() -> Settings:
             JsonServers(user / "mcp.json", "servers", "${env:%s}", {"type": "http"}) for user in editors
         ),
         variables=("COPILOT_HOME", *_WHICH_MODEL),
+        hidden_from_hooks=_WHICH_MODEL,
     )
 
 
