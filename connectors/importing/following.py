@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -10,6 +11,7 @@ from connectors.formats import addresses
 from connectors.formats.documents import Document
 from connectors.models.imports import FollowedSource
 from memories import access, actions, fields, limits
+from memories.actions.reorganise import Merge
 from memories.actor import READ, WRITE, Actor
 from memories.errors import Clash, Forbidden, Invalid, NotFound
 from memories.models import Role, User
@@ -99,6 +101,24 @@ def configure(
     text = f"approved the source {source}" if approved else f"withdrew the approval of the source {source}"
     actions.log_event(actor, text + (f", fed by {named}" if named else ""), project=source.project)
     return source
+
+
+def join_on_merge(*, actor: Actor, merge: Merge, **_: Any) -> None:
+    """Of a source that both projects follow, the target's stays: its reviewers never gave the other's approval."""
+    kept = {one.address: one for one in FollowedSource.objects.filter(project=merge.target)}
+    for ending in FollowedSource.objects.filter(project=merge.source, address__in=kept):
+        staying = kept[ending.address]
+        ending.entries.update(followed=staying)
+        remark = f"Both followed {ending}, which keeps the settings that it has in '{merge.target}'."
+        if ending.is_approved:
+            named = ", ".join(sorted(user.username for user in ending.feeders.all()))
+            ended = f"approval in '{merge.source}'" + (f", fed by {named}," if named else "")
+            remark += f" Its {ended} has ended."
+            actions.log_event(
+                actor, f"ended the approval of the source {ending} in {merge.source}", project=merge.target
+            )
+        merge.remarks.append(remark)
+        ending.delete()
 
 
 def service_accounts() -> QuerySet[User]:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import IntegrityError, models, transaction
 from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Concat
+from django.dispatch import Signal
 from django.template.defaultfilters import pluralize
 
 from memories import access, fields, fingerprints, limits, names, widening
@@ -20,6 +21,9 @@ from memories.models.continuity import Handoff, Note, Snapshot
 from memories.models.users import Invitation
 
 _NAMED = 10
+
+# Sent inside the transaction, with `actor` and `merge`, before the rows of other apps move. A failure undoes it all.
+projects_merging = Signal()
 
 
 def _relations() -> list[Any]:
@@ -93,6 +97,8 @@ class Merge:
     renamed: list[str] = field(default_factory=list)
     # How many snapshots became handoffs, once it is done.
     handed_off: int = 0
+    # What the receivers of `projects_merging` have to tell.
+    remarks: list[str] = field(default_factory=list)
 
     @property
     def fingerprint(self) -> str:
@@ -110,7 +116,7 @@ class Merge:
                 " Where a person had a snapshot for one branch in both, the older is now a handoff"
                 f" of their own ({self.handed_off:,} in all)."
             )
-        return done
+        return " ".join([done, *self.remarks])
 
     @property
     def consequences(self) -> list[str]:
@@ -165,6 +171,7 @@ def merge_projects(
     for pk in list(source.memories.values_list("pk", flat=True)):
         _move(actor, Memory.objects.get(pk=pk), merge)
     merge.handed_off = _hand_off_older_snapshots(source, target)
+    projects_merging.send(Project, actor=actor, merge=merge)
     for relation in _relations():
         if not issubclass(relation.related_model, Audience | Membership | Invitation):
             _repoint(relation, source, target)
@@ -225,7 +232,7 @@ def _repoint(relation: Any, source: Project, target: Project) -> None:
             with transaction.atomic():
                 rows.filter(pk=pk).update(**{relation.field.name: target})
         except IntegrityError:
-            # The target has such a row already: the same commit, followed source, other name or handbook visit.
+            # The target has such a row already: the same commit, other name or handbook visit.
             rows.filter(pk=pk).delete()
 
 

@@ -5,8 +5,10 @@ import subprocess
 import click
 import pytest
 
+from connectors.models.imports import FollowedSource
 from hippocampus.client import following
 from memories import access, actions
+from memories.actions.reorganise import merge_projects
 from memories.actor import SCOPES
 from memories.models import Memory, Proposal
 from tests.cast import Person
@@ -162,3 +164,20 @@ def test_a_single_file_is_followed_until_it_is_deleted(command, clone, reviewer)
 
     assert served(reviewer) == {}
     assert "on the branch 'main'" in command(reviewer, "import", "--follow", "clone/typo").stderr
+
+
+def test_a_merge_joins_a_source_that_both_projects_follow_and_says_whose_approval_ended(
+    command, clone, admin, reviewer
+):
+    Person("ci", service=True)
+    command(
+        reviewer, "import", "--follow", "clone/docs", "--project", "old", "--approve-source", "--feeder", "ci"
+    )
+    old = FollowedSource.objects.get()
+    kept = FollowedSource.objects.create(project=admin.save().project, address=old.address, branch="main")
+
+    notice = merge_projects(admin.actor, old.project, kept.project).notice
+
+    assert f"Both followed {old}" in notice and "approval in 'old', fed by ci, has ended" in notice
+    assert (FollowedSource.objects.get(), FollowedSource.objects.get().is_approved) == (kept, False)
+    assert sorted(kept.entries.values_list("memory__name", flat=True)) == ["cache", "queue"]
