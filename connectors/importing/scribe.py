@@ -12,7 +12,7 @@ from connectors.models.imports import FollowedSource, ImportedEntry
 from memories import access, actions, drafts, field_values
 from memories.actions import Result, Written, imported
 from memories.actor import Actor
-from memories.models import Memory, Project, Proposal, Review
+from memories.models import DeliveryMode, Memory, Project, Proposal, Review
 
 SOURCE = "import"
 
@@ -22,6 +22,7 @@ _WORTH_CORRECTING = {"body", "status", "triggers"}
 # A followed repository's changes skip review, so its files may not set these.
 _NOT_FED = ("review", "trust", "pinned", "branch", "session")
 _KEPT_IMPRINTS = 5
+_NOW_A_LEAD = "agents now get one line for it, as for any document"
 _RESULTS = {
     Result.CREATED: (NEW, ""),
     Result.REVISED: (CHANGED, "the source differs from the stored text"),
@@ -70,6 +71,7 @@ class Scribe:
         elif is_same:
             outcome.result, outcome.reason = DUPLICATE, "unchanged since the last import"
             self._follow_move(document, pair, row, outcome)
+            self._make_a_lead(pair, memory, outcome)
         elif book.is_shared(row) or (self._fed and memory.source != SOURCE) or turns_private(pair, memory):
             self._let_go(row)
             return self._create(document, pair, outcome)
@@ -143,6 +145,7 @@ class Scribe:
             return False
         for row in pair.fragments:
             self._save(row, address=document.address)
+            self._make_a_lead(pair, row.memory, outcome)
         outcome.project, outcome.name, outcome.id = (
             first.memory.project.name,
             first.memory.name,
@@ -312,14 +315,30 @@ class Scribe:
             and row.address != document.address
             and str(origin).startswith("https://")
             and origin != memory.origin
+            and (written := self._edit_unreviewed(memory, {"origin": origin}, outcome))
         ):
-            writer = self.writer(memory.project)
-            if access.owns(writer, memory) or access.skips_review(writer, memory.project):
-                self._tell(
-                    actions.update_memory(writer, memory.pk, {"origin": origin}, reason=_reason(outcome)),
-                    outcome,
-                )
-                outcome.reason = "its file was moved"
+            self._tell(written, outcome)
+            outcome.reason = "its file was moved"
+
+    def _make_a_lead(self, pair: Pair, memory: Memory, outcome: Outcome) -> None:
+        """Release 1.0 had no leads, so its documents become one now, unless a person wants them whole."""
+        if (
+            pair.entry.fields.get("delivery") == DeliveryMode.LEAD
+            and memory.delivery == DeliveryMode.AUTO
+            and memory.is_live
+            and not memory.pinned
+            and not memory.revisions.filter(snapshot__delivery=DeliveryMode.LEAD).exists()
+            and self._edit_unreviewed(memory, {"delivery": DeliveryMode.LEAD}, outcome)
+            and _NOW_A_LEAD not in outcome.warnings
+        ):
+            outcome.warnings.append(_NOW_A_LEAD)
+
+    def _edit_unreviewed(self, memory: Memory, changes: dict[str, Any], outcome: Outcome) -> Written | None:
+        """Make the change only if it would not go to a reviewer."""
+        writer = self.writer(memory.project)
+        if access.owns(writer, memory) or access.skips_review(writer, memory.project):
+            return actions.update_memory(writer, memory.pk, changes, reason=_reason(outcome))
+        return None
 
     def _tell(self, written: Written, outcome: Outcome) -> Memory:
         outcome.result, outcome.reason = _RESULTS[written.result]

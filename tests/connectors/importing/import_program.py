@@ -43,6 +43,7 @@ def step(user, client, what):
         "counts": {result: count for result, count in report.counts.items() if count},
         "outcomes": [vars(outcome) for outcome in report.outcomes],
         "memories": list(Memory.objects.filter(archived_at=None).values("name", "body", "status", "version")),
+        "leads": [one.name for one in Memory.objects.all() if getattr(one, "delivery", "") == "lead"],
         "proposals": Proposal.objects.count(),
     }
 

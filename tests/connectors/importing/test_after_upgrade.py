@@ -58,6 +58,8 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
         {"changed": 1, "duplicate": 2, "skipped": 1},
     ]
     assert (len(same[-1]["memories"]), same[-1]["proposals"]) == (len(before), 0)
+    assert same[2]["leads"] == []
+    assert same[3]["leads"] and {"setup", "0002-postgres"} <= set(same[4]["leads"])
     now = {memory["name"]: memory for memory in edited[-1]["memories"]}
     assert now["0001-mysql"]["status"] == "superseded"
     assert now["a"]["body"] == "It runs on node-09.\n\nAdded here."
