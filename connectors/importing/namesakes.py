@@ -47,7 +47,7 @@ def free_name(
         holder = lookup.in_project(actor, project, candidate)
         is_own = holder and pair.row and holder.pk == pair.row.memory_id
         if not holder or is_own or (values.get("private") and holder.is_shared):
-            if candidate != values["name"]:
+            if candidate != name and not is_own:
                 outcome.warnings.append("another memory has its name, so this one was renamed")
             return str(candidate)
     return str(values["name"])

@@ -241,9 +241,10 @@ class Reading:
             return first
         place = str(PurePosixPath(document.source).with_suffix(""))
         fields["name"] = distinct_name(fields["name"], place)
+        # A file may have a memory already, which keeps its name. So for a file the server says what was renamed.
         if not document.path:  # Without a path, the next import finds it by its name.
             entry.slot = fields["name"]
-        entry.warnings.append(f"{first} has the same name, so this one was renamed")
+            entry.warnings.append(f"{first} has the same name, so this one was renamed")
         return ""
 
 

@@ -27,6 +27,17 @@ def test_a_namesake_that_is_added_later_is_another_note(bring, reviewer, tmp_pat
 
     assert report.counts == {"new": 1, "duplicate": 1}
     assert Memory.objects.get(name="index").body == "Invoices go out monthly."
+    assert [one.source for one in report.outcomes if one.warnings] == ["docs/auth/index.md"]
+    assert not any(one.warnings for one in bring(reviewer, tmp_path).outcomes)
+
+
+def test_a_document_that_a_person_wants_whole_does_not_become_a_lead_again(bring, reviewer, tmp_path):
+    bring(reviewer, write(tmp_path, {"queue.md": LONG}), format="document")
+    actions.update_memory(reviewer.actor, Memory.objects.get(delivery="lead").pk, {"delivery": "auto"})
+
+    report = bring(reviewer, tmp_path, format="document")
+
+    assert (report.counts, Memory.objects.get().delivery) == ({"duplicate": 1}, "auto")
 
 
 @pytest.mark.parametrize(
