@@ -1,6 +1,5 @@
 """0.4's search route, whose answer its hook injects."""
 
-import re
 from typing import Any
 
 from api.tools import searching
@@ -8,9 +7,9 @@ from api.tools.reading import summary
 from memories import access, drafts
 from memories.actor import Actor
 from memories.models import Memory, Status
+from memories.recall.choosing import pinned_part
 
 _PINNED_CHARS = 6_000
-_END_OF_PINNED = re.compile(r"<!--\s*(?:END-PINNED|FIM-MAPA-CURTO)\s*-->")
 
 
 def _pinned(actor: Actor) -> list[Memory]:
@@ -25,9 +24,7 @@ def search_route(
     # Text copied from Slack or GitHub is never injected.
     found = [one for one in searching.find(actor, q, k, expand=expand, raw=False) if one.memory not in rules]
     excerpt_chars = max(limit, 0)
-    texts = "\n\n".join(searching.quoted(_END_OF_PINNED.split(rule.body)[0]) for rule in rules)[
-        :_PINNED_CHARS
-    ]
+    texts = "\n\n".join(searching.quoted(pinned_part(rule.body)) for rule in rules)[:_PINNED_CHARS]
     return {
         "context": "\n\n".join(
             filter(None, [texts and f"# Pinned\n\n{texts}", searching.block(q, found, excerpt_chars)])

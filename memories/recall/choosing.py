@@ -27,7 +27,7 @@ BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
 # Hippocampus 0.4 sends a pinned note only as far as this.
-_END_OF_PINNED = re.compile("<!-- (?:END-PINNED|FIM-MAPA-CURTO) -->")
+_END_OF_PINNED = re.compile(r"<!--\s*(?:END-PINNED|FIM-MAPA-CURTO)\s*-->")
 
 
 class Miss(NamedTuple):
@@ -227,9 +227,13 @@ def _best_answers(notes: list[Note], match: Match) -> list[Note]:
     return kept[:1] + [note for note in kept[1:] if note.verdict and note.verdict.exact >= 0]
 
 
+def pinned_part(body: str) -> str:
+    return _END_OF_PINNED.split(body)[0]
+
+
 def pinned(scope: Scope, current_project: str) -> list[Note]:
     memories = _newest_where(scope, "pinned", current_project, [names.TEAM_PROJECT], _MOST_PINNED)
-    return [Note(memory, _END_OF_PINNED.split(memory.body)[0].strip(), "pinned") for memory in memories]
+    return [Note(memory, pinned_part(memory.body).strip(), "pinned") for memory in memories]
 
 
 def pending(scope: Scope, current_project: str, limit: int) -> list[Note]:

@@ -149,7 +149,7 @@ class TestSession:
     def test_pinned_rules_come_once_and_again_after_a_restart(self, reviewer, teammate):
         for project in ("shop", "team", "billing"):
             reviewer.save(
-                "Sign each commit.\n<!-- END-PINNED -->\nHistory.", name=project, project=project, pinned=True
+                "Sign each commit.\n<!--END-PINNED-->\nHistory.", name=project, project=project, pinned=True
             )
         place = {"session": "s", "current_project": "shop"}
 
