@@ -117,11 +117,11 @@ def verify_memory(actor: Actor, memory_id: int, recheck_on: Any = None, *, finge
 
 
 def answers_for(actor: Actor, doubt: Doubt, decides: bool) -> tuple[str, ...]:
-    """What the actor may answer. An author vouches for their note, but does not overrule a report of wrong."""
+    """What the actor may answer. An author vouches for their note, unless it is pinned or was reported wrong."""
     is_author = doubt.memory.author_id == actor.user.pk
     if doubt.kind == Doubt.Kind.PROOF:
         return (CLOSE, CONFIRM) if decides or is_author else ()
-    if decides or (is_author and doubt.kind != Doubt.Kind.WRONG):
+    if decides or (is_author and doubt.kind != Doubt.Kind.WRONG and not doubt.memory.pinned):
         return (CONFIRM, RETIRE)
     return (RETIRE,) if is_author else ()
 

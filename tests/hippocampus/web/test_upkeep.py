@@ -1,5 +1,6 @@
 import pytest
 
+from memories import actions
 from memories.models import Conflict
 from memories.models.upkeep import Doubt
 from memories.upkeep.nightly import nightly
@@ -89,3 +90,17 @@ def test_outcomes_and_verifying_on_a_memorys_page(reviewer, writer):
     reviewer.web.post(f"{path}verify/", {"recheck_on": "2099-01-01"})
     memory.refresh_from_db()
     assert (memory.trust, memory.wrong, str(memory.recheck_on)) == ("verified", False, "2099-01-01")
+
+
+@pytest.mark.parametrize(("pinned", "trust"), [(False, "observed"), (True, "stale")])
+def test_an_author_confirms_their_stale_note_unless_it_is_pinned(reviewer, writer, pinned, trust):
+    memory = writer.save(pinned=pinned, recheck_on="2020-01-01")
+    actions.approve_memory(reviewer.actor, memory.pk)
+    nightly()
+    assert ("Still true" in page(writer, "/review/")) != pinned
+
+    writer.web.post(f"/upkeep/doubts/{Doubt.objects.get().pk}/answer/", {"answer": "confirm"})
+
+    memory.refresh_from_db()
+    assert memory.trust == trust
+    assert ("Still true" in page(reviewer, "/review/")) == pinned
