@@ -148,13 +148,14 @@ class Resolver:
 
 
 def _project_ids(written: set[str]) -> dict[str, int]:
-    """By key. An alias wins over an emptied project of the same name."""
+    """By key. An alias wins over an emptied project of the same name, unless that is restricted."""
     keys = [names.fold(project) for project in written]
     found: dict[str, int] = {}
     for start in range(0, len(keys), _PER_QUERY):
         some = keys[start : start + _PER_QUERY]
         found |= Project.objects.filter(key__in=some).order_by().values_list("key", "pk")
         found |= ProjectAlias.objects.filter(key__in=some).values_list("key", "project")
+        found |= Project.objects.filter(key__in=some, restricted=True).order_by().values_list("key", "pk")
     return found
 
 

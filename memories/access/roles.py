@@ -81,12 +81,13 @@ def reviewed_projects(actor: Actor) -> QuerySet[Project]:
 def project_named(name: str) -> Project | None:
     """The project with this name or alias, in any letter case, whoever may see it."""
     key = names.fold(name.strip()).encode(errors="replace").decode().replace("\x00", "?")
-    # An alias wins over an emptied project of the same name.
+    # An alias wins over an emptied project of the same name, unless that is restricted: its writes would get out.
     found = Project.objects.raw(
         """SELECT * FROM memories_project WHERE id = COALESCE(
+            (SELECT id FROM memories_project WHERE key = %s AND restricted),
             (SELECT project_id FROM memories_projectalias WHERE key = %s),
             (SELECT id FROM memories_project WHERE key = %s))""",
-        [key, key],
+        [key, key, key],
     )
     return next(iter(found), None)
 

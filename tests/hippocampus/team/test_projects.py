@@ -1,7 +1,7 @@
 import pytest
 
 from memories import actions
-from memories.models import Project
+from memories.models import Project, ProjectAlias
 
 
 def test_an_admin_restricts_a_project_and_lets_one_member_in(admin, writer, outsider):
@@ -98,6 +98,13 @@ def test_an_alias_cannot_take_an_empty_restricted_projects_name(admin, vault):
 
     assert "is already a project" in page.text
     assert admin.save("The safe.", project="vault").project == vault
+
+
+def test_an_alias_that_was_stored_with_such_a_name_takes_none_of_its_writes(admin, vault):
+    # The first release allowed it, and a mirror may still hold one.
+    ProjectAlias.objects.create(project=admin.save().project, name="vault", key=vault.key)
+
+    assert admin.save("The safe.", project="Vault").project == vault
 
 
 def test_the_page_renames_merges_and_deletes(admin, vault):
