@@ -20,10 +20,15 @@ def supersessions_by(actor: Actor, successor_id: int) -> QuerySet[Proposal]:
     return _supersessions(access.proposals(actor)).filter(changes__superseded_by=successor_id)
 
 
+def queued_supersessions(actor: Actor) -> QuerySet[Any]:
+    """Those in the actor's queue, each with the id of its `successor`."""
+    named = _supersessions(access.proposals_awaiting_review(actor)).filter(changes__has_key="superseded_by")
+    return named.annotate(successor=Cast(KT("changes__superseded_by"), BigIntegerField()))
+
+
 def successor_ids(actor: Actor) -> QuerySet[Proposal, Any]:
     """A subquery: the memories that the supersessions in the actor's queue name."""
-    named = _supersessions(access.proposals_awaiting_review(actor)).filter(changes__has_key="superseded_by")
-    return named.values_list(Cast(KT("changes__superseded_by"), BigIntegerField()))
+    return queued_supersessions(actor).values_list("successor")
 
 
 def new_memories(actor: Actor) -> QuerySet[Memory]:

@@ -88,8 +88,9 @@ def approve_batch(actor: Actor, batch_id: int, *, fingerprint: str = "") -> Batc
     written = access.revisions(actor).filter(
         batch=batch, memory__review=Review.PROPOSED, memory__archived_at=None
     )
-    # A successor is approved by its supersession, and what a note from elsewhere replaced is on that note's card.
-    here = Q(memory__superseded_by=None) | Q(memory__superseded_by__batch=batch) | Q(memory__source="import")
+    # A successor is approved by its supersession. A replaced note is approved only if the batch brought both.
+    brought_both = Q(memory__batch=batch, memory__superseded_by__batch=batch)
+    here = Q(memory__superseded_by=None) | brought_both | Q(memory__source="import")
     written = written.filter(here).exclude(memory__in=waiting.successor_ids(actor)).order_by("pk")
     shown = {
         pk: (name, version) for pk, name, version in written.values_list("memory", "memory__name", "version")

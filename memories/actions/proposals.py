@@ -141,17 +141,37 @@ def reopen_proposal(actor: Actor, proposal_id: int) -> Written:
     access.require_reviewer(actor, proposal.memory.project)
     if proposal.state != Proposal.State.REJECTED:
         raise Clash(f"Only a rejected proposal can be reopened; this one is {proposal.state}.")
-    if not reopen(actor, proposal):
+    rejected = Memory.objects.filter(review=Review.REJECTED, archived_at=None)
+    successor = rejected.filter(pk=proposal.changes.get("superseded_by")).first()
+    fallen = fallen_with(actor, successor) if successor else []
+    revisions = [requeue(actor, successor)] if successor and proposal in fallen else []
+    proposal.refresh_from_db()
+    if proposal.state != Proposal.State.OPEN and not reopen(actor, proposal):
         raise Clash("Its author has proposed something newer.")
-    rejected = Memory.objects.filter(pk=proposal.changes.get("superseded_by"), review=Review.REJECTED)
-    successor = rejected.filter(revisions__proposal=proposal, archived_at=None).first()
-    revisions = [requeue(actor, successor)] if successor else []
     done = f"The change to “{proposal.memory.name}” is back in the review queue."
     return Written(proposal.memory, Result.PROPOSED, proposal, revisions, done=done)
 
 
+def fallen_with(actor: Actor, memory: Memory) -> list[Proposal]:
+    """The supersessions that the memory's latest rejection took along. Its revision names the first of them."""
+    rejection = memory.revisions.filter(action="rejected").order_by("version").last()
+    if not (rejection and rejection.proposal and rejection.proposal.state == Proposal.State.REJECTED):
+        return []
+    return list(
+        Proposal.objects.filter(
+            state=Proposal.State.REJECTED,
+            memory__project__in=access.reviewed_projects(actor),
+            changes__superseded_by=memory.pk,
+            decided_at__range=(rejection.proposal.decided_at, rejection.created),
+        )
+    )
+
+
 def requeue(actor: Actor, memory: Memory) -> Revision:
+    """A rejected memory waits again, with the supersessions that fell with it."""
     access.require_reviewer(actor, memory.project)
+    for proposal in fallen_with(actor, memory):
+        reopen(actor, proposal)
     changes = {"review": Review.PROPOSED, "review_note": "", "shelved_at": None}
     return store.apply(actor, memory, changes, action="reopened")
 

@@ -12,6 +12,7 @@ from memories.actor import Actor
 from memories.errors import Clash, NotFound
 from memories.fingerprints import stale
 from memories.models import Review, Revision
+from memories.models.memory import SHARED
 
 
 def _undo(actor: Actor, revision: Revision) -> Written:
@@ -48,9 +49,19 @@ def _undo(actor: Actor, revision: Revision) -> Written:
         raise stale("The memory was edited since, and undoing this would give the new text to more people.")
     memory.project = project
     undone = store.apply(actor, memory, changes, action="undone", reason=f"Undid version {revision.version}")
-    if revision.proposal:
-        proposals.reopen(actor, revision.proposal)
+    fallen = proposals.fallen_with(actor, memory) if revision.action == "rejected" else []
+    for proposal in filter(None, fallen or [revision.proposal]):
+        proposals.reopen(actor, proposal)
     return Written(memory, Result.REVISED, revision.proposal, [undone], done="Undone.")
+
+
+def _require_nothing_rests_on(actor: Actor, memory_id: int) -> None:
+    """The team is told neither a superseded memory nor a proposed one, so one must not rest on the other."""
+    resting = access.visible(actor).filter(
+        SHARED, archived_at=None, superseded_by=memory_id, superseded_by__review=Review.PROPOSED
+    )
+    if old := resting.first():
+        raise Clash(f"This memory stands in place of '{old.name}'. Undo that first.", code="replaces_another")
 
 
 @store.writing()
@@ -60,4 +71,8 @@ def undo(actor: Actor, revision_ids: Iterable[int]) -> list[Written]:
     revisions = list(Revision.objects.filter(pk__in=ids).order_by("-pk"))
     if len(revisions) != len(ids):
         raise NotFound("There is no such memory.")
-    return [_undo(actor, revision) for revision in revisions]
+    undone = [_undo(actor, revision) for revision in revisions]
+    for revision in revisions:
+        if revision.action == "approved":
+            _require_nothing_rests_on(actor, revision.memory_id)
+    return undone

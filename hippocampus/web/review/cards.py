@@ -31,6 +31,8 @@ class Card:
     successor: Memory | None = None
     # Proposals that the new note superseded before anyone reviewed them.
     replaced: list[Memory] = field(default_factory=list)
+    # The names of other approved memories that the new note would supersede. Each has a card of its own.
+    also_replaces: list[str] = field(default_factory=list)
 
     @cached_property
     def key(self) -> Key:
@@ -156,6 +158,14 @@ def _add_replaced(cards: list[Card], replaced: QuerySet[Memory]) -> None:
         ends = [(old.pk, card) for old, card in steps]
 
 
+def _add_also_replaced(actor: Actor, cards: list[Card]) -> None:
+    reversals = [(card.new_note.pk, card) for card in cards if card.proposal and card.new_note]
+    asked = waiting.queued_supersessions(actor).filter(successor__in=[pk for pk, _ in reversals])
+    found = list(asked.order_by("pk").values_list("successor", "memory", "memory__name"))
+    for pk, card in reversals:
+        card.also_replaces = [name for new, old, name in found if new == pk and old != card.memory.pk]
+
+
 def load(actor: Actor, keys: Sequence[Key]) -> list[Card]:
     """The cards of those that still wait, as they are now, in the order given."""
     visible = access.visible(actor).select_related("project", "author")
@@ -177,6 +187,7 @@ def load(actor: Actor, keys: Sequence[Key]) -> list[Card]:
         )
         card.served += card.new_note.served_count if card.new_note else 0
     _add_replaced(list(cards.values()), waiting.replaced(undecided))
+    _add_also_replaced(actor, list(cards.values()))
     shown = [
         note for card in cards.values() for note in (card.memory, card.successor, *card.replaced) if note
     ]

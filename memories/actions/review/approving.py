@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memories import access, field_values, fields, limits, transitions, widening
+from memories import access, field_values, fields, limits, transitions, waiting, widening
 from memories.actions import proposals, store
 from memories.actions.audience import follow_approval
 from memories.actions.change import check_successor
 from memories.actions.projects import project_for_write
 from memories.actions.review.merging import fold
-from memories.actions.review.rejecting import release_replaced
+from memories.actions.review.rejecting import left_standing, reject_proposal, release_replaced
 from memories.actions.review.subjects import (
     meant_proposals,
     open_proposal,
@@ -23,6 +23,8 @@ from memories.errors import Clash, Invalid
 from memories.fingerprints import Seen, stale
 from memories.models import Memory, Proposal, Review, Revision, Status
 from memories.transitions import Act, Rule
+
+_KEPT = "Kept beside the newer memory"
 
 
 def _edits(given: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -83,13 +85,14 @@ def _approve(
     old: Memory | None,
     widen: bool | None,
     fingerprint: str,
+    proposal: Proposal | None = None,
 ) -> Written:
     changes = field_values.differences(field_values.snapshot(memory), _edits(edits))
     verb = "Edited and approved" if changes else "Approved"
     _move(actor, memory, changes, widen, fingerprint)
     changes |= {"review": Review.APPROVED, "review_note": ""}
     field_values.assign(memory, changes)
-    revisions = [_retire(actor, old, memory)] if old else []
+    revisions = [_retire(actor, old, memory, proposal)] if old else []
     if holder := store.name_holder(memory):
         if old or holder.body.strip() != memory.body.strip():
             raise store.name_taken(
@@ -102,7 +105,7 @@ def _approve(
     return Written(memory, Result.REVISED, revisions=revisions, done=done)
 
 
-def _retire(actor: Actor, old: Memory, successor: Memory) -> Revision:
+def _retire(actor: Actor, old: Memory, successor: Memory, proposal: Proposal | None) -> Revision:
     if old.private or not old.is_live:
         raise Invalid(f"'{old.name}' is not a memory of the team, nor proposed as one.")
     check_successor(old, successor)
@@ -110,7 +113,7 @@ def _retire(actor: Actor, old: Memory, successor: Memory) -> Revision:
     if (old.project, old.name) == (successor.project, successor.name):
         suffix = f" (superseded, {old.pk})"
         changes["name"] = old.name[: limits.NAME_CHARS - len(suffix)] + suffix
-    return store.apply(actor, old, changes, action="superseded")
+    return store.apply(actor, old, changes, action="superseded", proposal=proposal)
 
 
 def _require_approvable(seen: Seen, proposal: Proposal, edits: Mapping[str, Any] | None) -> None:
@@ -175,7 +178,7 @@ def _approve_successor(actor: Actor, proposal: Proposal, edits: Mapping[str, Any
         return None
     # Otherwise the old memory would stop answering while nothing answers for it.
     access.require_reviewer(actor, successor.project)
-    return _approve(actor, successor, edits, proposal.memory, False, "")
+    return _approve(actor, successor, edits, proposal.memory, False, "", proposal)
 
 
 @store.writing()
@@ -188,13 +191,25 @@ def keep_both(
     fingerprint: str = "",
     widen: bool | None = None,
 ) -> Written:
-    """Approve a proposed memory that is good, but replaces nothing."""
-    memory = reviewable(actor, memory_id, version)
-    Seen.read(actor, fingerprint).require(memory)
+    """Approve a proposed memory that is good, and let what it would replace stand.
+
+    Where `fingerprint` names some of its supersessions, the others go on waiting.
+    """
+    seen, memory = Seen.read(actor, fingerprint), reviewable(actor, memory_id, version)
+    asked = waiting.supersessions_by(actor, memory.pk)
+    if memory.is_shared and not edits and (shown := list(asked.filter(pk__in=seen.proposals))):
+        # It was approved with another of its supersessions, which leaves only these to decide.
+        written = together([reject_proposal(actor, one.pk, reason=_KEPT) for one in shown])
+        written.done = f"{left_standing(shown)} beside “{memory.name}”."
+        return written
+    seen.require(memory)
     if transitions.rule(actor, Act.APPROVE, memory) == Rule.SAME:
         raise stale(f"'{memory.name}' no longer waits for approval.")
-    rejected, revisions = release_replaced(actor, memory, "Kept beside the newer memory")
+    rejected, revisions = release_replaced(actor, memory, _KEPT, only=seen.proposals)
     written = _approve(actor, memory, edits, None, widen, fingerprint)
     written.rejected, written.revisions = rejected, revisions + written.revisions
-    written.done += " It replaces nothing."
+    if not asked.exists():
+        written.done += " It replaces nothing."
+    elif rejected:
+        written.done += f" {left_standing(rejected)}; what else it would replace still waits."
     return written

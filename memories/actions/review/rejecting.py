@@ -1,9 +1,11 @@
 """Rejecting a memory or a proposed revision, and taking that back."""
 
 import datetime as dt
+from collections.abc import Collection
 from functools import partial
 
 from django.utils import timezone
+from django.utils.text import get_text_list
 
 from memories import access, fields, transitions, waiting
 from memories.actions import proposals, store
@@ -27,17 +29,20 @@ _RETRY_WINDOW = dt.timedelta(minutes=1)
 
 @store.writing()
 def reject_proposal(actor: Actor, proposal_id: int, *, reason: str = "", fingerprint: str = "") -> Written:
-    """A supersession takes its proposed successor with it, unless that would also replace another memory."""
+    """A supersession takes its proposed successor with it, unless that was not shown and has others to replace."""
     seen = Seen.read(actor, fingerprint)
     proposal, reason = open_proposal(seen, proposal_id), fields.clean_text("reason", reason)
     memory, new = proposal.memory, successor_of(actor, proposal)
-    is_for_this_alone = new and list(waiting.supersessions_by(actor, new.pk)) == [proposal]
+    asked = list(waiting.supersessions_by(actor, new.pk)) if new else []
+    is_meant = new and proposal in asked and (len(asked) == 1 or new.pk in seen.versions)
     is_undecided = new and new.is_live and new.review == Review.PROPOSED
-    if new and is_for_this_alone and is_undecided and access.can_review(actor, new.project):
+    if new and is_meant and is_undecided and access.can_review(actor, new.project):
         seen.require(new)
         written = _reject(actor, new, reason)
-        done = f"Rejected “{new.name}”; “{memory.name}” stands."
-        return Written(memory, Result.REVISED, proposal, written.revisions, done=done, rejected=[proposal])
+        done = f"Rejected “{new.name}”; {left_standing(written.rejected)}."
+        return Written(
+            memory, Result.REVISED, proposal, written.revisions, done=done, rejected=written.rejected
+        )
     proposals.set_state(actor, proposal, Proposal.State.REJECTED, reason)
     done = f"Rejected the change to “{memory.name}”."
     return Written(memory, Result.REVISED, proposal, done=done, rejected=[proposal])
@@ -52,10 +57,21 @@ def _reject(actor: Actor, memory: Memory, reason: str) -> Written:
     return Written(memory, Result.REVISED, revisions=revisions, done=done, rejected=rejected)
 
 
-def release_replaced(actor: Actor, memory: Memory, reason: str) -> tuple[list[Proposal], list[Revision]]:
-    """Let what a proposed memory would have replaced stand: approved ones as they are, others in the queue."""
+def left_standing(rejected: list[Proposal]) -> str:
+    named = get_text_list([f"“{proposal.memory.name}”" for proposal in rejected], "and")
+    return f"{named} {'stand' if rejected[1:] else 'stands'}"
+
+
+def release_replaced(
+    actor: Actor, memory: Memory, reason: str, only: Collection[int] = ()
+) -> tuple[list[Proposal], list[Revision]]:
+    """Let what a proposed memory would have replaced stand: approved ones as they are, others in the queue.
+
+    With `only`, the supersessions that it does not name go on waiting.
+    """
     reviewed = access.reviewed_projects(actor)
-    asked = list(waiting.supersessions_by(actor, memory.pk).filter(memory__project__in=reviewed))
+    found = waiting.supersessions_by(actor, memory.pk).filter(memory__project__in=reviewed).order_by("pk")
+    asked = list(found.filter(pk__in=only) if only else found)
     for proposal in asked:
         proposals.set_state(actor, proposal, Proposal.State.REJECTED, reason)
     unreviewed = waiting.replaced(memory.supersedes.filter(project__in=reviewed))
@@ -93,13 +109,10 @@ def _is_retry(actor: Actor, memory: Memory) -> bool:
 
 @store.writing()
 def reopen_memory(actor: Actor, memory_id: int, *, fingerprint: str = "") -> Written:
-    """Take a rejection back: the memory waits for review again, with a supersession that fell with it."""
+    """Take a rejection back: the memory waits for review again, with the supersessions that fell with it."""
     memory = access.reviewable_memory(actor, memory_id)
     if transitions.rule(actor, Act.REOPEN, memory) == Rule.SAME:
         return Written(memory, Result.UNCHANGED, done=f"Nothing changed: “{memory.name}” already waits.")
     Seen.read(actor, fingerprint).require(memory)
-    rejection = memory.revisions.filter(action="rejected").order_by("version").last()
-    if rejection and rejection.proposal and rejection.proposal.state == Proposal.State.REJECTED:
-        proposals.reopen(actor, rejection.proposal)
     revisions = [proposals.requeue(actor, memory)]
     return Written(memory, Result.REVISED, revisions=revisions, done=f"Reopened “{memory.name}”.")

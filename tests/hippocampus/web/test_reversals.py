@@ -7,7 +7,7 @@ import pytest
 from memories import access, actions
 from memories.models import Conflict, Memory, Proposal
 from memories.search import search
-from tests.forms import HTMX, form_in
+from tests.forms import HTMX, form_in, forms_in
 
 
 @pytest.fixture(params=["approved", "unreviewed"])
@@ -126,3 +126,82 @@ def test_a_rejected_reversal_is_reopened_whole(reviewer, writer):
         form_in(reviewer.web.get(f"/review/rejected/?show={tab}"), "reopen/").send(reviewer)
         assert (cards(reviewer), Proposal.objects.get().state) == (["new"], "open")
         assert Memory.objects.get(pk=new.pk).review == "proposed"
+
+
+@pytest.fixture
+def several(reviewer, writer):
+    """One captured note reverses two approved ones, and one that nobody has reviewed. Gives its batch."""
+    first, *others = [
+        author.save(f"Use {name}.", name=name).pk
+        for author, name in ((reviewer, "make"), (reviewer, "rake"), (writer, "ant"))
+    ]
+    placement = {"relation": "reverses", "memory": first, "also": others}
+    item = {"key": "k", "kind": "decision", "body": "Use just.", "placement": placement}
+    return writer.api.post("captures/", {"project": "shop", "batch": "Past", "items": [item]}).json()["batch"]
+
+
+def each_card(person, ending):
+    return [form for form in forms_in(queue(person).text) if re.search(f"v[0-9]+/{ending}/", form.action)]
+
+
+def test_each_card_of_a_note_that_replaces_several_names_the_others(several, reviewer):
+    assert re.findall("would also replace “(.*?)”", queue(reviewer).text) == ["rake", "make"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "standing"),
+    [
+        ("approve", "approve", {"just"}),
+        ("approve", "keep-both", {"just", "rake"}),
+        ("keep-both", "approve", {"just", "make"}),
+        ("keep-both", "keep-both", {"just", "make", "rake"}),
+        ("approve", "reject", {"just", "rake"}),
+        ("reject", "approve", {"make", "rake"}),
+    ],
+)
+def test_two_cards_of_one_note_are_decided_from_one_page_and_undone(
+    several, reviewer, teammate, first, second, standing
+):
+    before, forms = states(), [each_card(reviewer, first)[0], each_card(reviewer, second)[1]]
+
+    answers = [form.send(reviewer) for form in forms]
+
+    assert current(teammate) == {f"Use {name}." for name in standing}
+    assert cards(reviewer) == ([] if first == "approve" else ["ant"])
+    for answer in reversed(answers):
+        for undo in forms_in(answer.text):
+            undo.send(reviewer)
+    assert (states(), len(cards(reviewer))) == (before, 2)
+
+
+def test_an_approval_is_not_undone_from_under_a_later_supersession(several, reviewer, teammate):
+    first, _ = [form.send(reviewer) for form in each_card(reviewer, "approve")]
+
+    answer = form_in(first, "undo/").send(reviewer)
+
+    assert answer.status_code == 409 and "rake" in answer.text
+    assert current(teammate) == {"Use just."}
+
+
+@pytest.mark.parametrize("way", ["the note", "one supersession", "the revision"])
+def test_reopening_a_note_brings_back_all_that_it_would_replace(several, reviewer, way):
+    each_card(reviewer, "reject")[0].send(reviewer)
+    note = Memory.objects.get(review="rejected")
+
+    if way == "the note":
+        actions.reopen_memory(reviewer.actor, note.pk)
+    elif way == "one supersession":
+        actions.reopen_proposal(reviewer.actor, Proposal.objects.latest("pk").pk)
+    else:
+        actions.undo(reviewer.actor, [note.revisions.latest("pk").pk])
+
+    assert cards(reviewer).count(note.name) == 2
+
+
+def test_undoing_an_approved_batch_leaves_the_old_notes_as_they_were(several, reviewer, teammate):
+    actions.approve_batch(reviewer.actor, several)
+    assert (current(teammate), Memory.objects.get(name="ant").review) == ({"Use just."}, "proposed")
+
+    assert actions.undo_batch(reviewer.actor, several).skipped == []
+
+    assert (current(teammate), cards(reviewer)) == ({"Use make.", "Use rake."}, ["ant"])
