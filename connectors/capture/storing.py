@@ -235,8 +235,8 @@ def _give_up(actor: Actor, project: Project, keys: Sequence[str], successor: Mem
         return 0
     # The earlier words may still wait in a spool, and arrive after the later ones.
     _spend(project, keys, actor)
-    standing = access.name_holders(actor, project).filter(author=actor.user, origin_key__in=keys)
-    earlier = [memory for memory in standing.exclude(status=Status.SUPERSEDED) if memory != successor]
+    captured = access.name_holders(actor, project).filter(author=actor.user, origin_key__in=keys)
+    earlier = [memory for memory in captured.exclude(status=Status.SUPERSEDED) if memory != successor]
     for memory in earlier:
         if successor:
             actions.supersede_memory(actor, memory.pk, successor.pk, reason=_CHANGED_THEIR_MIND)
