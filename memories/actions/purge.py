@@ -17,6 +17,7 @@ from memories.errors import Invalid
 from memories.mirror import files, paths, writer
 from memories.models import Event, Memory, Project, Proposal, Revision, User
 from memories.models.memory import SHARED
+from memories.models.other_names import OtherName
 from memories.redaction import mask
 from memories.redaction.values import is_random
 from memories.search import index
@@ -32,6 +33,7 @@ _LEFT_ALONE = (
     "memory",
     "tag",
     "link",
+    "othername",
     "document",
     "section",
     "calibration",
@@ -84,6 +86,13 @@ def _purge_memory(actor: Actor, memory: Memory, scrub: Scrub) -> None:
     store.commit(actor, memory, action="purged", reason=_REASON)
 
 
+def _drop_former_names(scrub: Scrub) -> None:
+    """Last, since a memory that a purge renames keeps its old name for links like any other."""
+    for pk, slug in list(OtherName.objects.values_list("pk", "slug")):
+        if scrub({"name": slug}) != {"name": slug}:
+            OtherName.objects.filter(pk=pk).delete()
+
+
 def _purge_edited_files(scrub: Scrub) -> None:
     for path in paths.files_under(paths.TEAM, paths.AUTHORS, paths.SET_ASIDE, paths.TAKEN):
         try:
@@ -133,6 +142,7 @@ def _purge(actor: Actor, scrub: Scrub, event: str) -> int:
             index.index_proposal(proposal)
         for memory in Memory.objects.filter(pk__in=holders):
             _purge_memory(actor, memory, scrub)
+        _drop_former_names(scrub)
         log_event(actor, event)
     _purge_edited_files(scrub)
     transaction.on_commit(wipe_leftovers)

@@ -19,7 +19,7 @@ def test_connecting_gives_each_agent_a_text_that_parses_and_a_token_that_cannot_
     page = admin.web.post("/agents/", {"name": "laptop"})
 
     texts = [html.unescape(text) for text in re.findall(r"<pre><code>(.*?)</code>", page.text, re.DOTALL)]
-    login, claude, codex, opencode, cursor, _ = texts
+    login, claude, codex, opencode, cursor, copilot, vs_code, gemini, _ = texts
     secret, mcp = secret_on(page), "https://memory.example.com/mcp"
     headers = {"Authorization": f"Bearer {secret}"}
     assert shlex.split(login)[:5] == ["hippocampus", "login", settings.PUBLIC_URL, "--token", secret]
@@ -27,6 +27,8 @@ def test_connecting_gives_each_agent_a_text_that_parses_and_a_token_that_cannot_
     assert tomllib.loads(codex)["mcp_servers"]["hippocampus"] == {"url": mcp, "http_headers": headers}
     assert json.loads(opencode)["mcp"]["hippocampus"]["headers"] == headers
     assert json.loads(cursor)["mcpServers"]["hippocampus"] == {"url": mcp, "headers": headers}
+    for text, key in ((copilot, "mcpServers"), (vs_code, "servers"), (gemini, "mcpServers")):
+        assert json.loads(text)[key]["hippocampus"].items() >= {"url": mcp, "headers": headers}.items()
     assert "no-store" in page["Cache-Control"]
     assert (
         Api(secret).post("memories/", {"project": "shop", "body": "A fact."}).json()["review"] == "proposed"
