@@ -49,9 +49,10 @@ def _undo(actor: Actor, revision: Revision) -> Written:
         raise stale("The memory was edited since, and undoing this would give the new text to more people.")
     memory.project = project
     undone = store.apply(actor, memory, changes, action="undone", reason=f"Undid version {revision.version}")
-    fallen = proposals.fallen_with(actor, memory) if revision.action == "rejected" else []
-    for proposal in filter(None, fallen or [revision.proposal]):
-        proposals.reopen(actor, proposal)
+    if revision.proposal:
+        fallen = proposals.fallen_with(actor, memory) if revision.action == "rejected" else []
+        for proposal in fallen or [revision.proposal]:
+            proposals.reopen(actor, proposal)
     return Written(memory, Result.REVISED, revision.proposal, [undone], done="Undone.")
 
 
