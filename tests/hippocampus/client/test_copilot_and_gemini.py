@@ -8,6 +8,8 @@ import pytest
 
 from connectors.agents.copilot.settings import vs_code_folders
 from connectors.agents.events import Event
+from hippocampus.client import writer
+from hippocampus.client.config import Config
 from hippocampus.client.hooks.instruction_files import loaded_marks
 from hippocampus.client.hooks.sessions import known_sessions
 from hippocampus.client.install.hook_files import installed_commands
@@ -198,6 +200,17 @@ def test_a_rule_counts_as_loaded_only_for_the_programs_that_load_its_file(laptop
     marks = {who: loaded_marks(event.agent, root, root, [], type(event)) for who, event in events.items()}
 
     assert {who for who in events if is_among(RULE, unpack(marks[who]))} == loaded_by
+
+
+def test_copilots_provider_outlasts_a_hook_that_is_not_told_it(command, monkeypatch):
+    name, local = "COPILOT_PROVIDER_BASE_URL", "http://127.0.0.1:1/v1"
+    monkeypatch.setenv(name, local)
+    command("config", "llm", "agent")
+    monkeypatch.delenv(name)
+
+    writer.note_environment(in_hook=True)
+
+    assert writer.writer_for(Config.load(), "copilot").model.environment[name] == local
 
 
 @pytest.fixture
