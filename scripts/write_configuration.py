@@ -84,7 +84,9 @@ VARIABLES = {
         "whether it runs on the default branch",
         "CLAUDE_CONFIG_DIR CODEX_HOME COPILOT_HOME CURSOR_DATA_DIR GEMINI_CLI_HOME XDG_CONFIG_HOME XDG_DATA_HOME "
         "APPDATA": "Where the [agents](agents.md) keep their settings and sessions",
-        "GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION": "Passed on to Gemini CLI when it writes notes",
+        "GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION GOOGLE_GEMINI_BASE_URL": (
+            "Passed on to Gemini CLI when it writes notes"
+        ),
         "HTTPS_PROXY HTTP_PROXY ALL_PROXY": "A proxy on the way to the server: `http://`, `https://` or "
         "`socks5://`. The server's own calls use them too. Loopback and the hosts in `NO_PROXY` are reached directly",
     },
