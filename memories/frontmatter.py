@@ -36,7 +36,7 @@ _OPENING = re.compile(r"\ufeff?\s*+---[ \t]*+(\r\n|\n|\r)")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*+(?:\n|\Z)", re.MULTILINE)
 _ENTRY = re.compile(r"""\s*+["']?(\w[\w .-]{0,80}?)["']?[ \t]{0,40}:(?!//)(.*)""", re.DOTALL)
 _BLOCK_SCALAR = re.compile(r"[|>][+\-\d]{0,2}(?:\s+#.*)?")
-_FLOW_TOKEN = re.compile(r""""(?:[^"\\]|\\.)*+"?|(?<!\w)'[^']*+'|[^"'\[\]{},]++|.""", re.DOTALL)
+_FLOW_TOKEN = re.compile(r""""(?>(?:[^"\\]|\\.)*)"?|(?<!\w)'[^']*+'|[^"'\[\]{},]++|.""", re.DOTALL)
 # What YAML cannot hold in a one-line string, and JSON leaves unescaped.
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _MAX_DEPTH = 8

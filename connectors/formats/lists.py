@@ -13,7 +13,7 @@ from memories.redaction import mask
 _BULLET = re.compile(r"(?:[-*+–]\s+|[•·▪◦]\s*|\d{1,4}[.)]\s+)")
 _DATE = re.compile(r"\[(\d{4}-\d\d-\d\d)[^\]\n]{0,20}\][\s.:–-]*|(\d{4}-\d\d-\d\d)(?:[.:]| [–-])\s+")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
-_ONE_FENCE = re.compile(r"```(?:text|markdown|md)?\r?\n((?:(?!```).)*+)```", re.DOTALL)
+_ONE_FENCE = re.compile(r"```(?:text|markdown|md)?\r?\n((?>(?:(?!```).)*))```", re.DOTALL)
 _RULER = re.compile(r"\s*[-=*_]{3,}\s*")
 _PARAGRAPH_LINES = 8
 _WRAPPED_LINE_CHARS = 55

@@ -28,7 +28,7 @@ _TOOL_FOLDERS = (".agents", ".claude", ".clinerules", ".cursor", ".github", ".wi
 _HOMES = (".claude", ".codex", ".gemini")
 _IMPORT = re.compile(r"(?<![^\s(])@([\w~./-]{1,300})")
 _HOLDS_BLOCKS = re.compile(r"^(?:\||\d+[.)] )|:\n\n", re.MULTILINE)
-_ONLY_IMPORTS = re.compile(r"(?:[-*+\s]*+@[\w~./-]++)++")
+_ONLY_IMPORTS = re.compile(r"(?>(?:[-*+\s]*+@[\w~./-]++)+)")
 
 
 def is_personal(source: Source) -> bool:

@@ -36,13 +36,13 @@ _RULES = (
     _Rule(
         "private key",
         ("private key",),
-        _BEGIN + r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
+        _BEGIN + r"(?>(?:[^-]|-(?!----))*)-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----",
         _is_key_block,
     ),
     _Rule(  # A block that was cut off before its last line.
         "private key",
         ("private key",),
-        _BEGIN + r"(?:(?:[\s>]|\\[nr])*+(?:(?:Proc-Type|DEK-Info): \S++|[A-Za-z0-9+/=]{16,}+))++",
+        _BEGIN + r"(?>(?:(?>(?:[\s>]|\\[nr])*)(?:(?:Proc-Type|DEK-Info): \S++|[A-Za-z0-9+/=]{16,}+))+)",
         _is_key_block,
     ),
     _key("AWS key", "akia asia abia acca", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
@@ -66,7 +66,7 @@ _RULES = (
         r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{20,}+)",
         _is_literal,
     ),
-    _Rule("bearer token", ("bearer ",), r"(?i)\bbearer {1,4}([\w~+/=-]++(?:\.[\w~+/=-]++)*+)", _is_random),
+    _Rule("bearer token", ("bearer ",), r"(?i)\bbearer {1,4}([\w~+/=-]++(?>(?:\.[\w~+/=-]++)*))", _is_random),
     _Rule(
         "authorization header",
         ("authorization",),

@@ -94,9 +94,9 @@ def _is_mostly_words(value: str) -> bool:
 
 def _is_words_in_code(value: str) -> bool:
     """Such as `cfg.db.pwd` or `kv.Get(k)`: code's short names have odd pairs of letters, but tidy case."""
-    name = r"(?:[A-Z]?[a-z]++(?:[A-Z][a-z]++|_[a-z]++)*+(?:[A-Z]{2,4})?|[A-Z][A-Z_]++)\d{0,2}"
+    name = r"(?:[A-Z]?[a-z]++(?>(?:[A-Z][a-z]++|_[a-z]++)*)(?:[A-Z]{2,4})?|[A-Z][A-Z_]++)\d{0,2}"
     path = rf"[&*$]?{name}(?:(?:\.|->|::){name})"
-    argument = rf"""["']?{name}(?:[.=]{name})*+["']?|\d"""
+    argument = rf"""["']?{name}(?>(?:[.=]{name})*)["']?|\d"""
     call = rf"{path}*+[(\[](?:{argument})?(?:[)\],][.)\]]|[)\],]?$)"
     return bool(compiled(rf"{path}++$|{call}|[a-z]{{2,}}\.[a-z_]{{3,}}\(").match(value))
 

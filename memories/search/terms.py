@@ -30,7 +30,7 @@ _MARKS = _OPTIONAL + "\u0900-\u0963\u0981-\u0dff"
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
 WORD = re.compile(f"{_LETTER}+")
 _TOKEN = re.compile(
-    rf"(?:(?<![\w-])--?|(?<![\w.])\.)?{_LETTER}++(?:[-_./:@=]{{1,3}}{_LETTER}++)*+(?:\+\+|#(?!\w))?"
+    rf"(?:(?<![\w-])--?|(?<![\w.])\.)?{_LETTER}++(?>(?:[-_./:@=]{{1,3}}{_LETTER}++)*)(?:\+\+|#(?!\w))?"
     rf"|[{_UNSPACED}]+|[\u2600-\u27bf\U0001f300-\U0001faff]"
 )
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")

@@ -13,7 +13,7 @@ LONGEST_SENTENCE = 600
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(
-    r"(?:(?<![\w-])--?(?=[^\W\d])|(?<![\w/.])[~.]?/)?\w++(?:[-./:@#]{1,3}\w++|,\d{3}(?!\d))*+(?:%|\+\+)?"
+    r"(?:(?<![\w-])--?(?=[^\W\d])|(?<![\w/.])[~.]?/)?\w++(?>(?:[-./:@#]{1,3}\w++|,\d{3}(?!\d))*)(?:%|\+\+)?"
 )
 _CONTRACTION = re.compile(
     r"\b(?:can['’]?t|cannot|won['’]t|shan['’]t)\b|n['’]t\b|['’](?:ll|s|ve|re|d|m)\b", re.IGNORECASE

@@ -69,7 +69,7 @@ def opencode_turns(message: Record) -> Iterator[Turn]:
 
 def _unquoted(text: str) -> str:
     """`opencode run` wraps its argument in quotes, which would read as someone else's words."""
-    return text[1:-1].replace('\\"', '"') if re.fullmatch(r'"(?:\\"|[^"])++"', text) else text
+    return text[1:-1].replace('\\"', '"') if re.fullmatch(r'"(?>(?:\\"|[^"])+)"', text) else text
 
 
 def _connect(database: Path) -> closing[sqlite3.Connection]:
