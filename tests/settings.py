@@ -29,5 +29,3 @@ else:
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA synchronous = OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 Q_CLUSTER["poll"] = 0
-# Otherwise each test client lists every static file before its first request.
-WHITENOISE_AUTOREFRESH = True
