@@ -14,7 +14,6 @@ let current = null;
 let decisions = [];
 let unanswered = 0;
 let undosWanted = 0;
-let recounts = 0;
 let usingKeys = false;
 let loadingMore = false;
 // What is typed between `e` and the arrival of its form. Null at any other time.
@@ -252,19 +251,10 @@ document.addEventListener("htmx:beforeSend", ({ detail: { target, xhr, requestCo
       if (field) startEditing(field, typedAhead ?? "");
       typedAhead = null;
     }
-    if (isChange && !unanswered) recount();
+    if (isChange && !unanswered) htmx.ajax("GET", "/review/count/", { source: "#review-count", target: "#review-count", swap: "outerHTML" });
     undoIfWanted();
   });
 });
-
-// Not through htmx, which drops a request that waits on an element that the earlier answer replaces.
-async function recount() {
-  const asked = ++recounts;
-  const badge = await fetch("/review/count/")
-    .then((reply) => reply.ok && !reply.redirected && reply.text())
-    .catch(() => false);
-  if (badge && asked === recounts) byId("review-count").outerHTML = badge;
-}
 
 function answered(slot, wasDecision) {
   const problem = slot.querySelector("[data-problem]");
