@@ -30,6 +30,9 @@ def test_the_configuration_page_lists_the_variables_that_are_read_and_no_others(
     # The settings put some names together as they load, so their lookups are watched too.
     looked_up, look_up = set(), type(os.environ).__getitem__
     with monkeypatch.context() as patch:
+        # A library that copies the environment looks up all that is set, the tests' own variables too.
+        for name in [name for name in os.environ if name.startswith("HIPPOCAMPUS_TEST_")]:
+            patch.delenv(name)
         patch.setattr(
             type(os.environ), "__getitem__", lambda self, name: looked_up.add(name) or look_up(self, name)
         )
