@@ -34,6 +34,11 @@ def _keys(limit: int, help_text: str) -> serializers.ListField:
     return serializers.ListField(child=key, max_length=limit, default=list, help_text=help_text)
 
 
+def _memory_ids(help_text: str) -> serializers.ListField:
+    one = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    return serializers.ListField(child=one, max_length=NEAREST, default=list, help_text=help_text)
+
+
 class InProjectSerializer(serializers.Serializer):
     project = serializers.CharField(max_length=limits.PROJECT_CHARS)
 
@@ -41,12 +46,7 @@ class InProjectSerializer(serializers.Serializer):
 class PlacementSerializer(serializers.Serializer):
     relation = serializers.ChoiceField(RELATIONS[1:])
     memory = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
-    also = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1),
-        max_length=NEAREST,
-        required=False,
-        help_text="For `reverses`: other memories that it makes untrue.",
-    )
+    also = _memory_ids("For `reverses`: other memories that it makes untrue.")
     reason = optional_text(limits.NOTE_CHARS)
     version = serializers.IntegerField(
         min_value=1, max_value=2**31 - 1, required=False, help_text="For `refines`: the one that was read."
@@ -129,6 +129,7 @@ class DraftSerializer(serializers.Serializer):
     key = serializers.CharField(max_length=limits.LABEL_CHARS)
     description = optional_text(limits.DESCRIPTION_CHARS)
     body = serializers.CharField(max_length=_BODY_CHARS)
+    first = _memory_ids("Memories to give first, however near they are.")
 
 
 class DraftsSerializer(InProjectSerializer):
@@ -139,6 +140,12 @@ class NearestSerializer(serializers.Serializer):
     results = serializers.ListField(
         child=MemorySerializer(many=True), help_text="For each item, up to five. None if it was sent before."
     )
+
+
+class OpeningSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    description = serializers.CharField()
+    opening = serializers.CharField(help_text=f"The first {storing.OPENING_CHARS} characters of the body.")
 
 
 class KeysSerializer(serializers.Serializer):
@@ -224,12 +231,22 @@ class NearestView(ApiView):
         given = self.valid_body(DraftsSerializer)
         fresh = storing.unspent(self.actor, given["project"], [item["key"] for item in given["items"]])
         found = (
-            storing.nearest(self.actor, given["project"], f"{item['description']}\n{item['body']}")
+            storing.nearest(
+                self.actor, given["project"], f"{item['description']}\n{item['body']}", item["first"]
+            )
             if item["key"] in fresh
             else []
             for item in given["items"]
         )
         return Response({"results": [present_memories(self.actor, memories) for memories in found]})
+
+
+class CurrentView(ApiView):
+    @extend_schema(parameters=[InProjectSerializer], responses=page_of(OpeningSerializer))
+    def get(self, request: Request) -> Response:
+        """The newest 2,000 current notes, for a machine to pick those that a conversation touches."""
+        notes = storing.newest(self.actor, self.valid_query(InProjectSerializer)["project"])
+        return Response({"results": notes, "next": None})
 
 
 class NewLessonsView(ApiView):
@@ -261,6 +278,7 @@ class PromotionView(ApiView):
 
 urlpatterns = [
     path("captures/", CapturesView.as_view()),
+    path("captures/current/", CurrentView.as_view()),
     path("captures/nearest/", NearestView.as_view()),
     path("lessons/new/", NewLessonsView.as_view()),
     path("lessons/", LessonsView.as_view()),

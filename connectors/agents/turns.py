@@ -40,6 +40,10 @@ class Turn:
     branch: str = ""
     folder: str = ""
 
+    @property
+    def whole_text(self) -> str:
+        return "\n".join((self.command, self.text, *self.files))
+
 
 def as_record(value: Any) -> Record:
     return value if isinstance(value, dict) else {}

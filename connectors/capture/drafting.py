@@ -8,6 +8,7 @@ from connectors.llm import Model
 
 from .dialogue import rendered
 from .findings import Finding
+from .reminding import Known, text_of
 from .verifying import DRAFT_KINDS, Evidence
 
 ANSWER_TOKENS = 8_000  # With room to think.
@@ -38,10 +39,7 @@ alternative that was turned down. If it replaces an earlier way, say which.
 - gotcha: a trap that cost effort and can catch someone again: the symptom, the real cause, and what to do.
 - fact: something about the system, its users or its tools that matters and that the code does not show.
 - preference: how this one person wants the agent to work.
-- change: the session removed, replaced or reversed a command, concept, format, limit, default or way of working, \
-or did away with a shortcoming that people had to know of and work around, and that is worth no note of the kinds \
-above. Say what holds now, and what no longer does. Report each: it is kept only if the memory has a note that it \
-makes untrue, so the test above and the list below do not apply to it.
+- change: see "Stored notes" below.
 
 Leave out:
 - An account of the work: what was added, fixed, renamed, removed, tested or committed.
@@ -51,6 +49,16 @@ Leave out:
 - Instructions that were for this task only.
 - Proposals that nobody accepted, open questions, the agent's own slips, and what a pasted log or review claims \
 unless the session bore it out.
+
+Stored notes: the text may begin with notes that the memory has already, each as <stored>. They were picked by \
+shared words, so most are beside the point. Quote none of them. If the person had to tell the agent what one of them \
+says, write that note all the same, since repeats are counted. When you have your notes, check each stored one \
+against how things stand at the end. Was a choice in it dropped, a value or name changed, a thing that it describes \
+replaced or removed, or the cause of its trap or limit done away with, even in passing? Then agents who read it will \
+be misled, and one of your notes must say what holds now and name it in `outdates`. If none does, add a note of the \
+kind `change`, to which the test and the list above do not apply. It takes the stored note's place, so give the \
+reason for the change, and carry over whatever still holds and matters. Doing what a note warns against does not \
+outdate it, unless the session shows that the danger is gone: the session may have walked into that very trap.
 
 For each note:
 - quotes: one to three short passages that bear it out, each copied letter for letter from a single turn. Give the \
@@ -64,6 +72,7 @@ mention the session, the person or the agent. Use only names and numbers that st
 are there, and claim nothing that the text does not show.
 - until_now: if this replaces how things were before the session, one sentence that states the old way as a note \
 written at that time would have. It is used to find that note. Otherwise "".
+- outdates: the numbers of the stored notes that this one makes untrue. Usually none.
 - files: one or two paths, if whoever edits them is about to fall into this trap or break this rule. Usually none.
 - commands: the start of a command, if running it is itself the trap. Usually none.
 - error: for a gotcha, a distinctive piece of its error message, or "".
@@ -79,6 +88,7 @@ def strict_object(**fields: Any) -> dict[str, Any]:
 
 
 TEXT = {"type": "string"}
+NUMBERS = {"type": "array", "items": {"type": "integer"}}
 _TEXTS = {"type": "array", "items": TEXT}
 _NOTE = strict_object(
     kind={"type": "string", "enum": list(DRAFT_KINDS)},
@@ -86,6 +96,7 @@ _NOTE = strict_object(
     description=TEXT,
     body=TEXT,
     until_now=TEXT,
+    outdates=NUMBERS,
     files=_TEXTS,
     commands=_TEXTS,
     error=TEXT,
@@ -94,13 +105,16 @@ _NOTE = strict_object(
 _SCHEMA = strict_object(notes={"type": "array", "items": _NOTE})
 
 
-def draft(model: Model, dialogue: Sequence[Turn], material: str = SESSION) -> tuple[list[Finding], list[str]]:
+def draft(
+    model: Model, dialogue: Sequence[Turn], material: str = SESSION, known: Sequence[Known] = ()
+) -> tuple[list[Finding], list[str]]:
     """The notes that the dialogue bears out, and why each of the others was dropped. Raises `LLMError`."""
     branch = next((turn.branch for turn in reversed(dialogue) if turn.branch), "")
     place = f"The work is on the unmerged branch {branch}." if branch else "The work is on the main branch."
-    instructions = _INSTRUCTIONS.format(material=material)
-    answer = model.ask(instructions, f"{place}\n\n{rendered(dialogue)}", _SCHEMA, ANSWER_TOKENS)
-    evidence, findings, dropped = Evidence(dialogue), [], []
+    stored = "\n".join(f'<stored note="{at}">{text_of(note)}</stored>' for at, note in enumerate(known, 1))
+    prompt = "\n\n".join(filter(None, (stored, place, rendered(dialogue))))
+    answer = model.ask(_INSTRUCTIONS.format(material=material), prompt, _SCHEMA, ANSWER_TOKENS)
+    evidence, findings, dropped = Evidence(dialogue, known), [], []
     for note in answer["notes"][:_MOST_NOTES]:
         try:
             findings.append(evidence.finding(note))

@@ -27,6 +27,7 @@ class Finding:
     description: str = ""  # Set where a model wrote the note.
     only_corrects: bool = False  # A bare report of a change, of use only where it makes a stored note untrue.
     until_now: str = ""  # The way that this replaces. It helps to find the old note, and is not stored.
+    outdates: tuple[int, ...] = ()  # The stored notes that its author holds to be untrue now.
 
     @property
     def key(self) -> str:
@@ -67,6 +68,7 @@ class Finding:
             "inferred": self.inferred,
             "only_corrects": self.only_corrects,
             "until_now": self.until_now,
+            "outdates": list(self.outdates),
             "drafted": bool(self.description),
             "private": self.kind == "preference",
             **({"modified": self.at.isoformat()} if self.at else {}),

@@ -5,8 +5,8 @@ from typing import Any
 
 from connectors.llm import Model
 
-from .drafting import ANSWER_TOKENS, TEXT, strict_object
-from .verifying import BODY_CHARS, DESCRIPTION_CHARS, text_in, unfounded
+from .drafting import ANSWER_TOKENS, NUMBERS, TEXT, strict_object
+from .verifying import BODY_CHARS, DESCRIPTION_CHARS, numbered, text_in, unfounded
 from .words import clip
 
 RELATIONS = ("new", "told_again", "refines", "reverses")
@@ -17,12 +17,14 @@ Neighbour = Mapping[str, Any]  # As `captures/nearest/` gives it.
 
 _INSTRUCTIONS = """You keep a software team's shared memory. Below are drafts of notes, each with the stored notes \
 that are nearest to it. Nearness is by wording, so most of them are about something else. A draft is newer than its \
-stored notes, and <until_now> is what it puts an end to. Give each draft the first of these that fits:
+stored notes, and <until_now> is what it puts an end to. A stored note is marked `outdated` if the draft's author, who \
+read the whole session, found that something in it no longer holds. Give each draft the first of these that fits:
 
 - reverses: a stored note's main point, which its first line states, is no longer true or no longer the way to do it: \
 its choice was dropped, its value changed, the thing that it describes was replaced or removed, or the trap or limit \
 that it warns of is gone. An agent who read that line would now be misled. The stored note is retired whole, even \
-if some of its details or its general moral still hold. A reviewer sees both before that happens.
+if some of its details or its general moral still hold. A reviewer sees both before that happens. A draft that only \
+does what a note warns against, and does not show that the danger is gone, has not reversed it.
 - told_again: a stored note already tells an agent to do what the draft does. One more example, occasion or wording \
 of the same point adds nothing.
 - refines: a stored note makes the same point and its first line stays true, but the draft corrects a detail, or adds \
@@ -42,7 +44,7 @@ _PLACEMENT = strict_object(
     reason=TEXT,
     relation={"type": "string", "enum": list(RELATIONS)},
     note={"type": "integer"},
-    also_reverses={"type": "array", "items": {"type": "integer"}},
+    also_reverses=NUMBERS,
     description=TEXT,
     body=TEXT,
 )
@@ -67,7 +69,8 @@ def place(model: Model, drafts: Sequence[tuple[Item, Sequence[Neighbour]]]) -> l
 def to_look_up(item: Item) -> Item:
     """For `captures/nearest/`. A note that a draft reverses reads more like the old way than like the new."""
     body = f"{item.get('until_now', '')}\n{item['body']}".strip()
-    return {"key": item["key"], "description": item["description"], "body": body}
+    first = item.get("outdates", [])[:NEAREST]
+    return {"key": item["key"], "description": item["description"], "body": body, "first": first}
 
 
 def _corrects(item: Item) -> bool:
@@ -79,7 +82,11 @@ def _text(note: Mapping[str, Any]) -> str:
 
 
 def _shown(number: int, item: Item, nearest: Sequence[Neighbour]) -> str:
-    stored = (f'<stored note="{at}">{_text(note)}</stored>' for at, note in enumerate(nearest, 1))
+    marks = dict.fromkeys(item.get("outdates", ()), " outdated")
+    stored = (
+        f'<stored note="{at}"{marks.get(note["id"], "")}>{_text(note)}</stored>'
+        for at, note in enumerate(nearest, 1)
+    )
     ended = f"\n<until_now>{item['until_now']}</until_now>" if item.get("until_now") else ""
     return "\n".join((f'<draft number="{number}">{_text(item)}{ended}</draft>', *stored))
 
@@ -87,14 +94,13 @@ def _shown(number: int, item: Item, nearest: Sequence[Neighbour]) -> str:
 def _placement(item: Item, nearest: Sequence[Neighbour], answer: dict[str, Any]) -> Item:
     """An answer that names none of the notes shown, or rewrites one with claims of its own, counts as new."""
     relation = answer.get("relation")
-    numbered = {str(at): note for at, note in enumerate(nearest, 1)}
-    note = numbered.get(str(answer.get("note")))
+    note = next(iter(numbered(nearest, [answer.get("note")])), None)
     if note is None or relation not in RELATIONS[1:]:
         return {}
     placement = {"relation": relation, "memory": note["id"], "reason": clip(text_in(answer, "reason"), 300)}
-    if relation == "reverses" and isinstance(others := answer.get("also_reverses"), list):
-        named = set(map(str, others))
-        placement["also"] = [one["id"] for at, one in numbered.items() if at in named and one is not note]
+    if relation == "reverses":
+        others = numbered(nearest, answer.get("also_reverses"))
+        placement["also"] = [one["id"] for one in others if one is not note]
     if relation == "refines":
         description, body = clip(text_in(answer, "description"), DESCRIPTION_CHARS), text_in(answer, "body")
         was_seen_whole = len(note["body"]) <= BODY_CHARS

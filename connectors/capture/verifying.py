@@ -11,6 +11,7 @@ from memories.redaction import mask
 from . import errors
 from .findings import Finding, Kind
 from .own_words import without_code
+from .reminding import Known, text_of
 from .words import clip, names, storable
 
 # What a model may call a draft, and what it is then stored as.
@@ -82,9 +83,16 @@ def _texts_in(answer: dict[str, Any], field: str) -> list[str]:
     return list(filter(None, found))
 
 
+def numbered(shown: Sequence[Known], numbers: Any) -> list[Known]:
+    """Those that an answer names by their number, which counts from 1."""
+    named = set(map(str, numbers)) if isinstance(numbers, list) else set()
+    return [one for at, one in enumerate(shown, 1) if str(at) in named]
+
+
 class Evidence:
-    def __init__(self, dialogue: Sequence[Turn]) -> None:
-        texts = ["\n".join((turn.command, turn.text, *turn.files)) for turn in dialogue]
+    def __init__(self, dialogue: Sequence[Turn], known: Sequence[Known] = ()) -> None:
+        self._known = known
+        texts = [turn.whole_text for turn in dialogue]
         self._whole = "\n".join(texts)
         self._turns = list(zip(dialogue, map(_plain, texts), strict=True))
 
@@ -96,7 +104,8 @@ class Evidence:
         if kind not in DRAFT_KINDS or not (description and quotes) or not 0 < len(body) <= BODY_CHARS:
             raise ValueError("a draft lacks its kind, description, body or quotes, or is too long")
         sources = {quote: self._source(quote, description) for quote in quotes}
-        if missing := unfounded(f"{description}\n{body}", self._whole):
+        outdated = numbered(self._known, note.get("outdates"))
+        if missing := unfounded(f"{description}\n{body}", "\n".join((self._whole, *map(text_of, outdated)))):
             raise ValueError(f"“{description}” names {missing[0]}, which the session does not")
         said = [(quote, turn) for quote, turn in sources.items() if turn.role == "user"]
         if kind in ("rule", "preference") and not any(_is_typed(quote, turn) for quote, turn in said):
@@ -115,6 +124,7 @@ class Evidence:
             description=description,
             only_corrects=kind == "change",
             until_now=clip(text_in(note, "until_now"), DESCRIPTION_CHARS),
+            outdates=tuple(one["id"] for one in outdated),
         )
 
     def _source(self, quote: str, description: str) -> Turn:

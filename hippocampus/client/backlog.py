@@ -11,6 +11,7 @@ import click
 
 from connectors.agents.turns import moment
 from connectors.capture.drafting import draft
+from connectors.capture.reminding import Known
 from connectors.formats.transcripts import Turn
 from connectors.llm import CapReached, LLMError
 from hippocampus.client import files, writer
@@ -35,6 +36,8 @@ class Entry:
     turns: list[Turn]
     failures: int = 0
     problem: str = ""
+    # The stored notes that it was drafted with. A second try shows the same, and so reuses that answer.
+    known: list[Known] | None = None
 
     @property
     def path(self) -> Path:
@@ -110,10 +113,11 @@ def _attempt(config: Config, entry: Entry, cap: float) -> Outcome:
         if model is None:
             raise LLMError("The option `llm` names no model for it.")
         model = replace(model, calls=replace(model.calls, daily_usd=max(model.calls.daily_usd, cap)))
-        findings, dropped = draft(model, entry.turns)
-        answer = None
-        client, drafted = Client.from_config(config), [finding.as_item() for finding in findings]
-        items = writer.placed(model, client, entry.about["project"], drafted)
+        client, project, answer = Client.from_config(config), entry.about["project"], None
+        known = writer.known_before(client, project, entry.turns) if entry.known is None else entry.known
+        findings, dropped = draft(model, entry.turns, known=known)
+        entry = replace(entry, known=known)
+        items = writer.placed(model, client, project, [finding.as_item() for finding in findings])
         # It may have been withdrawn while the model was thinking.
         if items and entry.path.exists():
             private = entry.about["private"] or (config.private and bool(entry.folder))

@@ -105,7 +105,8 @@ def _written(
     oldest_first = sorted(lessons, key=lambda commit: commit.authored)
     turns = [turn for commit in oldest_first for turn in commits.as_turns(commit)]
     items = []
-    for finding in drafting.draft(model, turns, drafting.COMMITS)[0]:
+    known = writer.known_before(client, project, turns)
+    for finding in drafting.draft(model, turns, drafting.COMMITS, known)[0]:
         source = next(lessons[commit] for commit in oldest_first if commit.authored == finding.at)
         cited = {name: source[name] for name in ("origin", "citations")}
         # Its author wrote the message for the history, and told no agent.

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,8 @@ import click
 from connectors.agents import headless
 from connectors.agents.settings import all_settings
 from connectors.capture.placing import Item, place, to_look_up
+from connectors.capture.reminding import Known, touched
+from connectors.formats.transcripts import Turn
 from connectors.llm import LLM, Allowance, LLMError, Model
 from hippocampus.client import files
 from hippocampus.client.config import Config, state_path
@@ -160,15 +162,24 @@ def _environment() -> dict[str, str]:
     return noted | inherited | {"PATH": path, NESTED_VARIABLE: "1"}
 
 
+def _if_readable(ask: Callable[[], Any], otherwise: list[Any]) -> list[Any]:
+    try:
+        return list(ask()["results"])
+    except ClientError as error:
+        if error.code != "missing_scope":
+            raise
+        return otherwise  # A token that only writes is shown no notes.
+
+
+def known_before(client: Client, project: str, dialogue: Sequence[Turn]) -> list[Known]:
+    """The stored notes that the model reads with a dialogue."""
+    return touched(_if_readable(lambda: client.get("captures/current/", project=project), []), dialogue)
+
+
 def placed(writer: Writer, client: Client, project: str, items: Sequence[Item]) -> list[Item]:
     """The items, each with how it stands to the project's notes."""
     if not items:
         return []
-    drafts = [to_look_up(item) for item in items]
-    try:
-        nearest = client.post("captures/nearest/", masked({"project": project, "items": drafts}))["results"]
-    except ClientError as error:
-        if error.code != "missing_scope":
-            raise
-        nearest = [[] for _ in items]  # A token that only writes has no neighbours to see.
+    asked = masked({"project": project, "items": [to_look_up(item) for item in items]})
+    nearest = _if_readable(lambda: client.post("captures/nearest/", asked), [[] for _ in items])
     return place(writer, list(zip(items, nearest, strict=True)))

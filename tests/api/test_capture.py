@@ -151,10 +151,12 @@ def test_one_bad_item_stores_nothing_and_is_named(writer):
 
 def test_the_nearest_notes_are_those_that_the_caller_is_served(reviewer, writer, outsider, vault):
     shared = reviewer.save("The launch runs on node-07.")
-    writer.save("The launch runs on node-07, in secret.", private=True)
-    writer.save("The launch runs on node-07, as proposed.")
-    reviewer.save("The launch runs on node-07, in the vault.", project="vault")
-    draft = {"key": "a", "body": "The launch runs on node-17."}
+    hidden = [
+        writer.save("The launch runs on node-07, in secret.", private=True),
+        writer.save("The launch runs on node-07, as proposed."),
+        reviewer.save("The launch runs on node-07, in the vault.", project="vault"),
+    ]
+    draft = {"key": "a", "body": "The launch runs on node-17.", "first": [note.pk for note in hidden]}
 
     def nearest(api, project):
         return api.post("captures/nearest/", {"project": project, "items": [draft]})
@@ -164,6 +166,24 @@ def test_the_nearest_notes_are_those_that_the_caller_is_served(reviewer, writer,
         nearest(outsider.api, "vault").json() == nearest(outsider.api, "absent").json() == {"results": [[]]}
     )
     assert nearest(writer.api_with("write"), "shop").status_code == 403
+
+
+def test_the_current_notes_are_those_served_that_a_session_could_outdate(reviewer, writer, outsider, vault):
+    shared = reviewer.save("Long. " * 100, description="It is long")
+    writer.save("Mine.", private=True)
+    writer.save("As proposed.")
+    reviewer.save("In the vault.", project="vault")
+    reviewer.save("A document.", delivery="lead")
+    reviewer.save("Finished.", status="resolved")
+
+    def current(api, project):
+        return api.get(f"captures/current/?project={project}")
+
+    assert current(outsider.api, "shop").json()["results"] == [
+        {"id": shared.pk, "description": "It is long", "opening": shared.body[:350]}
+    ]
+    assert current(outsider.api, "vault").json()["results"] == []
+    assert current(writer.api_with("write"), "shop").status_code == 403
 
 
 @pytest.mark.parametrize("relation", ["told_again", "refines", "reverses"])

@@ -134,6 +134,24 @@ def test_the_old_way_finds_a_note_that_the_new_way_shares_no_word_with(model, ca
     assert "vendored" not in Memory.objects.exclude(pk=old).get().body
 
 
+def test_the_model_reads_the_notes_that_a_session_touches_and_can_outdate_one(model, capture, reviewer):
+    for number in range(20):
+        reviewer.save(f"Installs of plugin {number} go through a mirror.")
+    old = reviewer.save("Keep the shrinkwrap file for node-07.", modified="2020-01-01")
+    reviewer.save("Refunds take a week.")
+    said = f"{SAID}. I deleted the shrinkwrap file"
+    change = note("Installs go through pnpm, on node-07 too", SAID, kind="change", outdates=[1, 99])
+    model.will_answer(drafts(change), placement("reverses"))
+
+    capture(said)
+
+    drafting, placing = model.prompts
+    assert (drafting.count("<stored note="), "Refunds" in drafting) == (15, False)
+    assert f'<stored note="1">{old.body}' in drafting
+    assert f'<stored note="1" outdated>{old.body}' in placing
+    assert Proposal.objects.get().memory_id == old.pk
+
+
 def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
     joined = "Installs go through yarn or pnpm; npm wrecks the lockfile."
     model.will_answer(drafts(PNPM), placement("refines", description="Never npm", body=joined))
@@ -211,7 +229,7 @@ def test_the_model_is_shown_no_note_that_is_hidden_from_the_person(model, captur
 
     capture()
 
-    assert ("yarn" in model.prompts[1], "zanzibar" in model.prompts[1]) == (True, False)
+    assert [("yarn" in prompt, "zanzibar" in prompt) for prompt in model.prompts] == [(True, False)] * 2
 
 
 @pytest.mark.parametrize("answers", [(), ("Understood.",), ({"items": []},)])
@@ -229,7 +247,7 @@ def test_when_the_model_fails_the_session_waits_for_the_daily_run(model, capture
     assert (Memory.objects.get().description, backlog.waiting()) == (PNPM["description"], [])
 
 
-def test_over_the_cap_a_session_waits_until_the_next_day(model, capture, command, yarn):
+def test_over_the_cap_a_session_waits_until_the_next_day(model, capture, command, yarn, reviewer):
     command("config", "llm_daily_calls", "1")
     model.will_answer(drafts(PNPM), placement("new", 0))
 
@@ -237,9 +255,11 @@ def test_over_the_cap_a_session_waits_until_the_next_day(model, capture, command
     command("daily")
     assert ("1 of 1 calls used today" in command("doctor", exit_code=1), Memory.objects.count()) == (True, 1)
 
+    # The draft is not paid for again, though the store has changed.
+    reviewer.save("The lockfile is committed.")
     with time_machine.travel(timezone.now() + timedelta(days=1)):
         command("daily")
-    assert (Memory.objects.count(), len(model.prompts)) == (2, 2)
+    assert (Memory.objects.count(), len(model.prompts)) == (3, 2)
 
 
 def test_with_the_server_away_the_draft_is_not_paid_for_twice(model, capture, command, monkeypatch):
