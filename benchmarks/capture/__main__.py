@@ -15,9 +15,9 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks.capture import judging
-from benchmarks.capture.placing import place_labelled
+from benchmarks.capture import judging, reversals
 from benchmarks.capture.replay import Replay, Step, labels_of
 from benchmarks.harness import Server
 from connectors.llm import Model
@@ -27,6 +27,15 @@ from hippocampus.client.writer import writer_for
 # The prompts were written on the sessions before these.
 _SCORED = ("cli:29-160", "evaluator:17-98")
 _OTHER_FATES = ("superseded in another session", "refined", "left standing", "never stored")
+
+Scored = tuple[Counter[str], list[str]]  # A session's counts, and a line for each verdict.
+
+
+class Sessions(NamedTuple):
+    team: str
+    transcripts: list[Path]
+    labels: dict[str, judging.Note]
+    folder: Path  # For the server's data and the laptop's.
 
 
 def _retired(steps: Iterable[Step]) -> set[int]:
@@ -46,8 +55,7 @@ def _fate(judge: Model, steps: dict[str, Step], step: Step, old: judging.Note) -
     return next((fate for fate, notes in fates.items() if stored & notes), "never stored")
 
 
-def _score(judge: Model, steps: dict[str, Step], step: Step) -> tuple[Counter[str], list[str]]:
-    """The session's counts, and a line for each verdict."""
+def _score(judge: Model, steps: dict[str, Step], step: Step) -> Scored:
     counts, lines = step.counts + Counter(sessions=1), []
     verdicts = judging.worth(judge, step.dialogue, step.captured) if step.captured else []
     for note, verdict in zip(step.captured, verdicts, strict=True):
@@ -74,18 +82,25 @@ def _share(part: int, whole: int) -> str:
 
 
 def _report(name: str, counts: Counter[str]) -> None:
-    sessions = counts["sessions"]
-    rows = {
-        "Captures worth keeping as written": _share(counts["kept"], counts["captures"]),
-        "Labelled `must` notes that are caught": _share(counts["caught"], counts["must"]),
-        "Reversals that supersede the right note": _share(counts["superseded"], counts["reversals"]),
+    sessions, superseded = counts["sessions"], counts["superseded"]
+    standing = superseded + counts["refined"] + counts["left standing"]
+    rows: dict[str, object] = {
+        "Reversals that supersede the right note": _share(superseded, counts["reversals"]),
+        "  where the old note stood in the store": _share(superseded, standing),
         "  the others' old note": {fate: counts[fate] for fate in _OTHER_FATES},
         "Wrong supersessions": _share(counts["wrong"], counts["supersessions"]),
-        "Captures a session": f"{counts['captures'] / sessions:.2f}, with {counts['refinements']} refinements",
-        "Calls a session": f"{counts['calls'] / sessions:.2f}",
-        "Characters sent a session": f"{counts['characters'] / sessions:,.0f}",
-        "Other drafts": {kind: counts[kind] for kind in ("told again", "dropped by the checks", "waiting")},
     }
+    if counts["captures"] or counts["must"]:
+        rows |= {
+            "Captures worth keeping as written": _share(counts["kept"], counts["captures"]),
+            "Labelled `must` notes that are caught": _share(counts["caught"], counts["must"]),
+            "Captures a session": f"{counts['captures'] / sessions:.2f}, with {counts['refinements']} refinements",
+            "Calls a session": f"{counts['calls'] / sessions:.2f}",
+            "Characters sent a session": f"{counts['characters'] / sessions:,.0f}",
+            "Other drafts": {
+                kind: counts[kind] for kind in ("told again", "dropped by the checks", "waiting")
+            },
+        }
     print(f"\n{name}: {sessions} sessions")
     for title, figure in rows.items():
         print(f"  {title:42} {figure}", flush=True)
@@ -95,26 +110,31 @@ def _model(llm: str) -> Model | None:
     return writer_for(Config({"options": {"llm": llm, "llm_daily_calls": 100_000}}), "claude-code")
 
 
-def _team(options: argparse.Namespace, folder: Path, judge: Model | None, chosen: str) -> Counter[str]:
+def _replayed(options: argparse.Namespace, server: Server, judge: Model, sessions: Sessions) -> list[Scored]:
+    replay = Replay(server, sessions.folder, sessions.team, options.llm)
+    steps = {step.transcript.stem: step for step in replay.run(sessions.transcripts, sessions.labels)}
+    captured = {name: step.captured for name, step in steps.items()}
+    (sessions.folder / "captured.json").write_text(json.dumps(captured))
+    with ThreadPoolExecutor(options.jobs) as pool:
+        return list(pool.map(partial(_score, judge, steps), steps.values()))
+
+
+def _reversals(options: argparse.Namespace, server: Server, judge: Model, sessions: Sessions) -> list[Scored]:
+    reversing = [path for path in sessions.transcripts if reversals.reversed_by(path, sessions.labels)]
+    replays = [Replay(server, sessions.folder / path.stem, path.stem, options.llm) for path in reversing]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        return list(pool.map(partial(reversals.score, judge, sessions.labels), replays, reversing))
+
+
+def _team(options: argparse.Namespace, folder: Path, judge: Model, chosen: str) -> Counter[str]:
     name, _, span = chosen.partition(":")
     team = options.data / "sessions" / name
     first, last = map(int, span.split("-")) if span else (1, None)
     transcripts = sorted((team / "transcripts").glob("*.jsonl"))[first - 1 : last]
-    with Server(folder / name / "server", embedder=None) as server:
+    sessions = Sessions(name, transcripts, labels_of(team), folder / name)
+    with Server(sessions.folder / "server", embedder=None) as server:
         server.wait_for_vectors()
-        if options.placing:
-            sessions = {path.stem for path in transcripts}
-            labels = [note for note in labels_of(team).values() if note["session"] in sessions]
-            labels.sort(key=lambda note: note["session"])
-            print(chosen, dict(place_labelled(server, _model(options.llm), labels, options.jobs)), flush=True)
-            return Counter()
-        steps = list(Replay(server, folder / name, name, options.llm).run(transcripts, labels_of(team)))
-    (folder / name / "captured.json").write_text(json.dumps({s.transcript.stem: s.captured for s in steps}))
-    if not judge:
-        print(f"{chosen}: {sum(len(step.captured) for step in steps)} captures, and no judge to score them")
-        return Counter()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        scored = list(pool.map(partial(_score, judge, {step.transcript.stem: step for step in steps}), steps))
+        scored = (_reversals if options.reversals else _replayed)(options, server, judge, sessions)
     if options.verbose:
         print("\n".join(line for _, lines in scored for line in lines))
     total = sum((counts for counts, _ in scored), Counter())
@@ -134,19 +154,20 @@ def main() -> None:
         "--keep", type=Path, help="leave the servers' data in this new folder, to read the queue"
     )
     parser.add_argument("--jobs", type=int, default=4, help="how many questions the judge gets at once")
-    parser.add_argument("--placing", action="store_true", help="place the labelled notes, in place of drafts")
+    parser.add_argument(
+        "--reversals", action="store_true", help="only sessions that reverse a note, among the labelled notes"
+    )
     parser.add_argument("--verbose", action="store_true", help="print each verdict")
     options = parser.parse_args()
-    if options.placing and options.llm == "off":
-        parser.error("--placing needs --llm")
     options.data = options.data.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         os.environ["HIPPOCAMPUS_HOME"] = str(folder / "judge")
         os.environ.pop("HIPPOCAMPUS_LLM", None)
-        judge = None if options.placing else _model(options.judge or options.llm)
+        if not (judge := _model(options.judge or options.llm)):
+            parser.error("--judge has to name a model")
         totals = [_team(options, folder, judge, chosen) for chosen in options.sessions]
-    if judge and len(totals) > 1:
+    if len(totals) > 1:
         _report("All", sum(totals, Counter()))
 
 

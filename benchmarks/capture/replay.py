@@ -59,6 +59,14 @@ class Replay:
             "HIPPOCAMPUS_LLM_DAILY_CALLS": "100000",
         }
 
+    def store(self, labels: list[Note]) -> None:
+        """As if they had been captured long ago."""
+        for note in labels:
+            item = {"key": note["id"], "kind": "fact", "drafted": True, "modified": "2020-01-01T00:00:00Z"}
+            item |= {"description": note["description"], "body": note["body"]}
+            self._client.post("captures/", {"project": self._project, "items": [item]})
+        self._server.wait_for_vectors()
+
     def run(self, transcripts: list[Path], labels: dict[str, Note]) -> Iterator[Step]:
         for transcript in transcripts:
             step = Step(transcript, [note for note in labels.values() if note["session"] == transcript.stem])
