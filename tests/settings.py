@@ -29,3 +29,5 @@ else:
     DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA synchronous = OFF"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 Q_CLUSTER["poll"] = 0
+# Otherwise each test client lists every static file before its first request. A real server still does that.
+WHITENOISE_AUTOREFRESH = True
