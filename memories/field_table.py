@@ -113,7 +113,7 @@ _TABLE = (
         help="The agent session it came from.",
     ),
     Field("origin", Kind.LINE, PORTABLE | Use.AUTHORED, limits.ORIGIN_CHARS),
-    Field("origin_key", Kind.LINE, Use.INPUT, limits.LABEL_CHARS),
+    Field("origin_key", Kind.LINE, PORTABLE, limits.LABEL_CHARS),
     Field("evidence", Kind.TEXT, PORTABLE | Use.AUTHORED, limits.NOTE_CHARS),
 )
 FIELDS = {field.name: field for field in _TABLE}

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from connectors.formats import addresses
-from connectors.formats.documents import Document, body_digest
+from connectors.formats.documents import Document, body_digest, text_of
 from connectors.importing import pairing
 from connectors.importing.pairing import Pair
 from connectors.models.imports import FollowedSource, ImportedEntry
@@ -113,7 +113,11 @@ class Ledger:
 
         namesakes = pairing.document_prefix(document.key)
         if not document.address:
-            return of_one_record(document, pairs, usable(self._with("document", namesakes)))
+            found = self._with("document", namesakes)
+            if is_known_by_name(document):
+                # An exported note and the file that it came from may share a file name, but not a row.
+                found = [row for row in found if not (row.address and row.memory.is_live)]
+            return of_one_record(document, pairs, usable(found))
         for address in (document.address, addresses.of_origin(document.origin), document.formerly):
             # Unrelated uploads may share a name, so it counts only without a survey, as for a 1.0 client.
             is_telling = not address.startswith(addresses.ARCHIVE) or address in (
@@ -179,3 +183,9 @@ def of_one_record(document: Document, pairs: list[Pair], found: list[ImportedEnt
 def is_known_by_name(document: Document) -> bool:
     """An export, the mirror, or a JSON record that names its memory."""
     return not document.address and document.key.startswith(("note:", "record:"))
+
+
+def exported_key(document: Document, pair: Pair) -> str:
+    """The `origin_key` of an exported memory that was itself imported. With it, its first source finds it again."""
+    key = text_of(pair.entry.fields.get("origin_key"))
+    return key if pairing.is_key(key) and is_known_by_name(document) else ""

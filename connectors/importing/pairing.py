@@ -6,6 +6,7 @@ It is part of every revision and proposal, so it always says which version of th
 
 import hashlib
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -40,6 +41,10 @@ def document_prefix(key: str) -> str:
 def origin_key(document: Document, entry: Entry) -> str:
     content = {name: value for name, value in entry.fields.items() if name not in INCIDENTAL}
     return document_prefix(document.key) + _hash(entry.slot) + _hash(content)
+
+
+def is_key(text: str) -> bool:
+    return bool(re.fullmatch(rf"{PREFIX}[0-9a-f]{{{3 * HASH_CHARS}}}", text))
 
 
 def slot_of(key: str) -> str:

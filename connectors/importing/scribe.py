@@ -22,7 +22,6 @@ _WORTH_CORRECTING = {"body", "status", "triggers"}
 # A followed repository's changes skip review, so its files may not set these.
 _NOT_FED = ("review", "trust", "pinned", "branch", "session")
 _KEPT_IMPRINTS = 5
-_NOW_A_LEAD = "agents now get one line for it, as for any document"
 _RESULTS = {
     Result.CREATED: (NEW, ""),
     Result.REVISED: (CHANGED, "the source differs from the stored text"),
@@ -179,7 +178,7 @@ class Scribe:
         own_names = [name for name in pair.entry.other_names if name != memory.name]
         if own_names and access.can_write(self.actor, memory.project):
             imported.add_other_names(self.actor, memory, own_names)
-        place = {"address": document.address, "document": pair.key[:DOCUMENT_CHARS]}
+        place = {"address": document.address or row.address, "document": pair.key[:DOCUMENT_CHARS]}
         self._save(row, **place, slot=pair.slot, digest=pair.digest, is_gone=False, **values)
 
     def _let_go(self, row: ImportedEntry) -> None:
@@ -189,7 +188,8 @@ class Scribe:
     # Writing
 
     def _values(self, document: Document, pair: Pair, project: Project, outcome: Outcome) -> dict[str, Any]:
-        given = {"origin": document.origin, **pair.entry.fields, "origin_key": pair.key}
+        key = ledger.exported_key(document, pair) or pair.key
+        given = {"origin": document.origin, **pair.entry.fields, "origin_key": key}
         if self._fed:
             given = {name: value for name, value in given.items() if name not in _NOT_FED}
         return allowed(given, access.can_review(self.actor, project), outcome.warnings)
@@ -223,6 +223,8 @@ class Scribe:
             written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
         row = ImportedEntry(memory=written.memory, project=project)
         self._enter(row, document, pair, imprints={written.memory.origin_key: imprint})
+        if written.result == Result.CREATED and ledger.exported_key(document, pair):
+            self._save(ledger.row_for(written.memory))
         return self._tell(written, outcome)
 
     def _revise(
@@ -254,7 +256,7 @@ class Scribe:
             changes["private"] = True
         key, written = here["origin_key"], Written(memory, Result.UNCHANGED)
         if field_values.differences(here, changes):
-            key = pair.key
+            key = values["origin_key"]
             changes |= {name: values[name] for name in imprints.INCIDENTAL if name in values}
             written = self._edit(memory, here, changes, joined.overlaps, outcome)
         if self._awaits_approval(memory):
@@ -329,9 +331,8 @@ class Scribe:
             and not memory.pinned
             and not memory.revisions.filter(snapshot__delivery=DeliveryMode.LEAD).exists()
             and self._edit_unreviewed(memory, {"delivery": DeliveryMode.LEAD}, outcome)
-            and _NOW_A_LEAD not in outcome.warnings
         ):
-            outcome.warnings.append(_NOW_A_LEAD)
+            outcome.warnings.append("agents now get one line for it, as for any document")
 
     def _edit_unreviewed(self, memory: Memory, changes: dict[str, Any], outcome: Outcome) -> Written | None:
         """Make the change only if it would not go to a reviewer."""

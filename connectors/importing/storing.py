@@ -92,6 +92,8 @@ class Importer:
                 outcome.warnings = [printable(warning) for warning in (*pair.entry.warnings, *remarks)]
                 if _attempt(outcome, partial(self._write, document, pair, book, outcome)):
                     replaced |= {row.pk: row for row in pair.fragments}
+                # A write may check the entry twice, as when it finds that it must revise rather than create.
+                outcome.warnings = list(dict.fromkeys(outcome.warnings))
                 yield outcome
             for row in (*replaced.values(), *matches.gone):
                 outcome = Outcome(label, SKIPPED, "", row.memory.project.name, row.memory.name, row.memory_id)

@@ -84,6 +84,42 @@ def test_an_export_imports_again_whole(command, reviewer, path, data_dir):
     assert Memory.objects.get(body="New").origin == "https://example.com/1"
 
 
+@pytest.mark.parametrize("path", ["notes", "memories.jsonl"])
+def test_a_repository_finds_its_memories_after_they_were_exported_to_another_server(
+    command, reviewer, tmp_path, path
+):
+    files = {
+        "CLAUDE.md": GUIDE,
+        "docs/queue.md": "# Queue\n\nIt runs on Redis.",
+        "docs/ci.md": "CI runs at night.",
+    }
+    clone = write(tmp_path / "clone", files)
+    for arguments in (["init"], ["remote", "add", "origin", "git@github.com:acme/shop.git"], ["add", "."]):
+        subprocess.run(["git", *arguments], cwd=clone, check=True, capture_output=True)
+    command(reviewer, "import", "clone")
+    actions.update_memory(reviewer.actor, Memory.objects.get(name="ci").pk, {"body": "Edited here."})
+    command(reviewer, "export", path)
+    command(reviewer, "import", path)
+    assert "0 new, 0 changed, 4 duplicate" in command(reviewer, "import", "clone").stdout
+    Memory.objects.all().delete()
+    command(reviewer, "import", path)
+
+    assert "0 new, 0 changed, 4 duplicate" in command(reviewer, "import", "clone").stdout
+    assert "0 new, 0 changed, 4 duplicate" in command(reviewer, "import", path).stdout
+    write(clone, {name: text.replace("Redis", "SQS").replace("-x", "-q") for name, text in files.items()})
+    assert "0 new, 2 changed, 2 duplicate" in command(reviewer, "import", "clone").stdout
+    assert (Memory.objects.count(), Memory.objects.get(name="ci").body) == (4, "Edited here.")
+
+
+def test_a_warning_is_given_once(bring, writer, tmp_path):
+    writer.save("The old text.", name="queue")
+    record = {"name": "queue", "body": "The new text.", "review": "approved"}
+
+    report = bring(writer, write(tmp_path, {"memories.jsonl": json.dumps(record)}) / "memories.jsonl")
+
+    assert report.outcomes[0].warnings == ["dropped 'review', which only a reviewer can set"]
+
+
 def test_approved_rules_are_exported_as_a_block_that_is_replaced_and_never_imported(
     command, reviewer, writer, tmp_path
 ):
