@@ -6,7 +6,16 @@ from typing import Any
 
 from connectors.formats import lists
 from connectors.formats.conversations import ChatItem, Conversation, each, moment
-from connectors.formats.documents import Document, Entry, Omission, dict_of, list_of, summary, text_of
+from connectors.formats.documents import (
+    Document,
+    Entry,
+    Omission,
+    dict_of,
+    list_of,
+    summary,
+    text_of,
+    word_of,
+)
 from connectors.formats.sources import Source
 from connectors.formats.transcripts import Turn
 from memories.redaction import mask
@@ -68,16 +77,16 @@ def _written_at(node: dict[str, Any]) -> float:
 
 def _text(message: dict[str, Any]) -> str:
     content = dict_of(message.get("content"))
-    if content.get("content_type", "text") not in ("text", "multimodal_text"):
+    if word_of(content.get("content_type")) not in ("", "text", "multimodal_text"):
         return ""
     parts = [text_of(part) or text_of(dict_of(part).get("text")) for part in list_of(content.get("parts"))]
     return _CITATION.sub("", "\n".join(filter(None, parts))).strip()
 
 
 def _turn(message: dict[str, Any]) -> Turn | None:
-    role = text_of(dict_of(message.get("author")).get("role")).strip().lower()
+    role = word_of(dict_of(message.get("author")).get("role"))
     is_hidden = dict_of(message.get("metadata")).get("is_visually_hidden_from_conversation")
-    if role not in ("user", "assistant") or is_hidden or message.get("recipient") not in ("all", None):
+    if role not in ("user", "assistant") or is_hidden or word_of(message.get("recipient")) not in ("all", ""):
         return None
     text = _text(message)
     return (
@@ -98,7 +107,8 @@ def _standing_context(message: dict[str, Any], origin: str) -> Iterator[Entry]:
         if len(text.split()) > 1 or not text.isascii():
             description = f"{title}: {summary(mask(text))}"
             yield Entry({"description": description, "body": text, "origin": origin, **personal})
-    saved = _text(message) if message.get("recipient") == "bio" else text_of(content.get("model_set_context"))
+    is_saving = word_of(message.get("recipient")) == "bio"
+    saved = _text(message) if is_saving else text_of(content.get("model_set_context"))
     if saved and not saved.lower().startswith("forget"):
         for entry in lists.entries(saved, origin, trust="inferred", **personal):
             entry.fields["origin"] = origin

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from connectors.formats import splitting
 from connectors.formats.conversations import ChatItem, Conversation, each, moment
-from connectors.formats.documents import Document, Omission, dict_of, list_of, text_of
+from connectors.formats.documents import Document, Omission, dict_of, list_of, text_of, word_of
 from connectors.formats.sources import Source
 from connectors.formats.transcripts import Turn
 
@@ -49,9 +49,9 @@ def _current_branch(conversation: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _turn(message: dict[str, Any]) -> Turn | None:
     blocks = [dict_of(block) for block in list_of(message.get("content"))]
-    text = "\n\n".join(text_of(block.get("text")) for block in blocks if block.get("type") == "text")
+    text = "\n\n".join(text_of(block.get("text")) for block in blocks if word_of(block.get("type")) == "text")
     text = (text or text_of(message.get("text"))).strip()
-    role = _ROLES.get(text_of(message.get("sender")).strip().lower())
+    role = _ROLES.get(word_of(message.get("sender")))
     return Turn(role, text, moment(message.get("created_at"))) if role and text else None
 
 

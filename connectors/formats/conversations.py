@@ -35,7 +35,11 @@ def each(source: Source, read: Callable[[dict[str, Any], str], Iterator[ChatItem
             yield Omission(label, "it is not a JSON object")
         else:
             title = " ".join(text_of(item.get("title") or item.get("name")).split())[:200]
-            yield from read(item, f"{label} ({title})" if title else label)
+            for found in read(item, f"{label} ({title})" if title else label):
+                is_blank = isinstance(found, Conversation) and not found.turns
+                yield (
+                    Omission(found.source, "the conversation has no message with text") if is_blank else found
+                )
 
 
 def moment(value: Any) -> dt.datetime | None:

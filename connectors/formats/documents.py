@@ -98,6 +98,11 @@ def text_of(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def word_of(value: Any) -> str:
+    """A keyword of a format, such as a role or a type, however its letters are cased."""
+    return text_of(value).strip().lower()
+
+
 def dict_of(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 

@@ -109,6 +109,18 @@ def test_the_privacy_portals_zip_of_zips_is_read_part_by_part(tmp_path):
     assert (len(found.memories), found.formats, found.left_out) == (2, ["chatgpt"], {})
 
 
+def test_a_block_of_text_is_read_in_any_letter_case_and_a_chat_without_one_says_so(tmp_path):
+    chats = [
+        {"chat_messages": [{"sender": "Human", "content": [{"type": kind, "text": RULE}]}]}
+        for kind in ("Text", "tool_use")
+    ]
+
+    found = read(tmp_path, "conversations.json", json.dumps(chats))
+
+    assert [RULE in body for body in found.bodies] == [True]
+    assert list(found.left_out.values()) == ["skipped: the conversation has no message with text"]
+
+
 def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_path):
     blocks = [{"type": "thinking", "thinking": OTHER_RULE}, {"type": "text", "text": RULE}]
     chats = [
