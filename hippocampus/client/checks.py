@@ -105,9 +105,8 @@ def _model(health: dict[str, Any]) -> Finding:
     if state == "ready":
         return Finding("ok", "model", f"ready, {health.get('unindexed', 0)} memories waiting for it")
     if state == "off":
-        return Finding(
-            "warn", "model", "off: search goes by words alone", "See HIPPOCAMPUS_EMBEDDER on the server."
-        )
+        cause = health.get("error") or "HIPPOCAMPUS_EMBEDDER is `none` on the server"
+        return Finding("warn", "model", f"off: {cause}", "Until that is mended, search goes by words alone.")
     return Finding(
         "warn", "model", "loading: search goes by words meanwhile", "Wait, or read the server's log."
     )

@@ -2,13 +2,14 @@
 
 import json
 import re
+import sys
 
 import pytest
 from django.db import OperationalError
 
 from hippocampus.client import spool
 from hippocampus.client.config import Config
-from memories import heartbeat
+from memories import embedding, heartbeat
 from memories.models import Memory
 
 pytestmark = pytest.mark.usefixtures("logged_in")
@@ -174,6 +175,20 @@ def test_doctor_runs_the_hooks_and_says_how_to_mend_what_is_broken(laptop, shop,
     broken = findings(command, 1)
     assert "hippocampus init" in broken["Claude Code hooks", "fail"]["mend"]
     assert "/gone/" in broken["OpenCode hooks", "fail"]["detail"]
+
+
+@pytest.mark.parametrize(
+    ("embedder", "cause"),
+    [("none", "HIPPOCAMPUS_EMBEDDER is `none`"), ("a/model", "onnxruntime is not installed")],
+)
+def test_doctor_says_why_the_model_is_off(laptop, shop, command, monkeypatch, request, embedder, cause):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setenv("HIPPOCAMPUS_EMBEDDER", embedder)
+    request.addfinalizer(embedding.reset)
+    embedding.reset()
+    embedding.wait_until_ready(10)
+
+    assert cause in findings(command, 1)["model", "warn"]["detail"]
 
 
 def test_doctor_names_a_refused_token_and_a_missing_login(laptop, live_server, command):
