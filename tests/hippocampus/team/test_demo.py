@@ -2,6 +2,8 @@ import os
 import re
 import signal
 import subprocess
+import tomllib
+from importlib.resources import files
 
 import httpx
 
@@ -21,6 +23,14 @@ PAGES = {
     "/people/": "Open invitations",
     "/projects/": "shop-frontend",
 }
+
+
+def test_each_note_of_the_demo_has_a_line_of_its_own():
+    projects = tomllib.loads((files("hippocampus.demo") / "notes.toml").read_text("utf-8"))
+
+    lines = [note["description"] for notes in projects.values() for note in notes.values()]
+
+    assert len(set(lines)) == len(lines)
 
 
 def test_the_demo_fills_every_page_and_leaves_nothing_behind(tmp_path):
