@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from connectors.agents.settings import all_settings
 from hippocampus.client.config import OPTIONS
 from memories.embedding import config as models
 
@@ -87,6 +88,10 @@ VARIABLES = {
         "GOOGLE_CLOUD_PROJECT GOOGLE_CLOUD_LOCATION GOOGLE_GEMINI_BASE_URL": (
             "Passed on to Gemini CLI when it writes notes"
         ),
+        "COPILOT_PROVIDER_BASE_URL COPILOT_PROVIDER_TYPE COPILOT_PROVIDER_WIRE_API "
+        "COPILOT_PROVIDER_API_KEY_COMMAND COPILOT_MODEL COPILOT_OFFLINE COPILOT_GH_HOST GH_HOST": (
+            "Passed on to Copilot when it [writes notes](capture.md#choosing-the-model)"
+        ),
         "HTTPS_PROXY HTTP_PROXY ALL_PROXY": "A proxy on the way to the server: `http://`, `https://` or "
         "`socks5://`. The server's own calls use them too. Loopback and the hosts in `NO_PROXY` are reached directly",
     },
@@ -147,8 +152,6 @@ def read_by(source: str) -> dict[str, object]:
                 named = [name]
             case ast.Assign(targets=[ast.Name(label)], value=value) if "VARIABLE" in label:
                 named = [value]
-            case ast.keyword("variables", value):
-                named = [value]
         for variable in _names_in(*named):
             found.setdefault(variable, None)
     return found
@@ -156,7 +159,7 @@ def read_by(source: str) -> dict[str, object]:
 
 @cache
 def in_the_code() -> dict[str, object]:
-    found: dict[str, object] = {}
+    found: dict[str, object] = {name: None for agent in all_settings().values() for name in agent.variables}
     for path in sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
         if re.search(
             r"environ|\benv\b|getenv|folder_from|HIPPOCAMPUS_|API_KEY|(?i:variable)",

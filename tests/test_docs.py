@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from connectors.agents.settings import all_settings
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -44,6 +46,12 @@ def test_the_configuration_page_lists_the_variables_that_are_read_and_no_others(
     assert (read | {"HF_HOME"}) - configuration["NOT_SETTINGS"] == configuration["listed"](), (
         "Describe it in scripts/write_configuration.py."
     )
+
+
+def test_the_configuration_page_lists_what_is_passed_on_to_agents(configuration):
+    passed_on = {name for agent in all_settings().values() for name in agent.variables}
+
+    assert {"COPILOT_PROVIDER_TYPE"} <= passed_on <= configuration["listed"]()
 
 
 @pytest.mark.parametrize(
