@@ -96,7 +96,8 @@ def _renew_mcp_entries(config: Config) -> None:
     report = Report()
     for agent in found_agents(config) if config.saved.get("installed") else []:
         try:
-            if agent.mcp.is_present():
-                report.apply(agent.mcp, agent.title)
+            for entry in agent.all_mcp:
+                if entry.is_present():
+                    report.apply(entry, agent.title)
         except EditError as error:
             report.failed(str(error))

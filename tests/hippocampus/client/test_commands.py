@@ -19,6 +19,8 @@ def test_login_saves_a_private_file_and_renews_the_agents_entries(
     laptop, shop, live_server, teammate, command
 ):
     (laptop.home / ".cursor").mkdir()
+    vs_code = laptop.home / ".vscode-server/data/User"
+    (vs_code / "globalStorage/github.copilot-chat").mkdir(parents=True)
     command("init", "--no-learn", cwd=shop)
 
     output = command("login", f"{live_server.url}/", "--token", "-", given=f"{teammate.api.secret}\r\n")
@@ -26,7 +28,8 @@ def test_login_saves_a_private_file_and_renews_the_agents_entries(
     assert "as teammate" in output
     assert teammate.api.secret not in output
     assert (laptop.home / ".hippocampus/config.json").stat().st_mode & 0o777 == 0o600
-    assert teammate.api.secret in (laptop.home / ".cursor/mcp.json").read_text()
+    for file in (laptop.home / ".cursor/mcp.json", vs_code / "mcp.json"):
+        assert teammate.api.secret in file.read_text()
 
 
 def test_a_failed_login_says_why_and_keeps_the_old_one(live_server, writer, command):
