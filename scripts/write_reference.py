@@ -12,18 +12,28 @@ from hippocampus.cli import cli
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 
 
+def _synopsis(command: click.Command, context: click.Context) -> str:
+    arguments = [piece for piece in command.collect_usage_pieces(context) if piece != "[OPTIONS]"]
+    return " ".join([context.command_path.removeprefix("hippocampus "), *arguments])
+
+
+def _options(command: click.Command) -> Iterator[str]:
+    for option in command.params:
+        if isinstance(option, click.Option) and not option.hidden:
+            yield f"`{'/'.join([*option.opts, *option.secondary_opts])}`"
+
+
 def _commands(group: click.Group, parent: click.Context) -> Iterator[str]:
     for name in group.list_commands(parent):
         command = group.get_command(parent, name)
         assert command
-        context = click.Context(
-            command, parent, name, help_option_names=[], terminal_width=100, max_content_width=100
-        )
+        context = click.Context(command, parent, name, help_option_names=[])
         if isinstance(command, click.Group) and not command.invoke_without_command:
             yield from _commands(command, context)
         elif not command.hidden:
-            title = context.command_path.removeprefix("hippocampus ")
-            yield f"### {title}\n\n```text\n{command.get_help(context)}\n```"
+            purpose = " ".join((command.help or "").split("\n\n")[0].split())
+            cells = (f"`{_synopsis(command, context)}`", purpose, " ".join(_options(command)))
+            yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 def _tools() -> Iterator[str]:
@@ -39,11 +49,13 @@ def _tools() -> Iterator[str]:
 
 
 def render() -> str:
+    commands = _commands(cli, click.Context(cli, info_name="hippocampus"))
     parts = [
         "# Commands and tools",
         "Written by `python scripts/write_reference.py`; edit the help texts, not this page.",
         "## Commands",
-        *_commands(cli, click.Context(cli, info_name="hippocampus")),
+        "`hippocampus COMMAND --help` explains each option, and gives examples.",
+        "\n".join(["| Command | Does | Options |", "|---|---|---|", *commands]),
         "## MCP tools",
         *_tools(),
     ]
