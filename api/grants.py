@@ -9,11 +9,11 @@ from django.http import HttpRequest
 from django.utils import timezone
 from oauth2_provider.models import AccessToken, Application, Grant, RefreshToken, clear_expired
 
-from api.rotation import checksum
 from memories import actions, limits
 from memories.actor import READ, WRITE, Actor
-from memories.errors import NotFound
+from memories.errors import or_not_found
 from memories.models import User
+from memories.names import secret_digest
 from memories.redaction import mask
 
 _UNUSED_CLIENT_LIFE = dt.timedelta(days=7)
@@ -21,7 +21,7 @@ _UNUSED_CLIENT_LIFE = dt.timedelta(days=7)
 
 def find_access_token(secret: str, request: HttpRequest) -> AccessToken | None:
     usable = AccessToken.objects.filter(
-        token_checksum=checksum(secret), expires__gt=timezone.now(), user__is_active=True
+        token_checksum=secret_digest(secret), expires__gt=timezone.now(), user__is_active=True
     )
     token = usable.select_related("user", "application").first()
     if token is None or not {READ, WRITE} & set(token.scope.split()):
@@ -48,9 +48,7 @@ def _end(**whose: Any) -> int:
 
 @actions.writing()
 def revoke(actor: Actor, application_id: int) -> Application:
-    application = connected_apps(actor.user).filter(pk=application_id).first()
-    if application is None:
-        raise NotFound("There is no such app.")
+    application = or_not_found(connected_apps(actor.user).filter(pk=application_id).first(), "app")
     _end(user=actor.user, application=application)
     actions.log_event(actor, f"disconnected the app {application.name}")
     return application

@@ -6,7 +6,6 @@ stored in clear. Here it gets a pair of its own, in the same family.
 """
 
 import datetime as dt
-import hashlib
 from typing import Any
 
 from django.db.models import QuerySet
@@ -16,16 +15,13 @@ from oauth2_provider.oauth2_validators import OAuth2Validator
 from oauthlib.common import Request
 
 from memories import actions
+from memories.names import secret_digest
 
 GRACE = dt.timedelta(seconds=30)
 
 
-def checksum(secret: str) -> str:
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
 def _stored(secret: str, client: Application) -> QuerySet:
-    return RefreshToken.objects.filter(token_checksum=checksum(secret), application=client)
+    return RefreshToken.objects.filter(token_checksum=secret_digest(secret), application=client)
 
 
 class Validator(OAuth2Validator):
@@ -52,7 +48,7 @@ class Validator(OAuth2Validator):
     def revoke_token(self, token: str, token_type_hint: str, request: Request) -> None:
         """Ends the whole family, or a second pair that the client has dropped would live on."""
         paired = RefreshToken.objects.filter(
-            access_token__token_checksum=checksum(token), application=request.client
+            access_token__token_checksum=secret_digest(token), application=request.client
         )
         if held := _stored(token, request.client).first() or paired.first():
             RefreshToken.revoke_family(held.token_family)

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import functools
-import hashlib
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,8 +13,9 @@ from django.utils import timezone
 from api.models import Token
 from memories import access, actions, fields, limits
 from memories.actor import SCOPES, Actor
-from memories.errors import Invalid, NotFound
+from memories.errors import Invalid, or_not_found
 from memories.models import User
+from memories.names import secret_digest
 from memories.sql import Loader, columns
 
 PREFIX = "hippo_"
@@ -23,13 +23,8 @@ PREFIX = "hippo_"
 _NOTE_USE_EVERY = dt.timedelta(minutes=10)
 
 
-def _digest(secret: str) -> str:
-    # The secret is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
 def with_secret(secret: str) -> QuerySet[Token]:
-    return Token.objects.filter(digest=_digest(secret))
+    return Token.objects.filter(digest=secret_digest(secret))
 
 
 def live(tokens: QuerySet[Token]) -> QuerySet[Token]:
@@ -77,7 +72,7 @@ def create_token(
         user=user,
         name=fields.clean_text("name", name, limit=limits.LABEL_CHARS, one_line=True),
         prefix=secret[:10],
-        digest=_digest(secret),
+        digest=secret_digest(secret),
         scopes=[scope for scope in SCOPES if scope in wanted],
         project_ids=[project.pk for project in reached] or None,
         expires_at=expires_at,
@@ -88,9 +83,7 @@ def create_token(
 
 @actions.writing()
 def revoke_token(actor: Actor, token_id: int) -> Token:
-    token = visible_tokens(actor).filter(pk=token_id).first()
-    if token is None:
-        raise NotFound("There is no such token.")
+    token = or_not_found(visible_tokens(actor).filter(pk=token_id).first(), "token")
     if token.revoked_at is None:
         token.revoked_at = timezone.now()
         token.save(update_fields=["revoked_at"])
@@ -107,7 +100,7 @@ def _by_digest() -> Loader[Token]:
 
 def find_token(secret: str) -> Token | None:
     """The token with this secret, if it may be used now."""
-    token = next(iter(_by_digest().load([_digest(secret)])), None)
+    token = next(iter(_by_digest().load([secret_digest(secret)])), None)
     if token is None or token.state != "active" or not token.user.is_active:
         return None
     now = timezone.now()

@@ -1,8 +1,10 @@
 """Why an action or a lookup refused. Each way in turns these into its own kind of reply."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 from memories.redaction import mask
+
+Row = TypeVar("Row")
 
 
 class Refusal(Exception):
@@ -54,3 +56,10 @@ class TooLarge(Refusal):
 class TooMany(Refusal):
     status = 429
     code = "too_many_requests"
+
+
+def or_not_found(row: Row | None, what: str) -> Row:
+    """The row that a lookup gave, or the one refusal for both a missing and a hidden one."""
+    if row is None:
+        raise NotFound(f"There is no such {what}.")
+    return row

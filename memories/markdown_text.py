@@ -23,3 +23,13 @@ def as_quote(markdown: str) -> str:
     """A quotation, which also ends any fence left open. Its HTML becomes text, and its images links."""
     lines = _IN_A_BLOCK.sub(_escaped, "\n".join(markdown.strip().splitlines())).split("\n")
     return "\n".join(f"> {line}".rstrip() for line in lines)
+
+
+def with_block(text: str, block: str, earlier: re.Pattern[str]) -> str:
+    """The text with the block in place of an `earlier` one, or else at its end, in its own line ends."""
+    newline = first[0] if (first := re.search(r"\r\n|\r|\n", text)) else "\n"
+    block = block.replace("\r\n", "\n").replace("\n", newline)
+    if earlier.search(text):
+        return earlier.sub(lambda _: block, text)
+    gap = "" if not text else newline if text.endswith(("\n", "\r")) else 2 * newline
+    return text + gap + block + newline

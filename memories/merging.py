@@ -1,6 +1,6 @@
 """Joining two edits that started from the same version."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -35,6 +35,12 @@ def merge_text(base: str, ours: str, theirs: str) -> str | None:
     return ("\r\n" if "\r\n" in ours else "\n").join(merged + original[position:])
 
 
+def merge_tags(base: Collection[str], ours: list[str], theirs: list[str]) -> list[str]:
+    """With the tags that either edit added, and without those that either removed."""
+    kept = [tag for tag in ours if tag in theirs or tag not in base]
+    return kept + [tag for tag in theirs if tag not in kept and tag not in base]
+
+
 def rebase(changes: Mapping[str, Any], base: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
     """`changes`, made against the values in `base`, as changes to `current`. Raises where both changed a field."""
     rebased: dict[str, Any] = {}
@@ -42,8 +48,7 @@ def rebase(changes: Mapping[str, Any], base: Mapping[str, Any], current: Mapping
         if name in ("modified", "status_at", "status_note") or current[name] in (base[name], value):
             rebased[name] = value
         elif name == "tags":
-            kept = [tag for tag in current[name] if tag in value or tag not in base[name]]
-            rebased[name] = kept + [tag for tag in value if tag not in kept and tag not in base[name]]
+            rebased[name] = merge_tags(base[name], current[name], value)
         elif name == "body" and (merged := merge_text(base[name], current[name], value)) is not None:
             rebased[name] = merged
         else:

@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 
+from memories.limits import NAME_CHARS
+
 TEAM_PROJECT = "team"
 
 _UNSAFE_IN_FILE_NAME = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|~\u200b-\u200f\u202a-\u202e\ufeff]')
@@ -52,6 +54,16 @@ def tidy(name: str) -> str:
     return slug(name) if slug(name) and slug(name) == spelling(name) else name
 
 
+def with_suffix(name: str, suffix: str) -> str:
+    """Cut short where the two would pass the limit of a name."""
+    return name[: NAME_CHARS - len(suffix)] + suffix
+
+
+def split_tags(text: str) -> list[str]:
+    """Tags as a person types them, with commas between."""
+    return [tag.strip() for tag in text.split(",") if tag.strip()]
+
+
 def file_name(name: str) -> str:
     """One path component that is safe everywhere. A name that had to change gets a hash, to stay distinct."""
     safe = _UNSAFE_IN_FILE_NAME.sub("-", name).encode()[:_FILE_NAME_BYTES].decode(errors="ignore").strip(". ")
@@ -65,6 +77,11 @@ def file_name(name: str) -> str:
 def text_digest(text: str) -> str:
     """Equal for texts that differ only in white space. Case counts: `-r` is not `-R`."""
     return hashlib.sha256(" ".join(unicodedata.normalize("NFC", text).split()).encode()).hexdigest()[:32]
+
+
+def secret_digest(secret: str) -> str:
+    """What is stored of a token or a link's key. It is long and random, so a slow hash adds nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def name_from_text(text: str) -> str:

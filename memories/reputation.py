@@ -45,10 +45,15 @@ def _is_wrong(memory: Memory, outcomes: list[Outcome]) -> bool:
     return len(against) > backing + (memory.pinned or memory.trust == Trust.VERIFIED)
 
 
+def counted_outcomes(memory: Memory) -> list[Outcome]:
+    """A complaint ends when the text changes, or when a reviewer overrules it."""
+    digest = digest_of(memory)
+    return [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
+
+
 def from_outcomes(memory: Memory) -> dict[str, Any]:
     """Its `strength` and `wrong`."""
-    digest = digest_of(memory)
-    outcomes = [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
+    outcomes = counted_outcomes(memory)
     return {
         "strength": round(math.tanh(sum(map(_weight, outcomes))), 4),
         "wrong": _is_wrong(memory, outcomes),

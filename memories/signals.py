@@ -1,4 +1,4 @@
-"""How lower floors tell higher ones what happened. `apps.py` lists who listens."""
+"""How lower layers tell higher ones what happened. `apps.py` lists who listens."""
 
 from django.dispatch import Signal
 

@@ -103,8 +103,3 @@ def marking(actor: Actor, memory: Memory, status: str) -> Act:
         return Act.SUPERSEDE
     is_closing = (memory.status, status) == (Status.PENDING, Status.RESOLVED)
     return Act.CLOSE if is_closing and memory.author_id == actor.user.pk else Act.MARK
-
-
-def as_markdown() -> str:
-    rows = [("", *State), ("---",) * (len(State) + 1), *((act, *rules) for act, rules in TABLE.items())]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows)

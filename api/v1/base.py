@@ -31,8 +31,8 @@ UNAVAILABLE = "The database could not do this (it is busy, or the disk is full).
 MAX_ID = 2**63 - 1
 
 
-def optional_text(limit: int) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, allow_blank=True, default="")
+def optional_text(limit: int = limits.LABEL_CHARS, help_text: str | None = None) -> serializers.CharField:
+    return serializers.CharField(max_length=limit, allow_blank=True, default="", help_text=help_text)
 
 
 class BearerAuthentication(BaseAuthentication):

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from api.v1.base import ApiView, PageQuerySerializer
+from api.v1.base import MAX_ID, ApiView, PageQuerySerializer, optional_text
 from api.v1.presenters import CitationSerializer, MemorySerializer, TriggerSerializer, present_memories
 from api.v1.schema import page_of
 from connectors.capture import activity, storing
@@ -25,17 +25,13 @@ _DRAFTS = 30
 _COMMITS_PASSED_OVER = 20_000
 
 
-def optional_text(limit: int = limits.LABEL_CHARS, help_text: str | None = None) -> serializers.CharField:
-    return serializers.CharField(max_length=limit, allow_blank=True, default="", help_text=help_text)
-
-
 def _keys(limit: int, help_text: str) -> serializers.ListField:
     key = serializers.CharField(max_length=limits.LABEL_CHARS)
     return serializers.ListField(child=key, max_length=limit, default=list, help_text=help_text)
 
 
 def _memory_ids(help_text: str) -> serializers.ListField:
-    one = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    one = serializers.IntegerField(min_value=1, max_value=MAX_ID)
     return serializers.ListField(child=one, max_length=NEAREST, default=list, help_text=help_text)
 
 
@@ -45,7 +41,7 @@ class InProjectSerializer(serializers.Serializer):
 
 class PlacementSerializer(serializers.Serializer):
     relation = serializers.ChoiceField(RELATIONS[1:])
-    memory = serializers.IntegerField(min_value=1, max_value=2**63 - 1)
+    memory = serializers.IntegerField(min_value=1, max_value=MAX_ID)
     also = _memory_ids("For `reverses`: other memories that it makes untrue.")
     reason = optional_text(limits.NOTE_CHARS)
     version = serializers.IntegerField(

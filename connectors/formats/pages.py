@@ -8,7 +8,7 @@ from typing import Any
 from connectors.formats import decisions, notes, prose, splitting
 from connectors.formats.documents import Document, Entry, Item, Omission, body_digest
 from connectors.formats.sources import Source
-from memories import frontmatter, limits
+from memories import frontmatter, limits, names
 from memories.redaction import mask
 
 DOCUMENT_TAG = "document"
@@ -79,7 +79,7 @@ def _within_limit(entry: Entry) -> Iterator[Entry]:
             end = next((at for at in breaks if at > 0), _PART_CHARS)
         number += 1
         suffix = f" (part {number})" if number > 1 else ""
-        name = entry.slot[: limits.NAME_CHARS - len(suffix)] + suffix
+        name = names.with_suffix(entry.slot, suffix)
         fields = {
             "name": name,
             "body": rest[:end].rstrip(),

@@ -9,7 +9,7 @@ from typing import Any
 
 from connectors.formats import notes, prose, splitting
 from connectors.formats.documents import Document, Item, Omission, body_digest, failure, text_of
-from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, local_source
+from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, local_source, repository_root
 from memories import frontmatter
 
 RULE_TAG = "rule"
@@ -159,7 +159,7 @@ def _imported(importer: Source, mention: str, tree: Tree) -> Source | Omission |
                 return None
         except OSError:
             return None
-        if not file.resolve().is_relative_to(_repository_root(tree.root)):
+        if not file.resolve().is_relative_to(repository_root(tree.root) or tree.root):
             return outside
         target = local_source(file, path, str(file.resolve()))
     if target is None:
@@ -167,7 +167,3 @@ def _imported(importer: Source, mention: str, tree: Tree) -> Source | Omission |
     if target.suffix not in (".md", ".mdc", ".markdown", ".txt"):
         return Omission(label, "only Markdown and text files are followed")
     return target
-
-
-def _repository_root(folder: Path) -> Path:
-    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), folder)

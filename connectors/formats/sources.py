@@ -145,9 +145,13 @@ def open_tree(path: Path, stack: ExitStack, *, upload_name: str = "") -> Tree:
     return tree
 
 
+def repository_root(folder: Path) -> Path | None:
+    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+
+
 def _in_repository(folder: Path) -> bool:
     """A home folder or a ~/.claude that is kept in git makes no repository of all that lies in it."""
-    root = next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+    root = repository_root(folder)
     return root is not None and root != Path.home().resolve() and root.name != ".claude"
 
 

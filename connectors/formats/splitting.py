@@ -127,9 +127,8 @@ def sections(text: str, first_line: int = 1) -> list[Section]:
                 block.text = block.text[comment.end() :].strip()
         if is_ours or block.kind == "hr" or not block.text:
             continue
-        if (
-            0 < next_level <= level and len(block.text.split()) > 3
-        ):  # It heads nothing, and is itself the rule.
+        if 0 < next_level <= level and len(block.text.split()) > 3:
+            # It heads nothing, and is itself the rule.
             found.append(Section(tuple(title for depth, title in above.items() if depth < level), [block]))
         elif level and len(block.text) <= _HEADING_CHARS:
             above = {depth: title for depth, title in above.items() if depth < level} | {level: block.text}

@@ -9,6 +9,7 @@ from connectors.formats.notes import EXPORT_VERSION
 from connectors.formats.rules import RULE_TAG
 from memories import field_table, frontmatter, names
 from memories.field_table import Kind, Use
+from memories.markdown_text import with_block
 
 RULES_START, RULES_END = "<!-- hippocampus:rules:start -->", "<!-- hippocampus:rules:end -->"
 
@@ -80,9 +81,4 @@ def rules_block(project: str, rules: Sequence[Record]) -> str:
 
 
 def with_rules_block(text: str, block: str) -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
-    block = block.replace("\r\n", "\n").replace("\n", newline)
-    if _RULES_BLOCK.search(text):
-        return _RULES_BLOCK.sub(lambda _: block, text)
-    gap = "" if not text else newline if text.endswith("\n") else 2 * newline
-    return text + gap + block + newline
+    return with_block(text, block, _RULES_BLOCK)

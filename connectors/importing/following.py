@@ -13,7 +13,7 @@ from connectors.models.imports import FollowedSource
 from memories import access, actions, fields, limits
 from memories.actions.reorganise import Merge
 from memories.actor import READ, WRITE, Actor
-from memories.errors import Clash, Forbidden, Invalid, NotFound
+from memories.errors import Clash, Forbidden, Invalid, or_not_found
 from memories.models import Role, User
 
 
@@ -29,9 +29,7 @@ def _within_reach(actor: Actor) -> QuerySet[FollowedSource]:
 
 
 def get(actor: Actor, source_id: int) -> FollowedSource:
-    if source := _within_reach(actor).filter(pk=source_id).first():
-        return source
-    raise NotFound("There is no such followed source.")
+    return or_not_found(_within_reach(actor).filter(pk=source_id).first(), "followed source")
 
 
 def is_trusted(actor: Actor, source: FollowedSource) -> bool:

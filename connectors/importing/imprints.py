@@ -77,8 +77,7 @@ def join(base: Imprint, here: Mapping[str, Any], source: Mapping[str, Any]) -> J
 
 def _both(name: str, base: list[str], here: Any, source: Any) -> Any:
     if name == "tags":
-        kept = [tag for tag in here if tag in source or _hash(tag) not in base]
-        return kept + [tag for tag in source if tag not in kept and _hash(tag) not in base]
+        return merging.merge_tags({tag for tag in (*here, *source) if _hash(tag) in base}, here, source)
     if name != "body":
         return None
     # A line that neither side still has is in no merge, so any stand-in will do for it.

@@ -119,7 +119,7 @@ class Ledger:
                 found = [row for row in found if not (row.address and row.memory.is_live)]
             return of_one_record(document, pairs, usable(found))
         for address in (document.address, addresses.of_origin(document.origin), document.formerly):
-            # Unrelated uploads may share a name, so it counts only without a survey, as for a 1.0 client.
+            # Unrelated uploads may share a name, so the name alone counts only for a 1.0 client.
             is_telling = not address.startswith(addresses.ARCHIVE) or address in (
                 document.address,
                 document.formerly,

@@ -44,10 +44,10 @@ class Matches:
 def match(document: Document, earlier: list[Memory]) -> Matches:
     """`earlier` holds the memories that were imported under the document's key."""
     pairs = pairing.pairs_of(document)
-    found = pairing.match(
+    gone = pairing.match(
         document, pairs, ledger.of_one_record(document, pairs, list(map(ledger.row_for, earlier)))
     )
     return Matches(
         [Pair(pair.entry, pair.key, pair.row.memory if pair.row else None) for pair in pairs],
-        [row.memory for row in found.gone],
+        [row.memory for row in gone],
     )

@@ -79,13 +79,6 @@ class Pair:
         return "name" in self.entry.fields
 
 
-@dataclass
-class Matches:
-    pairs: list[Pair]
-    # What the document no longer has.
-    gone: list[ImportedEntry] = field(default_factory=list)
-
-
 def pairs_of(document: Document) -> list[Pair]:
     return [
         Pair(entry, origin_key(document, entry), body_digest(entry.fields["body"]))
@@ -93,8 +86,8 @@ def pairs_of(document: Document) -> list[Pair]:
     ]
 
 
-def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -> Matches:
-    """`earlier` holds what was imported from this document."""
+def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -> list[ImportedEntry]:
+    """Give each pair its row among this document's `earlier` ones. Returns the rows of what is gone."""
     # Of several for one text, the last counts: a live one over an archived one, one's own over the team's.
     ranked = sorted(earlier, key=lambda row: (row.memory.is_live, not row.memory.is_shared, row.memory_id))
     left = list({(row.slot, row.digest): row for row in ranked}.values())
@@ -118,7 +111,7 @@ def match(document: Document, pairs: list[Pair], earlier: list[ImportedEntry]) -
         live = []
     _pair_edits([pair for pair in pairs if not (pair.row or pair.fragments or pair.is_named)], live)
     held = {*document.passed_over, *(digest for pair in pairs for digest in pair.entry.parts)}
-    return Matches(pairs, [row for row in live if row.digest not in held])
+    return [row for row in live if row.digest not in held]
 
 
 def _pair_by(pairs: list[Pair], left: list[ImportedEntry], mark: Callable[[Any], object]) -> None:

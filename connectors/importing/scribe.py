@@ -62,7 +62,7 @@ class Scribe:
         if row is None:
             return self._create(document, pair, outcome)
         memory = row.memory
-        outcome.project, outcome.name, outcome.id = memory.project.name, memory.name, memory.pk
+        _name(outcome, memory)
         is_same = self._is_unchanged(row, pair)
         if memory.archived or (is_same and not memory.is_live):
             outcome.result = SKIPPED
@@ -145,11 +145,7 @@ class Scribe:
         for row in pair.fragments:
             self._save(row, address=document.address)
             self._make_a_lead(pair, row.memory, outcome)
-        outcome.project, outcome.name, outcome.id = (
-            first.memory.project.name,
-            first.memory.name,
-            first.memory_id,
-        )
+        _name(outcome, first.memory)
         outcome.result, outcome.reason = DUPLICATE, "unchanged since an import that stored it in parts"
         pair.fragments = []
         return True
@@ -168,8 +164,9 @@ class Scribe:
                 row.save()
 
     def _enter(self, row: ImportedEntry, document: Document, pair: Pair, **values: Any) -> None:
-        writer, memory = self.writer(row.memory.project) if row.is_gone else self.actor, row.memory
+        memory = row.memory
         if row.is_gone:
+            writer = self.writer(memory.project)
             asked = memory.proposals.filter(author=writer.user, source=SOURCE, kind=Proposal.Kind.ARCHIVE)
             for proposal in asked.filter(state=Proposal.State.OPEN):
                 actions.withdraw_proposal(writer, proposal.pk)
@@ -384,6 +381,10 @@ class Scribe:
                 outcome.waits_for_review = result == Result.PROPOSED
         self._save(row, is_gone=True)
         return True
+
+
+def _name(outcome: Outcome, memory: Memory) -> None:
+    outcome.project, outcome.name, outcome.id = memory.project.name, memory.name, memory.pk
 
 
 def _reason(outcome: Outcome) -> str:

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from connectors.formats import addresses
 from connectors.formats.documents import Document
-from connectors.importing import following, ledger, pairing, surveying
+from connectors.importing import following, ledger, namesakes, pairing, surveying
 from connectors.importing.ledger import Ledger
 from connectors.importing.listing import Listing, Survey
 from connectors.importing.pairing import Pair
@@ -20,7 +20,6 @@ from memories.actions import Result
 from memories.actor import READ, WRITE, Actor
 from memories.errors import Refusal
 from memories.models import Batch, Memory, Project, Status
-from memories.models.memory import SHARED
 
 __all__ = ["SOURCE", "Importer"]
 
@@ -85,7 +84,7 @@ class Importer:
             project = access.project_named(document.project)
             earlier = book.earlier(document, pairs, project)
             remarks = _keep_together(document, project, earlier)
-            matches = pairing.match(document, pairs, earlier)
+            gone = pairing.match(document, pairs, earlier)
             replaced: dict[int, ImportedEntry] = {}
             for pair in pairs:
                 outcome = Outcome(label, FAILED, project=printable(document.project))
@@ -95,7 +94,7 @@ class Importer:
                 # A write may check the entry twice, as when it finds that it must revise rather than create.
                 outcome.warnings = list(dict.fromkeys(outcome.warnings))
                 yield outcome
-            for row in (*replaced.values(), *matches.gone):
+            for row in (*replaced.values(), *gone):
                 outcome = Outcome(label, SKIPPED, "", row.memory.project.name, row.memory.name, row.memory_id)
                 retire = partial(self._scribe.retire, row, book, outcome, is_replaced=row.pk in replaced)
                 if _attempt(outcome, retire) or outcome.result == FAILED:
@@ -142,13 +141,10 @@ class Importer:
             )
         if not (project := access.find_project(self._actor, successor["project"])):
             return None
+        if successor["name"]:
+            return namesakes.called(self._actor, project, successor["name"], private=False)
         holders = access.name_holders(self._actor, project)
-        if not successor["name"]:
-            return lookup.own_first(holders.filter(pairing.imported_from([successor["key"]])))
-        found = lookup.in_project(self._actor, project, successor["name"], or_slug=True)
-        return (
-            (holders.filter(SHARED, name=found.name).first() or found) if found and found.private else found
-        )
+        return lookup.own_first(holders.filter(pairing.imported_from([successor["key"]])))
 
 
 def _addressed(document: Document) -> Document:

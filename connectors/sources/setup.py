@@ -12,7 +12,7 @@ from connectors.sources.remote import clean_api_url
 from connectors.sources.service import service_named
 from memories import access, actions, fields, limits, names
 from memories.actor import Actor
-from memories.errors import Clash, Invalid, NotFound
+from memories.errors import Clash, Invalid, or_not_found
 
 _CREDENTIAL = re.compile(r"[!-~]{8,500}")
 _REACTION = re.compile(r"[\w+'-]{1,100}")
@@ -25,16 +25,14 @@ def connections(actor: Actor) -> QuerySet[Connection]:
 
 
 def get_connection(actor: Actor, connection_id: int) -> Connection:
-    if connection := connections(actor).filter(pk=connection_id).first():
-        return connection
-    raise NotFound("There is no such connection.")
+    return or_not_found(connections(actor).filter(pk=connection_id).first(), "connection")
 
 
 def get_mapping(actor: Actor, mapping_id: int) -> Mapping:
     access.require_admin(actor)
-    if mapping := Mapping.objects.select_related("connection", "project").filter(pk=mapping_id).first():
-        return mapping
-    raise NotFound("There is no such mapping.")
+    return or_not_found(
+        Mapping.objects.select_related("connection", "project").filter(pk=mapping_id).first(), "mapping"
+    )
 
 
 def failed_deliveries(actor: Actor, connection: Connection) -> QuerySet[WebhookDelivery]:

@@ -12,7 +12,7 @@ from connectors.models.sources import Connection
 from connectors.sources import deliveries
 from connectors.sources.service import service_named
 from memories import actions
-from memories.errors import Invalid, NotFound, Refusal, TooLarge
+from memories.errors import Invalid, Refusal, TooLarge, or_not_found
 
 _HEARD_EVERY = dt.timedelta(minutes=1)
 
@@ -32,9 +32,7 @@ def webhook(request: HttpRequest, service: str, key: uuid.UUID) -> JsonResponse:
 
 
 def _answer(request: HttpRequest, name: str, key: uuid.UUID) -> dict[str, str]:
-    connection = Connection.objects.filter(service=name, key=key).first()
-    if connection is None:
-        raise NotFound("There is no such webhook.")
+    connection = or_not_found(Connection.objects.filter(service=name, key=key).first(), "webhook")
     service = service_named(name)
     body = _body(request, service.request_bytes)
     secret = connection.secret

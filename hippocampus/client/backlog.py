@@ -56,9 +56,8 @@ class Entry:
 @dataclass(frozen=True)
 class Outcome:
     entry: Entry
-    answer: dict[str, Any] | None = (
-        None  # The server's. None if there was nothing to send, or it still waits.
-    )
+    # The server's. None if there was nothing to send, or it still waits.
+    answer: dict[str, Any] | None = None
     dropped: tuple[str, ...] = ()  # Why drafts did not pass the checks.
     problem: Exception | None = None
 

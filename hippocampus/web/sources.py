@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
@@ -18,6 +17,7 @@ from connectors.models.sources import Connection, Mapping, WebhookDelivery
 from connectors.sources import setup
 from connectors.sources.service import SERVICES, service_named
 from hippocampus.web.middleware import PageRequest
+from hippocampus.web.team.common import server_url
 from memories import access
 from memories.errors import Invalid, Refusal
 
@@ -88,7 +88,7 @@ def _with_progress(mappings: QuerySet[Mapping]) -> QuerySet[Mapping]:
 
 def _show(request: PageRequest, connection: Connection, **refused: forms.Form) -> HttpResponse:
     service = service_named(connection.service)
-    webhook_url = (settings.PUBLIC_URL or request.build_absolute_uri("/")[:-1]) + connection.webhook_path
+    webhook_url = server_url(request) + connection.webhook_path
     failed = setup.failed_deliveries(request.actor, connection).select_related("mapping").defer("changes")
     waiting = WebhookDelivery.objects.filter(
         mapping__connection=connection, state=WebhookDelivery.State.WAITING

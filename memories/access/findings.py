@@ -8,7 +8,7 @@ from memories.access.notes import current, points_into, visible
 from memories.access.past import revisions
 from memories.access.roles import reviewed_projects
 from memories.actor import Actor
-from memories.errors import NotFound
+from memories.errors import or_not_found
 from memories.models import Conflict, Memory, Review, Status, Trust
 from memories.models.upkeep import Change, Doubt, Run
 
@@ -49,15 +49,15 @@ def open_doubts(actor: Actor) -> QuerySet[Doubt]:
 
 
 def doubts_waiting_for(actor: Actor) -> QuerySet[Doubt]:
-    """Those about the actor's own memories, and those that they can decide. Being unused needs no answer."""
+    """Those about the actor's own memories, and those that they can decide. A note that is only unused asks nothing."""
     theirs = Memory.objects.filter(_decidable(actor) | Q(author=actor.user))
     return open_doubts(actor).filter(points_into(theirs, "memory")).exclude(kind=Doubt.Kind.UNUSED)
 
 
 def get_doubt(actor: Actor, doubt_id: int) -> Doubt:
-    if doubt := doubts(actor).select_related("memory__project", "source").filter(pk=doubt_id).first():
-        return doubt
-    raise NotFound("There is no such doubt.")
+    return or_not_found(
+        doubts(actor).select_related("memory__project", "source").filter(pk=doubt_id).first(), "doubt"
+    )
 
 
 def _with_sides(found: QuerySet[Conflict]) -> QuerySet[Conflict]:
@@ -87,9 +87,7 @@ def conflicts_waiting_for(actor: Actor) -> QuerySet[Conflict]:
 
 
 def get_conflict(actor: Actor, conflict_id: int) -> Conflict:
-    if conflict := all_conflicts(actor).filter(pk=conflict_id).first():
-        return conflict
-    raise NotFound("There is no such conflict.")
+    return or_not_found(all_conflicts(actor).filter(pk=conflict_id).first(), "conflict")
 
 
 def changes(actor: Actor) -> QuerySet[Change]:
@@ -104,6 +102,4 @@ def runs(actor: Actor) -> QuerySet[Run]:
 
 
 def get_run(actor: Actor, run_id: int) -> Run:
-    if run := runs(actor).select_related("started_by").filter(pk=run_id).first():
-        return run
-    raise NotFound("There is no such report.")
+    return or_not_found(runs(actor).select_related("started_by").filter(pk=run_id).first(), "report")

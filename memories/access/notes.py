@@ -18,7 +18,7 @@ from memories.access.roles import (
     skips_review,
 )
 from memories.actor import READ, Actor
-from memories.errors import NotFound
+from memories.errors import or_not_found
 from memories.models import Event, Memory, Project, Review, Status
 from memories.models.memory import SHARED
 from memories.sql import fetch
@@ -79,9 +79,7 @@ def slug_holders(actor: Actor, project: Project, slug: str) -> list[Memory]:
 
 
 def _one(memories: QuerySet[Memory], memory_id: int) -> Memory:
-    if memory := memories.select_related("project", "author").filter(pk=memory_id).first():
-        return memory
-    raise NotFound("There is no such memory.")
+    return or_not_found(memories.select_related("project", "author").filter(pk=memory_id).first(), "memory")
 
 
 def listed_projects(actor: Actor) -> QuerySet[Project]:

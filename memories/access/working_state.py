@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 
 from memories.access.roles import find_project, projects, require
 from memories.actor import READ, Actor
-from memories.errors import NotFound
+from memories.errors import or_not_found
 from memories.models.continuity import Handoff, Note, Resumption, Snapshot, TrailEvent
 
 Row = TypeVar("Row", bound=Note)
@@ -34,9 +34,7 @@ def handoffs(actor: Actor, project: str | None = None) -> QuerySet[Handoff]:
 
 
 def get_handoff(actor: Actor, handoff_id: int) -> Handoff:
-    if handoff := handoffs(actor).filter(pk=handoff_id).first():
-        return handoff
-    raise NotFound("There is no such handoff.")
+    return or_not_found(handoffs(actor).filter(pk=handoff_id).first(), "handoff")
 
 
 def resumptions(actor: Actor) -> QuerySet[Resumption]:

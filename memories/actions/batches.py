@@ -12,7 +12,7 @@ from memories import access, fields, fingerprints, limits, waiting
 from memories.actions import proposals, review, store
 from memories.actions.reverse import undo
 from memories.actor import REVIEW, WRITE, Actor
-from memories.errors import NotFound, Refusal
+from memories.errors import Refusal, or_not_found
 from memories.models import Batch, Memory, Proposal, Review
 
 # Other writers get their turn between chunks.
@@ -36,9 +36,7 @@ def start_batch(actor: Actor, label: str) -> Batch:
 
 
 def get_batch(actor: Actor, batch_id: int) -> Batch:
-    if batch := access.batches(actor).filter(pk=batch_id).first():
-        return batch
-    raise NotFound("There is no such batch.")
+    return or_not_found(access.batches(actor).filter(pk=batch_id).first(), "batch")
 
 
 def run_each(steps: Iterable[Step]) -> BatchReport:

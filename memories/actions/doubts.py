@@ -9,7 +9,7 @@ from django.utils import timezone
 from memories import access, field_values, fields, names, reputation, transitions
 from memories.actions import pacing, store
 from memories.actions.change import archive_memory
-from memories.actions.reports import LAPSED, Report, settle, undo_as_decider
+from memories.actions.reports import LAPSED, Report, require_decider, settle, undo_as_decider
 from memories.actions.store import Result, Written
 from memories.actor import Actor
 from memories.errors import Clash, Forbidden, Invalid
@@ -192,8 +192,7 @@ def reopen_doubt(actor: Actor, doubt_id: int) -> Doubt:
     memory = access.writable_memory(actor, doubt.memory_id)
     if doubt.settlement not in ANSWERS:
         raise Clash("Only an answer can be taken back.")
-    if not access.may_decide(actor, memory):
-        raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
+    require_decider(actor, memory)
     for revision_id in doubt.details.pop("revisions", []):
         undo_as_decider(actor, memory, revision_id)
     if doubt.kind == Doubt.Kind.WRONG:

@@ -1,7 +1,6 @@
 """Links that let someone make their own account, with a role that an admin chose."""
 
 import datetime as dt
-import hashlib
 import secrets
 
 from django.db.models import QuerySet
@@ -15,13 +14,10 @@ from memories.actor import Actor
 from memories.errors import Invalid, NotFound
 from memories.models import Project, Role, User
 from memories.models.users import Invitation
+from memories.names import secret_digest
 
 LIFETIME = dt.timedelta(days=7)
 MOST_USES = 100
-
-
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 
 def _open() -> QuerySet[Invitation]:
@@ -35,7 +31,7 @@ def open_invitations(actor: Actor) -> QuerySet[Invitation]:
 
 
 def by_key(key: str) -> Invitation | None:
-    return _open().filter(digest=_digest(key)).first()
+    return _open().filter(digest=secret_digest(key)).first()
 
 
 def for_addresses(emails: list[str]) -> Invitation | None:
@@ -74,12 +70,12 @@ def invite(
     key = key or secrets.token_urlsafe(24)
     if made := by_key(key):
         return made, key
-    if Invitation.objects.filter(digest=_digest(key)).exists():
+    if Invitation.objects.filter(digest=secret_digest(key)).exists():
         raise Invalid(
             "The link that this form made is used, expired or revoked. Send it again for a new one."
         )
     invitation = Invitation.objects.create(
-        digest=_digest(key),
+        digest=secret_digest(key),
         role=role,
         project=project,
         guest=guest,

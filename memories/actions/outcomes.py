@@ -20,7 +20,7 @@ from memories.search.weights import is_on
 
 logger = logging.getLogger(__name__)
 
-# These came with the session, whatever its prompt was.
+# A session gets these at its start, so a report on a recall is not about them.
 _UNASKED = ("pinned", "pending")
 # Later than this, a memory is read for some other reason than its line.
 _OPENED_WITHIN = dt.timedelta(days=2)

@@ -10,7 +10,7 @@ from memories import access, field_values, merging, names
 from memories.actions import store
 from memories.actions.store import Result, Written
 from memories.actor import WRITE, Actor
-from memories.errors import Clash, Forbidden, NotFound
+from memories.errors import Clash, Forbidden, or_not_found
 from memories.models import Memory, Proposal, Review, Revision, Status
 from memories.search import index
 
@@ -111,9 +111,7 @@ def pending_changes(proposal: Proposal, overrides: Mapping[str, Any] | None = No
 
 def get_proposal(actor: Actor, proposal_id: int) -> Proposal:
     found = access.proposals(actor).select_related("memory__project", "memory__author").filter(pk=proposal_id)
-    if proposal := found.first():
-        return proposal
-    raise NotFound("There is no such proposal.")
+    return or_not_found(found.first(), "proposal")
 
 
 def require_open(proposal: Proposal) -> None:
@@ -153,7 +151,7 @@ def reopen_proposal(actor: Actor, proposal_id: int) -> Written:
 
 
 def fallen_with(actor: Actor, memory: Memory) -> list[Proposal]:
-    """The supersessions that the memory's latest rejection took along. Its revision names the first of them."""
+    """The supersessions that were rejected when the memory last was. That revision names the first of them."""
     rejection = memory.revisions.filter(action="rejected").order_by("version").last()
     if not (rejection and rejection.proposal and rejection.proposal.state == Proposal.State.REJECTED):
         return []
@@ -168,7 +166,7 @@ def fallen_with(actor: Actor, memory: Memory) -> list[Proposal]:
 
 
 def requeue(actor: Actor, memory: Memory) -> Revision:
-    """A rejected memory waits again, with the supersessions that fell with it."""
+    """A rejected memory waits again, with the supersessions that were rejected with it."""
     access.require_reviewer(actor, memory.project)
     for proposal in fallen_with(actor, memory):
         reopen(actor, proposal)

@@ -99,8 +99,7 @@ def _new_memory(file: MirrorFile) -> Memory:
 def _step_aside(memory: Memory) -> None:
     """Two files can claim one name, as when a note was saved anew while the database was lost. Both stay."""
     if store.name_holder(memory):
-        suffix = f" ({memory.uid.hex[:6]})"
-        memory.name = memory.name[: limits.NAME_CHARS - len(suffix)] + suffix
+        memory.name = names.with_suffix(memory.name, f" ({memory.uid.hex[:6]})")
 
 
 def _continue_ids() -> None:

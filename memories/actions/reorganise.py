@@ -9,7 +9,7 @@ from django.db.models.functions import Concat
 from django.dispatch import Signal
 from django.template.defaultfilters import pluralize
 
-from memories import access, fields, fingerprints, limits, names, widening
+from memories import access, fields, fingerprints, names, widening
 from memories.actions import projects, store
 from memories.actions.audit import log_event
 from memories.actor import Actor
@@ -188,7 +188,7 @@ def _hand_over_history(source: Project, target: Project, *, widens: bool) -> Non
     for model in (Revision, Proposal):
         past = model.objects.filter(project_then=source)
         if widens:
-            # It goes with the project, and so stays with the admins and those who wrote it.
+            # Left with the project that is about to be deleted, it shows only to admins and whoever wrote it.
             past.update(restricted_then=True)
         elif not source.restricted:
             past.filter(restricted_then=False).update(project_then=target)
@@ -201,7 +201,7 @@ def _move(actor: Actor, memory: Memory, merge: Merge) -> None:
     name = memory.name
     for suffix in (f" ({merge.source.name[:50]})", f" ({memory.uid.hex[:6]})"):
         if store.name_holder(memory):
-            memory.name = name[: limits.NAME_CHARS - len(suffix)] + suffix
+            memory.name = names.with_suffix(name, suffix)
     if memory.name != name and memory.is_shared:
         merge.renamed.append(memory.name)
     store.commit(actor, memory, action="moved", reason="Its project was merged into this one")

@@ -11,11 +11,11 @@ from memories.actions import proposals, store
 from memories.actions.batches import start_batch
 from memories.actions.reverse import undo
 from memories.actor import SCOPES, Actor
-from memories.errors import Clash, Forbidden, NotFound
+from memories.errors import Clash, Forbidden, or_not_found
 from memories.models import Conflict, Memory, Proposal, Review
 from memories.models.upkeep import Change, Doubt, Run
 
-# A settlement that no person made: what was found has stopped being so, and may be found again.
+# Closes a doubt or a conflict whose cause went away by itself. Unlike one that a person settled, it may return.
 LAPSED = "lapsed"
 UNDONE = "undone"
 
@@ -49,10 +49,14 @@ def settle(finding: Doubt | Conflict, settlement: str, actor: Actor | None = Non
     finding.save()
 
 
-def undo_as_decider(actor: Actor, memory: Memory, revision_id: int) -> None:
-    """Reverse one of upkeep's revisions, which whoever decides on the memory may do."""
+def require_decider(actor: Actor, memory: Memory) -> None:
     if not access.may_decide(actor, memory):
         raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
+
+
+def undo_as_decider(actor: Actor, memory: Memory, revision_id: int) -> None:
+    """Reverse one of upkeep's revisions, which whoever decides on the memory may do."""
+    require_decider(actor, memory)
     # A plain undo asks for a reviewer, whom a private memory does not have.
     undo(replace(actor, is_job=True, scopes=frozenset(SCOPES)), [revision_id])
 
@@ -60,12 +64,11 @@ def undo_as_decider(actor: Actor, memory: Memory, revision_id: int) -> None:
 @store.writing()
 def undo_change(actor: Actor, change_id: int) -> Change:
     """Take one change back. No later run makes it again for the same reason."""
-    change = access.changes(actor).select_related("memory__project").filter(pk=change_id).first()
-    if change is None:
-        raise NotFound("There is no such change.")
+    change = or_not_found(
+        access.changes(actor).select_related("memory__project").filter(pk=change_id).first(), "change"
+    )
     memory = access.writable_memory(actor, change.memory_id)
-    if not access.may_decide(actor, memory):
-        raise Forbidden(f"Only a reviewer of the project '{memory.project.name}' can undo this.")
+    require_decider(actor, memory)
     if change.undone_at:
         return change
     if change.proposal:

@@ -14,7 +14,7 @@ from memories.actions import store
 from memories.actions.audit import log_event
 from memories.actions.projects import set_member
 from memories.actor import Actor
-from memories.errors import Clash, Invalid, NotFound
+from memories.errors import Clash, Invalid, or_not_found
 from memories.models import Project, Role, User
 
 USERNAME_CHARS = 150
@@ -30,9 +30,7 @@ def accounts() -> QuerySet[User]:
 
 def get_user(actor: Actor, user_id: int) -> User:
     access.require_admin(actor)
-    if user := accounts().filter(pk=user_id).first():
-        return user
-    raise NotFound("There is no such user.")
+    return or_not_found(accounts().filter(pk=user_id).first(), "user")
 
 
 def clean_username(username: str) -> str:

@@ -44,7 +44,7 @@ class Written:
         return self.told(_NOTICES[self.result].format(version=self.memory.version))
 
     def told(self, usual: str) -> str:
-        """The notice, with other words for what `result` usually means."""
+        """The notice. It opens with `usual`, unless the action gave a sentence of its own."""
         sentences = [self.done or usual]
         if self.revisions and self.result in (Result.PROPOSED, Result.REJECTED_BEFORE) and not self.done:
             sentences.insert(0, f"Marked {self.memory.status} at once; the rest needs a reviewer.")

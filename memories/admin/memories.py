@@ -21,7 +21,7 @@ from memories.admin.filters import AuthorFilter, ProjectFilter, TagFilter
 from memories.field_table import Kind, Use
 from memories.mirror import files
 from memories.models import Memory, Revision, Status, Trust
-from memories.names import file_name, fold
+from memories.names import file_name, fold, split_tags
 from memories.search import labels
 
 _NAMED_GAINS = 10
@@ -31,17 +31,13 @@ _PLACED_OR_LEFT_OUT = ("name", "description", "body", "tags", "citations")
 Action = Callable[[Actor, Memory, Any, str], object]
 
 
-def _split_tags(text: str) -> list[str]:
-    return [tag.strip() for tag in text.split(",") if tag.strip()]
-
-
 def _with_tags(memory: Memory, text: str) -> dict[str, Any]:
     held = {labels.tag_key(tag) for tag in memory.tags}
-    return {"tags": memory.tags + [tag for tag in _split_tags(text) if labels.tag_key(tag) not in held]}
+    return {"tags": memory.tags + [tag for tag in split_tags(text) if labels.tag_key(tag) not in held]}
 
 
 def _without_tags(memory: Memory, text: str) -> dict[str, Any]:
-    unwanted = {labels.tag_key(tag) for tag in _split_tags(text)}
+    unwanted = {labels.tag_key(tag) for tag in split_tags(text)}
     return {"tags": [tag for tag in memory.tags if labels.tag_key(tag) not in unwanted]}
 
 
@@ -66,7 +62,7 @@ class MemoryForm(WideningForm):
         given = {name: value for name, value in self.cleaned_data.items() if value or name not in _CHOICES}
         given |= {"project": given["project_name"], "body": given["body"].replace("\r\n", "\n")}
         if "tag_list" in self.changed_data:
-            given["tags"] = _split_tags(given["tag_list"])
+            given["tags"] = split_tags(given["tag_list"])
         if not self.instance.pk:
             return actions.create_memory(self.actor, given, reason=given["reason"]).memory
         if given["body"] == self.instance.body.replace("\r\n", "\n").strip():

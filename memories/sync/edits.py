@@ -11,7 +11,7 @@ from typing import Any
 from django.db import transaction
 from django_q.tasks import async_task
 
-from memories import actions, field_values, fields
+from memories import actions, field_values, fields, names
 from memories.actions import Result, Written, store
 from memories.actor import Actor
 from memories.errors import Clash, Refusal
@@ -60,7 +60,7 @@ def given_in(file: MirrorFile) -> dict[str, Any]:
     stated = {name: value for name, value in file.header.items() if name in fields.WRITABLE}
     given = place | {name: value for name, value in stated.items() if value != "" or name == "description"}
     if isinstance(given.get("tags"), str):
-        given["tags"] = [tag for tag in given["tags"].split(",") if tag.strip()]
+        given["tags"] = names.split_tags(given["tags"])
     return given | {"body": file.body}
 
 

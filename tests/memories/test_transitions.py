@@ -66,7 +66,10 @@ def test_the_actions_do_what_the_table_says(act, reviewer, writer):
 
 
 def test_the_manual_prints_the_table():
-    assert transitions.as_markdown() in (Path(__file__).parents[2] / "docs/memories.md").read_text()
+    acts = ((act, *rules) for act, rules in transitions.TABLE.items())
+    table = "".join(f"| {' | '.join(row)} |\n" for row in [("", *State), ("---",) * (len(State) + 1), *acts])
+
+    assert table in (Path(__file__).parents[2] / "docs/memories.md").read_text()
 
 
 @pytest.mark.parametrize("guard", [{"pinned": True}, {"trust": "verified"}, {"status": "superseded"}])

@@ -90,9 +90,8 @@ def import_command(
     if sum(given is not None for given in (path, approve, undo)) != 1 or (dry_run and path is None):
         raise click.UsageError("Give a PATH to import, or only --approve BATCH, or only --undo BATCH.")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="replace"
-        )  # A name that the terminal cannot show must not end the report.
+        # A name that the terminal cannot show must not end the report.
+        sys.stdout.reconfigure(errors="replace")
     client = Client.from_config(timeout=TIMEOUT_SECONDS)
     if path is None:
         _decide(client, "approve" if approve else "undo", approve or undo or 0)

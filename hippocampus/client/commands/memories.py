@@ -11,6 +11,7 @@ import click
 from hippocampus.client import files, spool
 from hippocampus.client.background import refresh_triggers
 from hippocampus.client.citations import cite
+from hippocampus.client.commands.printing import json_option, say, say_json
 from hippocampus.client.config import Config
 from hippocampus.client.hooks.wire import WireError
 from hippocampus.client.http import Client
@@ -20,7 +21,6 @@ from memories import limits
 from memories.redaction import redact
 
 _project_option = click.option("--project", help="Default: this repository's.")
-_json_option = click.option("--json", "as_json", is_flag=True, help="Print the server's answer as JSON.")
 # What a successor takes over from the memory that it replaces.
 _INHERITED = ("project", "type", "tags", "triggers", "private", "pinned", "branch")
 
@@ -40,7 +40,7 @@ _INHERITED = ("project", "type", "tags", "triggers", "private", "pinned", "branc
 @click.option("--pin", is_flag=True, help="Give it to every session.")
 @click.option("--pending", is_flag=True, help="It is work that is still to be done.")
 @click.option("--all-branches", is_flag=True, help="Don't tie it to the feature branch that you are on.")
-@_json_option
+@json_option
 def remember_command(text: str, project: str | None, as_json: bool, **options: Any) -> None:
     """Save TEXT as a memory. With - as TEXT, read it from standard input.
 
@@ -124,7 +124,7 @@ def _title(memory: dict[str, Any]) -> str:
 )
 @click.option("--why", is_flag=True, help="Explain each result, or the silence.")
 @click.option("--budget", type=click.IntRange(1), help="Tokens that the result may take.")
-@_json_option
+@json_option
 def recall_command(
     query: tuple[str, ...],
     project: str | None,
@@ -154,30 +154,30 @@ def recall_command(
         trial = {"briefing": True, "record": False} if briefing else {}
         answer = Client.from_config(config).post("recall/", {"prompt": text, **asked, **limit, **trial})
     if as_json:
-        click.echo(json.dumps(answer, indent=2))
+        say_json(answer)
     elif answer["results"] or answer.get("leads"):
         lines = "\n".join(map(_shown_line, answer.get("leads", [])))
         lines = lines and f"One line each; `hippocampus read ID` opens one.\n{lines}"
-        click.echo("\n\n".join(filter(None, [*map(_shown, answer["results"]), lines])))
+        say("\n\n".join(filter(None, [*map(_shown, answer["results"]), lines])))
     else:
         hint = "" if search or why else " --why gives the nearest miss, and --search the weaker matches."
         click.echo(f"No memory fits.{hint}")
         if silence := answer.get("why"):
-            click.echo(silence["reason"])
+            say(silence["reason"])
             if silence["nearest_miss"]:
-                click.echo(f"\nNearest miss: {_shown(silence['nearest_miss'])}")
+                say(f"\nNearest miss: {_shown(silence['nearest_miss'])}")
 
 
 @click.command("read")
 @click.argument("ids", nargs=-1, required=True, type=click.IntRange(1))
-@_json_option
+@json_option
 def read_command(ids: tuple[int, ...], as_json: bool) -> None:
     """Print whole the memories that an agent was given as lines.
 
     Example: hippocampus read 12 15
     """
-    answer = Client.from_config(Config.load()).post("recall/open/", {"ids": ids})
-    click.echo(json.dumps(answer, indent=2) if as_json else "\n\n".join(map(_shown, answer["results"])))
+    answer = Client.from_config().post("recall/open/", {"ids": ids})
+    say(json.dumps(answer, indent=2) if as_json else "\n\n".join(map(_shown, answer["results"])))
     if answer["missing"]:
         raise click.ClickException(f"There is no memory {', '.join(map(str, answer['missing']))}.")
 
@@ -185,7 +185,7 @@ def read_command(ids: tuple[int, ...], as_json: bool) -> None:
 def _shown_line(lead: dict[str, Any]) -> str:
     why = lead.get("why", {}).get("likelihood")
     remark = f" ({lead['waiting']})" if lead["waiting"] else ""
-    return _harmless(f"[{lead['id']}] {lead['excerpt']}{remark}" + (f"\n  · {_plain(why)}" if why else ""))
+    return f"[{lead['id']}] {lead['excerpt']}{remark}" + (f"\n  · {_plain(why)}" if why else "")
 
 
 def _shown(result: dict[str, Any]) -> str:
@@ -198,16 +198,7 @@ def _shown(result: dict[str, Any]) -> str:
     facts += ["reported wrong"] * result["wrong"] + [*filter(None, [result.get("waiting")])]
     lines = [result["excerpt"] or result["description"]]
     lines += [f"· {name}: {_plain(value)}" for name, value in result.get("why", {}).items() if value]
-    return _harmless(f"{_title(result)}  {', '.join(facts)}\n" + textwrap.indent("\n".join(lines), "  "))
-
-
-def _harmless(text: str) -> str:
-    """A teammate's text must not drive this terminal."""
-    return "".join(character for character in text if character in "\n\t" or not _is_control(character))
-
-
-def _is_control(character: str) -> bool:
-    return character < " " or "\x7f" <= character <= "\x9f"
+    return f"{_title(result)}  {', '.join(facts)}\n" + textwrap.indent("\n".join(lines), "  ")
 
 
 def _plain(value: Any) -> str:

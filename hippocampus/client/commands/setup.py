@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -269,10 +270,10 @@ def _forget(config: Config, report: Report, *, logout: bool) -> None:
     forgets_login = logout or config.saved.get("login_saved_by_init")
     if config.folders or config.remotes:
         report.changed("nothing is enrolled any more")
-    if config.saved.get("token"):
-        report.changed("forgot the login") if forgets_login else click.echo(
-            "The login stays; --logout ends it."
-        )
+    if config.saved.get("token") and forgets_login:
+        report.changed("forgot the login")
+    elif config.saved.get("token"):
+        click.echo("The login stays; --logout ends it.")
     if report.dry_run:
         return
     if waiting := backlog.waiting():
@@ -292,5 +293,5 @@ def _forget(config: Config, report: Report, *, logout: bool) -> None:
         for name in ("config.json", ".gitignore"):
             Path(home(), name).unlink(missing_ok=True)
     for folder in (Path(state_path()), Path(home())):
-        if folder.is_dir() and not any(folder.iterdir()):
+        with suppress(OSError):  # It is gone, or not empty.
             folder.rmdir()

@@ -260,8 +260,7 @@ class _Hook:
     def _marks(self, paths: list[str]) -> str:
         from hippocampus.client.hooks.instruction_files import loaded_marks
 
-        event = self.event
-        return loaded_marks(event.agent, self.repository.root, event.folder, paths, type(event))
+        return loaded_marks(type(self.event), self.repository.root, self.event.folder, paths)
 
     def _ask(self, path: str, *, is_shown: bool = True, **fields: Any) -> dict[str, Any]:
         known, request = self.session.fields, os.urandom(6).hex()

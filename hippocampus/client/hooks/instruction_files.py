@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from connectors.agents.events import Event, event_class
+from connectors.agents.events import Event
 from hippocampus.client import files
 from memories.instruction_marks import MOST_MARKS, marks_of
 
@@ -12,11 +12,8 @@ _MOST_FILES = 200
 _MOST_CHARS = 300_000
 
 
-def loaded_marks(
-    agent: str, root: str, folder: str, edited: list[str], kind: type[Event] | None = None
-) -> str:
+def loaded_marks(kind: type[Event], root: str, folder: str, edited: list[str]) -> str:
     """The marks of all that is loaded in `folder`, and by working on the `edited` paths of the repository."""
-    kind = kind or event_class(agent)
     touched = [os.path.dirname(os.path.join(root, path)) for path in edited if kind.loads_instructions_later]
     folders = dict.fromkeys(one for last in (folder, *touched) for one in _down_to(root, last))
     waiting = [(path, 0) for one in folders for path in _files_in(kind, one)]

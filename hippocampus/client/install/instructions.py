@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from hippocampus.client.install.edits import Edit
+from memories.markdown_text import with_block
 
 START, END = "<!-- hippocampus:start -->", "<!-- hippocampus:end -->"
 _FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md")
@@ -30,19 +31,10 @@ def instruction_edits(root: Path, project: str) -> list[Edit]:
     # CLAUDE.md is often a link to AGENTS.md.
     paths = {(root / name).resolve(): root / name for name in _FILES if (root / name).is_file()}
     return [
-        Edit(path, "instructions block", lambda text: _add(text, block), _remove)
+        Edit(path, "instructions block", lambda text: with_block(text, block, _BLOCK), _remove)
         for target, path in paths.items()
         if target.is_relative_to(root.resolve())
     ]
-
-
-def _add(text: str, block: str) -> str:
-    newline = first[0] if (first := re.search(_NEWLINE, text)) else "\n"
-    block = block.replace("\n", newline)
-    if _BLOCK.search(text):
-        return _BLOCK.sub(lambda _: block, text)
-    gap = "" if not text else newline if text.endswith(("\n", "\r")) else 2 * newline
-    return text + gap + block + newline
 
 
 def _remove(text: str) -> str:

@@ -4,7 +4,6 @@ import datetime as dt
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count
 from django.http import HttpResponse
@@ -17,6 +16,7 @@ from django.views.decorators.http import require_safe
 from hippocampus.web.handbook.document import as_markdown
 from hippocampus.web.middleware import PageRequest
 from hippocampus.web.queries import valid_query
+from hippocampus.web.team.common import server_url
 from memories import access, limits, recall
 from memories.actions.visits import record_visit
 from memories.actor import Actor
@@ -84,9 +84,8 @@ def handbook(request: PageRequest) -> HttpResponse:
 @require_safe
 def export(request: PageRequest) -> HttpResponse:
     project = access.get_listed_project(request.actor, valid_query(request, Selection)["project"])
-    site = settings.PUBLIC_URL or request.build_absolute_uri("/").rstrip("/")
     # A file gets passed on, so it holds nothing that is the reader's alone.
-    text = as_markdown(Handbook(request.actor, project, shared_only=True), site)
+    text = as_markdown(Handbook(request.actor, project, shared_only=True), server_url(request))
     name = slugify(f"{project.name} handbook", allow_unicode=True)
     headers = {"Content-Disposition": content_disposition_header(True, f"{name}.md")}
     return HttpResponse(text, "text/markdown; charset=utf-8", headers=headers)

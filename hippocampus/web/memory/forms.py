@@ -9,7 +9,7 @@ from django.http import QueryDict
 from connectors.formats.splitting import unix_lines
 from hippocampus.web import overlaps
 from hippocampus.web.changes import as_text
-from memories import field_table, limits
+from memories import field_table, limits, names
 from memories.errors import Invalid
 from memories.models import DeliveryMode, Type
 
@@ -56,7 +56,7 @@ class TextForm(forms.Form):
         return body
 
     def clean_tags(self) -> list[str]:
-        return [tag.strip() for tag in self.cleaned_data["tags"].split(",") if tag.strip()]
+        return names.split_tags(self.cleaned_data["tags"])
 
     def changes(self, also: Collection[str] = ()) -> dict[str, Any]:
         """The values that differ from those shown, and any that `also` names."""

@@ -16,7 +16,7 @@ from memories import access, actions, limits
 from memories.actions import reorganise, users
 from memories.actions.projects import create_project, fingerprint_of, settings_of
 from memories.actor import Actor
-from memories.errors import Clash, NotFound
+from memories.errors import Clash, or_not_found
 from memories.models import Project, Role
 from memories.models.projects import Verbosity
 
@@ -84,9 +84,7 @@ class MemberForm(Form):
 
 
 def _project(actor: Actor, project_id: int) -> Project:
-    if project := access.listed_projects(actor).filter(pk=project_id).first():
-        return project
-    raise NotFound("There is no such project.")
+    return or_not_found(access.listed_projects(actor).filter(pk=project_id).first(), "project")
 
 
 def _role_shown(team_role: str, held: str | None) -> str:

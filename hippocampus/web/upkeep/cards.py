@@ -105,8 +105,7 @@ def doubt_card(request: PageRequest, doubt: Doubt, decides: bool, problem: str =
 
 def memory_panel(request: PageRequest, memory: Memory) -> SafeString:
     actor = request.actor
-    digest = reputation.digest_of(memory)
-    outcomes = [one for one in memory.outcomes.filter(overruled=False) if one.good or one.digest == digest]
+    outcomes = reputation.counted_outcomes(memory)
     conflicts = access.conflicts(actor).filter(Q(first=memory) | Q(second=memory))[:_SHOWN_ON_MEMORY]
     found = access.open_doubts(actor).filter(memory=memory).select_related("memory", "source")
     decides = access.may_decide(actor, memory)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from memories import access, field_values, fields, limits, transitions, waiting, widening
+from memories import access, field_values, fields, names, transitions, waiting, widening
 from memories.actions import proposals, store
 from memories.actions.audience import follow_approval
 from memories.actions.change import check_successor
@@ -111,8 +111,7 @@ def _retire(actor: Actor, old: Memory, successor: Memory, proposal: Proposal | N
     check_successor(old, successor)
     changes: dict[str, Any] = {"status": Status.SUPERSEDED, "superseded_by": successor.pk}
     if (old.project, old.name) == (successor.project, successor.name):
-        suffix = f" (superseded, {old.pk})"
-        changes["name"] = old.name[: limits.NAME_CHARS - len(suffix)] + suffix
+        changes["name"] = names.with_suffix(old.name, f" (superseded, {old.pk})")
     return store.apply(actor, old, changes, action="superseded", proposal=proposal)
 
 

@@ -29,7 +29,7 @@ _RETRY_WINDOW = dt.timedelta(minutes=1)
 
 @store.writing()
 def reject_proposal(actor: Actor, proposal_id: int, *, reason: str = "", fingerprint: str = "") -> Written:
-    """A supersession takes its proposed successor with it, unless that was not shown and has others to replace."""
+    """A supersession's new note is rejected with it, unless that was not shown and would replace others too."""
     seen = Seen.read(actor, fingerprint)
     proposal, reason = open_proposal(seen, proposal_id), fields.clean_text("reason", reason)
     memory, new = proposal.memory, successor_of(actor, proposal)
@@ -109,7 +109,7 @@ def _is_retry(actor: Actor, memory: Memory) -> bool:
 
 @store.writing()
 def reopen_memory(actor: Actor, memory_id: int, *, fingerprint: str = "") -> Written:
-    """Take a rejection back: the memory waits for review again, with the supersessions that fell with it."""
+    """Take a rejection back: the memory waits again, with the supersessions that were rejected with it."""
     memory = access.reviewable_memory(actor, memory_id)
     if transitions.rule(actor, Act.REOPEN, memory) == Rule.SAME:
         return Written(memory, Result.UNCHANGED, done=f"Nothing changed: “{memory.name}” already waits.")

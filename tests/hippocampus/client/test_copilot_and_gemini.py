@@ -197,7 +197,7 @@ def test_a_rule_counts_as_loaded_only_for_the_programs_that_load_its_file(laptop
         "vs code": Event("copilot", IN_VS_CODE),
     }
 
-    marks = {who: loaded_marks(event.agent, root, root, [], type(event)) for who, event in events.items()}
+    marks = {who: loaded_marks(type(event), root, root, []) for who, event in events.items()}
 
     assert {who for who in events if is_among(RULE, unpack(marks[who]))} == loaded_by
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from connectors.agents.events import event_class
 from hippocampus.client.hooks.instruction_files import loaded_marks
 from memories.instruction_marks import is_among, unpack
 
@@ -140,6 +141,6 @@ def test_each_agent_loads_its_own_files(tmp_path, agent, edited, loaded, encodin
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(f"{opening}\r\nThis is the rule of {name}\r\n".encode(encoding))
 
-    marks = unpack(loaded_marks(agent, str(root), str(root), edited))
+    marks = unpack(loaded_marks(event_class(agent), str(root), str(root), edited))
 
     assert [name for name in _FILES if is_among(f"This is the rule of {name}", marks)] == loaded
