@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import EmptyResultSet
-from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Model, QuerySet, TextChoices
+from django.db.models.base import ModelState
 
 Loaded = TypeVar("Loaded", bound=Model)
 
@@ -35,9 +36,17 @@ def marks(values: Sequence[Any]) -> str:
 def sql_of(queryset: QuerySet[Any, Any]) -> tuple[str, Sequence[Any]]:
     """Its SQL and parameters. The SQL is empty if it can match nothing, as with `pk__in=[]`."""
     try:
-        return queryset.query.sql_with_params()
+        return _with_choices_written_in(*queryset.query.sql_with_params())
     except EmptyResultSet:
         return "", ()
+
+
+def _with_choices_written_in(sql: str, params: Sequence[Any]) -> tuple[str, Sequence[Any]]:
+    """SQLite parses a query anew on every run if a parameter, as in `review = %s`, may select a partial index."""
+    written = tuple(f"'{value}'" if isinstance(value, TextChoices) else "%s" for value in params)
+    return sql.replace("%%", "%%%%") % written, [
+        value for value in params if not isinstance(value, TextChoices)
+    ]
 
 
 class Prepared:
@@ -46,7 +55,7 @@ class Prepared:
     def __init__(self, queryset: QuerySet[Any, Any], key: str = "id") -> None:
         compiler = queryset.query.get_compiler(queryset.db)
         try:
-            self._sql, self._params = compiler.as_sql()
+            self._sql, self._params = _with_choices_written_in(*compiler.as_sql())
         except EmptyResultSet:  # A token that is limited to no project at all.
             self._sql, self._params = "", ()
         self._converters = compiler.get_converters([column for column, _, _ in compiler.select])
@@ -76,30 +85,35 @@ def columns(model: type[Model], *unread: str) -> list[str]:
 
 
 class Loader(Generic[Loaded]):
-    """`only` and `select_related`, compiled once. Each list of columns is in its model's order, the id first."""
+    """`only` and `select_related`, compiled once. Each list of columns has the id first."""
 
     def __init__(
         self, queryset: QuerySet[Loaded], own: list[str], key: str = "id", **related: list[str]
     ) -> None:
-        self._model, self._own = queryset.model, dict.fromkeys(own)  # `from_db` looks each column up in it.
-        self._related: list[tuple[str, Any, list[str], int]] = []
+        self._model, self._own = queryset.model, own
+        self._related: list[tuple[Any, list[str], int]] = []
         selected = list(own)
         for name, theirs in related.items():
-            self._related.append(
-                (name, self._model._meta.get_field(name).related_model, theirs, len(selected))
-            )
+            self._related.append((self._model._meta.get_field(name), theirs, len(selected)))
             selected += [f"{name}__{column}" for column in theirs]
         self._prepared = Prepared(queryset.values_list(*selected), key)
 
     def load(self, keys: Sequence[Any]) -> list[Loaded]:
         found = []
-        known: dict[tuple[str, int], Model] = {}
+        known: dict[tuple[int, int], Model] = {}
         for row in self._prepared.rows(keys):
-            found.append(self._model.from_db("default", self._own, row[: len(self._own)]))
-            for name, model, theirs, start in self._related:
-                if (name, row[start]) not in known:
-                    known[name, row[start]] = model.from_db(
-                        "default", theirs, row[start : start + len(theirs)]
-                    )
-                setattr(found[-1], name, known[name, row[start]])
+            found.append(_instance(self._model, self._own, row))
+            for field, theirs, start in self._related:
+                if (start, row[start]) not in known:
+                    known[start, row[start]] = _instance(field.related_model, theirs, row[start:])
+                field.set_cached_value(found[-1], known[start, row[start]])
         return found
+
+
+def _instance(model: type[Loaded], names: list[str], values: Sequence[Any]) -> Loaded:
+    """Filled in at once, as unpickling does. `from_db` goes field by field, which takes longer than the query."""
+    instance = model.__new__(model)
+    vars(instance).update(zip(names, values, strict=False))
+    instance._state = ModelState()
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+    return instance

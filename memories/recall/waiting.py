@@ -18,10 +18,13 @@ def waiting_changes(actor: Actor, memory_ids: Sequence[int]) -> dict[int, str]:
         return {}
     rows = fetch(
         f"""SELECT id, memory_id, kind, author_id FROM memories_proposal
-        WHERE state = %s AND shelved_at IS NULL AND memory_id IN ({marks(memory_ids)}) ORDER BY kind""",
-        [Proposal.State.OPEN.value, *memory_ids],
+        WHERE state = '{Proposal.State.OPEN}' AND shelved_at IS NULL AND memory_id IN ({marks(memory_ids)})
+        ORDER BY kind""",
+        memory_ids,
     )
     rows = [row for row in rows if row[2] in _REMARKS]
+    if not rows:
+        return {}
     others = [row for row in rows if row[3] != actor.user.pk]
     edits = [proposal_id for proposal_id, _, kind, _ in others if kind == Proposal.Kind.EDIT]
     # A new tag or trigger casts no doubt on what a note says.

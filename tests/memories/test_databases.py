@@ -47,6 +47,8 @@ def test_a_compiled_query_loads_what_a_queryset_does(writer):
         expected = Memory.objects.get(pk=saved.pk)
         for found, wanted, names in ((loaded, expected, own), (loaded.project, expected.project, theirs)):
             assert [repr(vars(found)[name]) for name in names] == [repr(vars(wanted)[name]) for name in names]
+            assert vars(found).keys() == vars(wanted).keys()
+            assert (found._state.db, found._state.adding) == (wanted._state.db, wanted._state.adding)
     assert fetch(*sql_of(Memory.objects.filter(name=saved.name).values("pk"))) == [(saved.pk,)]
     assert Loader(Memory.objects.filter(pk__in=[]), own).load([saved.pk]) == []
 

@@ -43,9 +43,10 @@ def compact() -> None:
 def postings(term: str, *, prefix: bool = False, most: int = -1) -> tuple[np.ndarray, np.ndarray]:
     condition, params = ("BETWEEN %s AND %s", [term, term + "\U0010ffff"]) if prefix else ("= %s", [term])
     # One string crosses into Python several times faster than one row for each occurrence.
+    # The limit is no parameter, which would have SQLite parse the query anew on every run.
     [(joined,)] = fetch(
-        f"SELECT group_concat(doc) FROM (SELECT doc FROM memories_postings WHERE term {condition} LIMIT %s)",
-        [*params, most],
+        f"SELECT group_concat(doc) FROM (SELECT doc FROM memories_postings WHERE term {condition} LIMIT {most:d})",
+        params,
     )
     ids = np.fromstring(joined or "", dtype=np.int64, sep=",")
     return np.unique(ids[:0] if len(ids) == most else ids, return_counts=True)
