@@ -1,14 +1,18 @@
+from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 from django.http.request import split_domain_port, validate_host
+from django.urls import is_valid_path
 from django.views.decorators.csrf import csrf_exempt
 from mcp.types import INVALID_REQUEST, PARSE_ERROR
 
 from api import authentication, bodies
 from api.mcp.server import answer
 from memories.errors import Forbidden, Refusal
+
+View = Callable[[HttpRequest], HttpResponse]
 
 _CONNECTOR_HOSTS = ["claude.ai", "claude.com"]
 
@@ -54,3 +58,16 @@ def mcp(request: HttpRequest, secret: str = "") -> HttpResponse:
         return JsonResponse(
             {"jsonrpc": "2.0", "id": None, "error": error}, status=refusal.status, headers=refusal.headers
         )
+
+
+def shortcut(get_response: View) -> View:
+    """Middleware that takes an MCP request straight to its view. What is listed after it serves only browsers."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        match = request.path_info.startswith("/mcp") and is_valid_path(request.path_info)
+        if not match or match.func is not mcp:
+            return get_response(request)
+        request.resolver_match = match
+        return mcp(request, **match.kwargs)
+
+    return middleware

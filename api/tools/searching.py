@@ -53,7 +53,7 @@ def quoted(text: str) -> str:
 
 def _entry(found: Found, excerpt_chars: int) -> str:
     memory = found.memory
-    facts = [memory.type, f"project {memory.project.name}", f"{memory.modified:%Y-%m-%d}"]
+    facts = [memory.type, f"project {memory.project.name}", str(memory.modified.date())]
     if memory.status != Status.ACTIVE:
         facts.append(f"{memory.status.upper()} on {memory.status_at or memory.modified:%Y-%m-%d}")
     about = [f"By {memory.author.username}", memory.trust]

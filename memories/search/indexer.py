@@ -16,7 +16,7 @@ from memories.search import calibration, index, texts, tuning
 from memories.search.backends import backend
 from memories.search.calibration import Scale
 from memories.search.terms import terms
-from memories.sql import execute
+from memories.sql import execute, fetch
 
 logger = logging.getLogger(__name__)
 
@@ -83,9 +83,12 @@ class _Indexer:
         return True
 
     def _next(self, scale: Scale) -> list[Section]:
-        waiting = index.waiting_sections(scale.model).only("document", "position")
-        if not waiting.exists():
+        # An idle server asks this five times a second, and building a queryset costs more than the answer.
+        if not fetch(
+            "SELECT 1 FROM memories_section WHERE model < %s OR model > %s LIMIT 1", [scale.model] * 2
+        ):
             return []
+        waiting = index.waiting_sections(scale.model).only("document", "position")
         # New text goes before what only needs the new model, and the newest first.
         fresh = (
             Section.objects.filter(model=Section.NOT_EMBEDDED)

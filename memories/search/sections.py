@@ -28,7 +28,7 @@ def split(body: str) -> list[Span]:
 def _sections(body: str) -> list[Span]:
     spans = []
     start, heading, fence = 0, "", None
-    for match in _FENCE_OR_HEADING.finditer(body):
+    for match in _FENCE_OR_HEADING.finditer(body) if "##" in body else ():
         if match["fence"]:
             fence = None if fence == match["fence"] else fence or match["fence"]
         elif not fence and (not match.start() or match.start() - start >= len(body) // _MOST_HEADINGS):

@@ -89,12 +89,11 @@ class Words:
     def code_shares(self) -> np.ndarray:
         """Each document's part of the whole weight, counting only the codes and days that it holds as written."""
         found = np.zeros(len(self.shares))
+        in_both = functools.partial(np.intersect1d, assume_unique=True)
         for token in dict.fromkeys(self.tokens):
             if any(map(_is_code, token.terms)) and self.postings.keys() >= set(token.terms):
                 day = [term for term in dates.named_in(token.text) if term in self.postings]
-                holders = functools.reduce(
-                    np.intersect1d, (self.postings[term].documents for term in token.terms)
-                )
+                holders = functools.reduce(in_both, (self.postings[term].documents for term in token.terms))
                 if day:
                     holders = np.union1d(holders, self.postings[day[-1]].documents)
                 found[holders] += sum(self.postings[term].idf for term in [*token.terms, *day]) / self.weight
