@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from api.v1.base import MAX_ID, ApiView, PageQuerySerializer, optional_text
 from api.v1.presenters import CitationSerializer, MemorySerializer, TriggerSerializer, present_memories
 from api.v1.schema import page_of
-from connectors.capture import activity, storing
+from connectors.capture import activity, neighbours, storing
 from connectors.capture.findings import KINDS
 from connectors.capture.placing import NEAREST, RELATIONS
 from memories import access, limits
@@ -141,7 +141,7 @@ class NearestSerializer(serializers.Serializer):
 class OpeningSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     description = serializers.CharField()
-    opening = serializers.CharField(help_text=f"The first {storing.OPENING_CHARS} characters of the body.")
+    opening = serializers.CharField(help_text=f"The first {neighbours.OPENING_CHARS} characters of the body.")
 
 
 class KeysSerializer(serializers.Serializer):
@@ -227,7 +227,7 @@ class NearestView(ApiView):
         given = self.valid_body(DraftsSerializer)
         fresh = storing.unspent(self.actor, given["project"], [item["key"] for item in given["items"]])
         found = (
-            storing.nearest(
+            neighbours.nearest(
                 self.actor, given["project"], f"{item['description']}\n{item['body']}", item["first"]
             )
             if item["key"] in fresh
@@ -241,7 +241,7 @@ class CurrentView(ApiView):
     @extend_schema(parameters=[InProjectSerializer], responses=page_of(OpeningSerializer))
     def get(self, request: Request) -> Response:
         """The newest 2,000 current notes, for a machine to pick those that a conversation touches."""
-        notes = storing.newest(self.actor, self.valid_query(InProjectSerializer)["project"])
+        notes = neighbours.newest(self.actor, self.valid_query(InProjectSerializer)["project"])
         return Response({"results": notes, "next": None})
 
 

@@ -6,24 +6,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
-from django.db.models.functions import Left
 
-from memories import access, actions, drafts, fields, limits, names, search
+from memories import access, actions, drafts, fields, limits
 from memories.actions import Result
 from memories.actions.projects import project_for_write
 from memories.actions.retellings import record_retelling
 from memories.actor import Actor
 from memories.errors import Refusal
-from memories.models import Batch, DeliveryMode, Layer, Memory, Project, Status, Trust, Type
+from memories.models import Batch, Layer, Memory, Project, Status, Trust, Type
 from memories.models.continuity import SpentKey
 from memories.progress.proof import Verdict, find_proof, read_pending
 
-from .placing import NEAREST
-
 SOURCE = "capture"
 LESSONS_IN_A_BATCH = 30
-NEWEST = 2_000
-OPENING_CHARS = 350
 _PENDING_CHECKED = 500
 _KEYS_A_QUERY = 500
 _CHANGED_THEIR_MIND = "The person changed their mind later in the conversation."
@@ -109,25 +104,6 @@ def unspent(actor: Actor, project_name: str, keys: Sequence[str], *, by_anyone: 
     access.require_writer(actor, project)
     spent = _spent(project, keys, None if by_anyone else actor)
     return [key for key in keys if key not in spent]
-
-
-def _current(actor: Actor, project_name: str) -> QuerySet[Memory]:
-    projects = filter(None, (access.find_project(actor, name) for name in (project_name, names.TEAM_PROJECT)))
-    return access.served(actor).filter(project__in=projects, status=Status.ACTIVE, raw=False)
-
-
-def newest(actor: Actor, project_name: str) -> list[dict[str, Any]]:
-    """The start of each current note that a session could outdate. A document follows its own source."""
-    notes = _current(actor, project_name).filter(delivery=DeliveryMode.AUTO).order_by("-modified", "-pk")
-    return list(notes.values("id", "description", opening=Left("body", OPENING_CHARS))[:NEWEST])
-
-
-def nearest(actor: Actor, project_name: str, text: str, first: Sequence[int] = ()) -> list[Memory]:
-    """The current notes of the project, and of the whole team, that are most like a draft, after `first`."""
-    named = _current(actor, project_name).filter(pk__in=first).select_related("project", "author")
-    projects = [project_name, names.TEAM_PROJECT]
-    found = search.similar(actor, text, limit=NEAREST, projects=projects, status=Status.ACTIVE)
-    return list(dict.fromkeys([*named.order_by("pk"), *(one.memory for one in found)]))[:NEAREST]
 
 
 @actions.writing()
