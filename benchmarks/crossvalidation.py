@@ -4,10 +4,14 @@ python -m benchmarks.crossvalidation DATA [--folder FOLDER]
 
 Queries are dealt into five folds, and those about one note stay together. Each part's value is chosen on four
 folds, by the sets' mean R@5, and scored on the fifth against the part's plainest value. The other parts stay as
-they ship meanwhile, and the dealing is repeated. The last table sets all parts as four folds chose them.
+they ship meanwhile, and the dealing is repeated. The last table sets all parts as four folds chose them,
+for each dealing.
 """
 
+import functools
+import itertools
 import os
+import pkgutil
 import random
 import tempfile
 from collections import Counter
@@ -47,8 +51,7 @@ PARTS = {
     "weight of words": _numbers("tuning.WORDS", 1, 0.5, 1.5, 2),
     "repeats of title terms": _numbers("tuning.TITLE_REPEATS", 1, 3),
     "lean towards the title": _numbers("tuning.TITLE_SHARE", 0, 0.25, 0.5),
-    "BM25's k1": _numbers("tuning.K1", 1.2, 1.5),
-    "BM25's b": _numbers("tuning.B", 0.75, 0.6),
+    "weight of everyday words": _numbers("tuning.EVERYDAY_WORD", 1, 0.65, 0.3),
     "quoted values not embedded": _switch("meaning.subject", lambda text: text),
     "neighbours": _switch("tuning.NEIGHBOURS", {}),
     "dates from the query": _switch("dates.named_in", lambda text: []),
@@ -81,37 +84,49 @@ def held_out(
     return np.array([scores[choices[fold]][at] for at, fold in enumerate(folds)]), choices
 
 
-def _scores(rank: sets.Ranker, queries: Sequence[Row], settings: Mapping[str, str]) -> np.ndarray:
-    with ExitStack() as changes:
-        for name, label in settings.items():
-            if (value := PARTS[name].values[label]) is not _AS_SHIPPED:
-                changes.enter_context(ablation.changed(PARTS[name].target, value))
-        return np.array([sets.recall_at_five(rank, [query]) for query in queries])
+def _changes(settings: Mapping[str, str]) -> frozenset[tuple[str, str]]:
+    """Those of the settings that differ from what ships."""
+
+    def ships(part: Part, value: Any) -> bool:
+        return value in (_AS_SHIPPED, pkgutil.resolve_name(f"memories.search.{part.target}"))
+
+    return frozenset(
+        (name, label) for name, label in settings.items() if not ships(PARTS[name], PARTS[name].values[label])
+    )
 
 
 def _print_tables(rank: sets.Ranker, asked: Mapping[str, list[Row]]) -> None:
     queries = [query for some in asked.values() for query in some]
     set_names = np.array([name for name, some in asked.items() for _ in some])
     deals = [deal(queries, seed) for seed in range(DEALS)]
-    first_choices = {}
+
+    @functools.cache
+    def scored(changes: frozenset[tuple[str, str]]) -> np.ndarray:
+        with ExitStack() as changed:
+            for name, label in changes:
+                changed.enter_context(ablation.changed(PARTS[name].target, PARTS[name].values[label]))
+            return np.array([sets.recall_at_five(rank, [query]) for query in queries])
+
+    choices = {}
     sets.print_header("Part", "Against", "Chosen", *asked)
     for name, part in PARTS.items():
-        scores = {label: _scores(rank, queries, {name: label}) for label in part.values}
-        results = [held_out(scores, set_names, folds) for folds in deals]
-        first_choices[name] = results[0][1]
+        scores = {label: scored(_changes({name: label})) for label in part.values}
+        found, choices[name] = zip(*(held_out(scores, set_names, folds) for folds in deals), strict=True)
         plain = next(iter(scores))
-        gains = np.mean([found for found, _ in results], axis=0) - scores[plain]
-        [(usual, times)] = Counter(choice for _, choices in results for choice in choices).most_common(1)
+        gains = np.mean(found, axis=0) - scores[plain]
+        [(usual, times)] = Counter(itertools.chain(*choices[name])).most_common(1)
         chosen = f"{usual} ({times / FOLDS / DEALS:.0%})"
         sets.print_row(name, plain, chosen, *(f"{gain:+.3f}" for gain in by_set(gains, set_names)))
-    together = np.zeros(len(queries))
-    for fold in range(FOLDS):
-        places = np.flatnonzero(deals[0] == fold)
-        settings = {name: choices[fold] for name, choices in first_choices.items()}
-        together[places] = _scores(rank, [queries[at] for at in places], settings)
+    together = np.zeros((DEALS, len(queries)))
+    for dealt, fold in itertools.product(range(DEALS), range(FOLDS)):
+        settings = {name: made[dealt][fold] for name, made in choices.items()}
+        together[dealt] += scored(_changes(settings)) * (deals[dealt] == fold)
+    means = np.array([by_set(scores, set_names) for scores in together])
     sets.print_header("R@5", *asked)
-    sets.print_row("As shipped, on all queries", *by_set(_scores(rank, queries, {}), set_names))
-    sets.print_row("As the other folds chose", *by_set(together, set_names))
+    sets.print_row("As shipped, on all queries", *by_set(scored(frozenset()), set_names))
+    sets.print_row("As the other folds chose", *means.mean(axis=0))
+    sets.print_row("... in the worst dealing", *means.min(axis=0))
+    sets.print_row("... in the best dealing", *means.max(axis=0))
 
 
 @click.command(help=__doc__)

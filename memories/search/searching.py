@@ -6,7 +6,7 @@ from typing import Any
 from memories import access, limits
 from memories.actor import READ, Actor
 from memories.errors import Invalid
-from memories.search import linking, meaning, ordering
+from memories.search import linking, meaning, ordering, tuning
 from memories.search.hits import Hit
 from memories.search.ranking import Ranking, preference_for, rerank
 from memories.search.scope import Filters, Scope
@@ -41,7 +41,7 @@ def search(
     # The model works, in its own process, while the words are looked up.
     finish_meaning = meaning.begin(query, limit)
     scope = Scope(actor, Filters(**filters))
-    words = Words(scope, query, prefix=prefix)
+    words = Words(scope, query, prefix=prefix, everyday=tuning.EVERYDAY_WORD)
     preference = preference_for(scope, current_project)
     ranking = Ranking(scope, words, finish_meaning(scope), preference, limit)
     ranking.fusion.add_neighbours()

@@ -6,8 +6,9 @@ from 0 to 1: the share of the query's BM25 weight that a note holds.
 
 # BM25. A term of the name or the description counts as this many in the body.
 TITLE_REPEATS = 3
-K1 = 1.5
-B = 0.6
+K1, B = 1.2, 0.75  # The usual values. Others gain nothing on held-out queries.
+# A word such as "show" or "find" may be rare in the notes, and still says little about what is asked.
+EVERYDAY_WORD = 0.65
 LONGEST = 3  # times the mean length; a note past it is found by one of its sections
 
 # A section's vector leans towards its note's title, which says what all the sections are about.

@@ -43,7 +43,7 @@ def specificity(term: str) -> float:
     return _COMMON_WEIGHT if term in COMMON or (len(term) < 3 and term.isascii()) else 1.0
 
 
-def posting(scope: Scope, term: str, *, prefix: bool = False, most: int = -1) -> Posting:
+def posting(scope: Scope, term: str, *, prefix: bool = False, most: int = -1, weight: float = 1) -> Posting:
     ids, counts = (
         backend().postings(term, prefix=prefix, most=most) if prefix or most > 0 else scope.postings.of(term)
     )
@@ -51,23 +51,35 @@ def posting(scope: Scope, term: str, *, prefix: bool = False, most: int = -1) ->
     known = ids.searchsorted(len(scope.allowed))
     keep = scope.allowed[ids[:known]]
     ids, counts = ids[:known][keep], counts[:known][keep]
-    idf = math.log(1 + (scope.size - len(ids) + 0.5) / (len(ids) + 0.5))
+    idf = weight * math.log(1 + (scope.size - len(ids) + 0.5) / (len(ids) + 0.5))
     return Posting(
         ids, counts, idf * strength(term, counts, scope.documents.length[ids] / scope.mean_length), idf
     )
 
 
 class Words:
-    """What a text's terms match. `shares` has each document's part of their whole weight, from 0 to 1."""
+    """What a text's terms match. `shares` has each document's part of their whole weight, from 0 to 1.
+
+    The weight of an everyday word is multiplied by `everyday`.
+    """
 
     def __init__(
-        self, scope: Scope, text: str, *, prefix: bool = False, most_terms: int = MOST_TERMS
+        self,
+        scope: Scope,
+        text: str,
+        *,
+        prefix: bool = False,
+        most_terms: int = MOST_TERMS,
+        everyday: float = 1,
     ) -> None:
         self.text = text
         # `who` and `which` are names of commands, and names are indexed with their stop words.
         self.tokens: list[Token] = tokens(text) or tokens(text, stopwords=True)
         wanted = _most_telling((term for token in self.tokens for term in token.terms), most_terms)
-        self.postings = {term: posting(scope, term) for term in [*wanted, *dates.named_in(text)[:4]]}
+        self.postings = {
+            term: posting(scope, term, weight=everyday if specificity(term) < 1 else 1)
+            for term in [*wanted, *dates.named_in(text)[:4]]
+        }
         if prefix and self.tokens and text.endswith(self.tokens[-1].text):
             self._complete(scope, self.tokens[-1])
         self.shares = np.zeros(len(scope.allowed))

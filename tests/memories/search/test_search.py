@@ -78,6 +78,13 @@ def test_a_query_past_the_limit_is_refused(reviewer):
         search(reviewer.actor, "x" * 4_001)
 
 
+def test_an_everyday_word_counts_less_than_one_as_rare_in_the_notes(reviewer):
+    reviewer.save("Invoices twice.", name="subject")
+    reviewer.save("Show twice.", name="everyday")
+
+    assert found(reviewer, "show invoices") == ["subject", "everyday"]
+
+
 def test_a_name_that_is_a_stop_word_is_found(reviewer):
     reviewer.save("Locate a program.", name="which")
 
