@@ -9,7 +9,7 @@ from memories import limits
 from memories.actor import Actor
 from memories.recall import choosing
 from memories.recall.choosing import Miss
-from memories.recall.framing import Budget, Note, count_tokens, frame
+from memories.recall.framing import IN_FULL, IN_SHORT, Budget, Note, count_tokens, frame
 from memories.recall.sessions import Correction, Session
 from memories.recall.signals import Place
 from memories.recall.waiting import waiting_changes
@@ -44,7 +44,7 @@ class Recalled:
 
 
 class Block:
-    """Corrections go in first."""
+    """What one answer to an agent holds. Corrections go in first, so that they always have room."""
 
     def __init__(
         self, actor: Actor, session: Session, project: str, branch: str, budget: int, hook: Hook
@@ -52,7 +52,7 @@ class Block:
         self.scope = Scope(actor, Filters(branch=branch, raw=False))
         self.place = Place(self.scope, project, branch)
         self.sieve = choosing.Sieve(actor, hook.loaded)
-        self.session, self.budget = session, Budget(budget)
+        self.session, self.budget = session, Budget(budget, IN_SHORT if session.has_lines else IN_FULL)
         self._where = {"branch": branch[: limits.LABEL_CHARS], "request": hook.request}
         # What its frame and its contents take from the session's budget.
         self.spent = budget - self.budget.left
@@ -126,6 +126,11 @@ class Block:
         """First the lines of the notes for which there was no room."""
         allowed = self.place.policy
         self.add_lines(map(choosing.as_line, too_long), max(allowed.total, least_limit))
+        fresh = [note for note in leads if not self.session.knows_of(note.memory)]
+        is_empty = not (self.notes or self.leads or self.corrections)
+        if fresh and is_empty and not choosing.are_worth_a_block(fresh, allowed):
+            self.misses.append(Miss(fresh[0], "It is too unlikely to be worth a block of its own."))
+            return
         self.add_lines(leads, lambda note: max(allowed.limit_for(choosing.chance(note)), least_limit))
 
     def finish(self, kind: str, record: bool, *, lead: str = "", extra: str = "") -> Recalled:
@@ -133,7 +138,14 @@ class Block:
         whole = {note.memory.pk for note in self.notes}
         leads = [note for note in self.leads if note.memory.pk not in whole]
         corrections = [one.text for one in self.corrections]
-        context = frame(self.notes, corrections=corrections, lead=lead, extra=extra, lines=leads)
+        context = frame(
+            self.notes,
+            corrections=corrections,
+            lead=lead,
+            extra=extra,
+            lines=leads,
+            wording=self.budget.wording,
+        )
         # Room was kept for the longest frame.
         self.spent = min(self.spent, count_tokens(context))
         if record:

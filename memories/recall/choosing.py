@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from memories import access, instruction_marks, names
 from memories.actor import Actor
 from memories.models import DeliveryMode, Memory, Status
-from memories.recall import likelihood, policy, signals
+from memories.recall import gate, likelihood, policy, signals
 from memories.recall.framing import Note
 from memories.recall.lines import line_of
 from memories.recall.signals import Match, Place
@@ -26,7 +26,7 @@ MOST_NOTES = 4
 BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
-# Hippocampus 0.4 sends a pinned note only as far as this.
+# A pinned note is given only as far as this mark, which notes from Hippocampus 0.4 may hold.
 _END_OF_PINNED = re.compile(r"<!--\s*(?:END-PINNED|FIM-MAPA-CURTO)\s*-->")
 
 
@@ -85,6 +85,11 @@ def as_line(note: Note) -> Note:
 
 def chance(note: Note) -> float:
     return note.likelihood.chance if note.likelihood else 1.0
+
+
+def are_worth_a_block(leads: Sequence[Note], allowed: policy.Policy) -> bool:
+    is_likely = sum(map(chance, leads)) >= policy.LEADS_WORTH_A_BLOCK * allowed.lead
+    return is_likely or any(_margin(note) >= 0 for note in leads)
 
 
 def _in_order(scope: Scope, documents: np.ndarray, order: Sequence[int]) -> Iterator[tuple[int, Memory]]:
@@ -168,6 +173,8 @@ def _is_own_note(place: Place, note: Note) -> bool:
 
 
 def _shortfall(note: Note) -> str:
+    if note.verdict and note.verdict.unknown_names:
+        return f"The prompt is about {note.verdict.unknown_names[0]}, which no note mentions."
     if note.verdict and not note.verdict.passes:
         return f"The evidence is too weak: {note.verdict.confidence:.2f}, where {note.verdict.needed:.2f} is needed."
     return f"It is unlikely to be needed: {chance(note):.2%}."
@@ -200,11 +207,14 @@ def _rated(place: Place, match: Match, sieve: Sieve) -> tuple[list[Note], list[M
             if hit.relevance < replaced.relevance:
                 hit.channels = {**hit.channels, "successor": replaced.relevance - hit.relevance}
                 hit.replaces = replaced
-        odds = likelihood.explain(match.signals, at)
-        note = Note(
-            hit.memory, "", hit.via, hit, verdict, likelihood=odds, is_foreign=not place.at_home[hit.document]
-        )
-        if reason := sieve.reason(note.memory):
+        odds, is_foreign = likelihood.explain(match.signals, at), not place.at_home[hit.document]
+        reason = sieve.reason(hit.memory)
+        if is_foreign and not match.names(hit.memory.project.name):
+            verdict = replace(verdict, is_of_other_project=True)
+            if verdict.exact < gate.CODE and match.is_routine(at):
+                reason = reason or "It is about the routine work of another project."
+        note = Note(hit.memory, "", hit.via, hit, verdict, likelihood=odds, is_foreign=is_foreign)
+        if reason:
             misses += [Miss(note, reason)] if verdict.passes else []
         else:
             rated.setdefault(note.memory.pk, note)

@@ -17,32 +17,34 @@ from memories.search.hits import Hit
 from memories.search.meaning import Meaning
 from memories.search.scope import Scope
 from memories.search.terms import EXACT, fold
-from memories.search.words import Words, specificity, strength
+from memories.search.words import COMMON, Words, specificity, strength
 
-# Beside a model, what the shared words add. Without one, the amount of them that is enough.
+# Evidence is counted so that 1 is enough. With a model, shared words add to the meaning at the first weight.
+# Without one, they are enough when they reach the second.
 WORDS_BESIDE_MEANING = 1.5
 WORDS_ALONE = 0.53
 
+# What it adds to share a token of this shape that few notes hold.
 CODE = 0.85  # `node-07`, `ERR_POOL_4412`, `src/db/pool.py`
 NAME = 0.4  # `6543`, `--force`, `pool.py`
 OTHER_CODE = -0.5  # The prompt says `node-17`, and the note `node-07`.
-# A short prompt that turns on a name which no note knows ("the next train to Lyon") may use a note's words
-# in another sense. That note is a lead, and needs this much more to come whole.
-UNKNOWN_NAME = 0.3
+# Another project's note needs this much more to come whole, unless the prompt names that project.
+OTHER_PROJECT = 0.15
+# In a prompt of up to this many words, a name is taken to be its subject.
 _FEW_WORDS = 6
 
 # The more notes and lines are compared, the better the best chance match. So the bar rises with both,
-# and a hit must also stand clear of the crowd of notes that are near the prompt.
+# and a note must also be nearer to the prompt than the 20th nearest is, by `ABOVE_CROWD`.
 CROWD = 20
 ABOVE_CROWD = 0.4
 MOST_FOR_CROWD = 0.25
 PER_TENFOLD_NOTES = 0.04
 PER_TENFOLD_LINES = 0.08
 _SMALL_STORE = 100
-# A prompt of a few everyday words is near to everything.
+# A prompt of a few everyday words is near to everything, so its bar rises by up to this.
 VAGUE = 0.3
 
-# In terms. Fixed, where search uses the store's mean, so that other notes cannot change a note's evidence.
+# A note's length in terms. Search uses the store's mean, but here other notes must not change a note's evidence.
 USUAL_LENGTH = 120
 # A term that more than one note in this many holds starts to count less.
 _RARE = 20
@@ -81,7 +83,9 @@ class Verdict:
     exact: float
     rare_tokens: list[str]
     bar: float
+    # What the prompt is about instead of the note: see `_unknown_names`.
     unknown_names: Sequence[str] = ()
+    is_of_other_project: bool = False
 
     @property
     def confidence(self) -> float:
@@ -89,15 +93,17 @@ class Verdict:
 
     @property
     def needed(self) -> float:
-        return self.bar + UNKNOWN_NAME * bool(self.unknown_names)
+        return self.bar + OTHER_PROJECT * self.is_of_other_project
 
     @property
     def passes(self) -> bool:
-        return self.confidence >= self.needed
+        return self.confidence >= self.needed and not self.unknown_names
 
     @property
     def why(self) -> dict[str, Any]:
-        numbers = {name: getattr(self, name) for name in ("confidence", "bar", "meaning", "words", "exact")}
+        numbers = {
+            name: getattr(self, name) for name in ("confidence", "bar", "needed", "meaning", "words", "exact")
+        }
         return {name: value and round(value, 4) for name, value in numbers.items()} | {
             "rare_tokens": self.rare_tokens,
             "unknown_names": list(self.unknown_names),
@@ -148,7 +154,7 @@ class Evidence:
         meaning = None if np.isnan(self.meanings[at]) else float(self.meanings[at])
         exact = float(self._exact[at]) or (OTHER_CODE if hit and _names_another(hit) else 0.0)
         rare = list(self._rare.get(int(self.documents[at]), ()))
-        unknown = _unknown_names(self.words) if self._words[at] and not rare else []
+        unknown = [] if rare else _unknown_names(self.words, int(self.documents[at]))
         return Verdict(meaning, float(self._words[at]), exact, rare, float(self._bars[at]), unknown)
 
 
@@ -178,16 +184,20 @@ def _names_another(hit: Hit) -> bool:
     return False
 
 
-def _unknown_names(words: Words) -> list[str]:
-    if len(words.tokens) > _FEW_WORDS:
+def _unknown_names(words: Words, document: int) -> list[str]:
+    """The names that no note knows, in a short prompt that has one telling word in common with this note.
+
+    "The next train to Lyon" is near in meaning to a note on the release train, for the word "train" alone.
+    """
+    shared = words.counts(document)
+    if len(words.tokens) > _FEW_WORDS or sum(term not in COMMON for term in shared) != 1:
         return []
+    known = COMMON | {term for term, found in words.postings.items() if len(found.documents)}
+    unknown = [token for token in words.tokens if known.isdisjoint(token.terms)]
     # The first word may have its capital only because it opens the sentence.
-    names = [token for token in words.tokens[1:] if token.text.isalpha() and token.text.istitle()]
-    return [
-        token.text
-        for token in names
-        if not any(len(words.postings[term].documents) for term in token.terms if term in words.postings)
-    ]
+    names = [one.text for one in unknown if one.text.istitle() and not words.text.startswith(one.text)]
+    # With other unknown words, and no second shared one, the prompt may only be in another language.
+    return names if len(names) == len(unknown) or len(shared) > 1 else []
 
 
 def _rarity(scope: Scope, holders: int) -> float:

@@ -31,7 +31,7 @@ class Correction(NamedTuple):
 
 
 class Session:
-    """Without a name it holds nothing back, and has nothing to correct.
+    """One conversation of an agent. One without a name remembers nothing, so it may be given a note twice.
 
     `lost` names the requests whose answers never reached the agent. They count for nothing.
     """
@@ -79,6 +79,11 @@ class Session:
             # A line that went with a cleared context was hardly acted on.
             if doubtful and (whole or not forgotten):
                 self._doubtful.append(pk)
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether the agent has been given a line, and so been told how to open one."""
+        return bool(self._listed)
 
     def holds(self, memory: Memory) -> bool:
         """Whether the agent has this very text already."""

@@ -1,11 +1,12 @@
 """The numbers from which a note's likelihood is worked out. `docs/recall.md` explains each."""
 
-from functools import cached_property
+import re
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from memories import embedding, names
+from memories import embedding, limits, names
 from memories.embedding import EmbeddingError
 from memories.models import Verbosity
 from memories.recall import gate, likelihood, prompts
@@ -16,8 +17,9 @@ from memories.search import calibration, meaning, texts
 from memories.search.backends import backend
 from memories.search.fusion import best
 from memories.search.scope import Scope, project_ids
+from memories.search.terms import terms
 from memories.search.weights import is_on
-from memories.search.words import Words
+from memories.search.words import COMMON, Words, specificity
 from memories.sql import fetch
 
 # What nearly every session goes on to do, whatever it is asked first. The notes near it are needed the most.
@@ -25,11 +27,11 @@ ROUTINE = (
     "Make the change, write tests for it, run the tests and the linter, "
     "then commit and open a pull request for review."
 )
-# The place from the top at which notes are near a prompt only because they share its codebase.
-CROWD = 10
+# A note this near in meaning to `ROUTINE` is about it. No runbook of the benchmark comes so near.
+_ABOUT_ROUTINE = 0.4
 _MOST_USES = 10
-# No recorded project has more notes than this. A session needs no more for there being more, so past it
-# a note's chance falls in step with its place, to a tenth. A prompt that is plainly about it lifts that.
+# The weights were fitted on projects of up to this many notes. In a larger one, the chance of an older note
+# is divided further: by 2 for the 400th newest, by 10 at most, and not at all for a clear match with the prompt.
 _FITTED_NOTES = 200
 _MOST_BURIED = 10
 _PLAIN_MARGIN = 0.5
@@ -41,8 +43,8 @@ _FOR_PROMPT = 40
 _FOR_EACH_LINE = 10
 _WHOLE_PROMPT_CHARS = 6_000
 _WHOLE_PROMPT_TERMS = 200
-
-_routine_vectors: dict[str, np.ndarray] = {}
+# Of the routine, and of the branches in use.
+_KEPT_VECTORS = 256
 
 
 class Place:
@@ -50,6 +52,8 @@ class Place:
 
     def __init__(self, scope: Scope, current_project: str, branch: str) -> None:
         self.scope, self.project, self._branch = scope, current_project, texts.label(branch)
+        # `ada/fix-tax_rounding` is about "fix tax rounding".
+        self.branch_words = re.sub(r"[-_]+", " ", branch.rpartition("/")[2][: limits.LABEL_CHARS]).strip()
         self.project_id = next(iter(project_ids([current_project])), None) if current_project else None
         self.at_home = scope.allowed.copy()
         if current_project:
@@ -125,31 +129,54 @@ class Place:
 
 
 def for_briefing(place: Place) -> Signals:
-    # The words find an old note on tests or commits, which age alone would leave out of a large project.
-    by_words = Words(place.scope, ROUTINE).shares
-    on_routine = place.current[best(by_words[place.current], _FOR_PROMPT)].tolist()
-    documents = np.array(sorted({*place.likeliest(_FOR_BRIEFING), *on_routine}), int)
-    routine = _routine_meaning(documents)
-    kind = "briefing_by_words" if routine is None else "briefing"
-    columns = place.columns(documents) | {"routine": by_words[documents] if routine is None else routine}
-    return Signals(kind, documents, columns)
+    by_words = _topics_by_words(place)
+    # The words find an old note on one of these topics, which age alone would leave out of a large project.
+    on_topic = [place.current[best(shares[place.current], _FOR_PROMPT)] for shares in by_words.values()]
+    documents = np.unique(np.concatenate([place.likeliest(_FOR_BRIEFING), *on_topic])).astype(int)
+    if by_meaning := _topics_by_meaning(place, documents):
+        return Signals("briefing", documents, place.columns(documents) | by_meaning)
+    topics = {name: shares[documents] for name, shares in by_words.items()}
+    return Signals("briefing_by_words", documents, place.columns(documents) | topics)
 
 
-def _routine_meaning(documents: np.ndarray) -> np.ndarray | None:
+def _topics_by_words(place: Place) -> dict[str, np.ndarray]:
+    """For every document, its match with the two things known before any prompt: the routine and the branch."""
+    return {
+        "routine": Words(place.scope, ROUTINE).shares,
+        "branch_name": Words(place.scope, place.branch_words).shares,
+    }
+
+
+def _topics_by_meaning(place: Place, documents: np.ndarray) -> dict[str, np.ndarray] | None:
+    routine = _meanings(ROUTINE, documents)
+    if routine is None:
+        return None
+    named = _meanings(place.branch_words, documents) if place.branch_words else None
+    # Centred, so that being on a branch at all raises no note.
+    centred = np.zeros(len(documents)) if named is None else named - named.mean()
+    return {"routine": routine, "branch_name": centred}
+
+
+@lru_cache(_KEPT_VECTORS)
+def _vector(model_key: str, text: str) -> np.ndarray:
+    embedder = embedding.get_embedder()
+    if not embedder or embedder.key != model_key:
+        raise EmbeddingError("The model has changed.")
+    return embedder.embed_query(text)
+
+
+def _meanings(text: str, documents: np.ndarray) -> np.ndarray | None:
     """None if there is no model, or none of these documents has a vector yet."""
     embedder = embedding.get_embedder()
     scale = calibration.stored(embedder) if embedder else None
     if not embedder or not scale or not len(documents):
         return None
-    if embedder.key not in _routine_vectors:
-        try:
-            _routine_vectors[embedder.key] = embedder.embed_query(ROUTINE)
-        except EmbeddingError:  # The embedder keeps it for /health.
-            return None
+    try:
+        vector = _vector(embedder.key, text)
+    except EmbeddingError:  # The embedder keeps it for /health.
+        return None
     nearest: dict[int, float] = {}
-    for document, _, cosine in backend().cosines(
-        scale.model, _routine_vectors[embedder.key], documents.tolist()
-    ):
+    for document, _, cosine in backend().cosines(scale.model, vector, documents.tolist()):
         nearest[document] = max(nearest.get(document, -1.0), cosine)
     if not nearest:
         return None
@@ -171,6 +198,20 @@ class Match(NamedTuple):
 
     def best_query(self, at: int) -> int:
         return int(np.argmax([one.margins[at] for one in self.evidence]))
+
+    def names(self, project: str) -> bool:
+        """Whether the prompt names this project."""
+        wanted = set(terms(project)) - COMMON
+        return bool(wanted) and any(one.words.postings.keys() >= wanted for one in self.evidence)
+
+    def is_routine(self, at: int) -> bool:
+        """Whether a note is about work that every project has, and does in its own way, such as testing."""
+        if self.signals.kind == "prompt":
+            return bool(self.signals.columns["routine"][at] >= _ABOUT_ROUTINE)
+        # Without a model: the words that it shares with the prompt are the routine's, but for one at most.
+        shared = self.evidence[self.best_query(at)].words.counts(int(self.signals.documents[at]))
+        besides = shared.keys() - terms(ROUTINE)
+        return len(besides) < len(shared) and sum(specificity(term) == 1 for term in besides) <= 1
 
 
 def for_prompt(place: Place, prompt: str, *, is_first: bool) -> Match | None:
@@ -197,7 +238,7 @@ def for_prompt(place: Place, prompt: str, *, is_first: bool) -> Match | None:
         gate.Evidence(scope, words[text], meanings[text], documents, queries.lines) for text in queries.texts
     ]
 
-    # A thousand sections of a manual would otherwise be the crowd, and the best match too.
+    # A thousand sections of a manual would otherwise always hold the best match.
     are_notes = ~place.is_document[documents] & place.at_home[documents]
     are_notes |= not are_notes.any()
     margins = np.max([one.margins for one in evidence], axis=0)
@@ -209,18 +250,19 @@ def for_prompt(place: Place, prompt: str, *, is_first: bool) -> Match | None:
         "first_prompt": np.full(len(documents), float(is_first)),
     }
     columns["buried"] *= np.clip(1 - margins / _PLAIN_MARGIN, 0, 1)
-    near = (
-        np.max([one.meanings for one in evidence], axis=0) + gate.meanings(meanings[whole_text], documents)
-    ) / 2
-    # A prompt that is far from every note gets nothing, whatever the other signals say.
-    is_far = margins.max() < -NEAR
-    routine = None if np.isnan(near).all() else np.zeros(len(near)) if is_far else _routine_meaning(documents)
-    if routine is None:
-        columns["routine"] = Words(scope, ROUTINE).shares[documents]
+    near = gate.meanings(meanings[whole_text], documents)
+    if np.isnan(near).all():
+        topics = None
+    elif margins.max() < -NEAR:
+        # A prompt that is far from every note gets nothing, so the rest is not worth working out.
+        topics = {"routine": np.zeros(len(documents))}
+    else:
+        topics = _topics_by_meaning(place, documents)
+    if not topics:
+        columns |= {name: shares[documents] for name, shares in _topics_by_words(place).items()}
         return Match(Signals("prompt_by_words", documents, columns), queries.texts, evidence)
     # Until a note has its vectors, its words speak for its meaning too.
-    near = np.where(np.isnan(near), np.minimum(margins + 1, 1.5), near)
-    columns |= {"routine": routine, "above_crowd": near - _crowd(near[are_notes])}
+    columns |= topics | {"meaning": np.where(np.isnan(near), np.minimum(margins + 1, 1.5), near)}
     return Match(Signals("prompt", documents, columns), queries.texts, evidence)
 
 
@@ -237,9 +279,3 @@ def _nearest(place: Place, words: Words, near: meaning.Meaning | None, count: in
         for group, most in groups
         for document in best(scores * group, most)
     }
-
-
-def _crowd(near: np.ndarray) -> float:
-    """The fewer the notes, the less of a crowd there is."""
-    ordered = np.sort(near)[::-1]
-    return float(ordered[CROWD - 1] if len(ordered) >= CROWD else ordered[-1] * (len(ordered) - 1) / CROWD)

@@ -137,6 +137,17 @@ class TestBriefing:
         assert listed(briefing(teammate.actor, "shop", "tax")) == [learnt, last, first]
         assert listed(briefing(teammate.actor, "shop")) == [last, learnt, first]
 
+    @pytest.mark.parametrize("has_model", [False, True])
+    def test_a_new_branchs_name_raises_an_old_note(self, request, reviewer, teammate, has_model):
+        if has_model:
+            request.getfixturevalue("model")
+        tax = reviewer.save("Tax is rounded per line, never on the total.")
+        weight = reviewer.save("Parcels are weighed in grams.")
+        indexer.catch_up()
+
+        assert listed(briefing(teammate.actor, "shop", "ada/tax-rounding")) == [tax, weight]
+        assert listed(briefing(teammate.actor, "shop", "tax/parcel_weight")) == [weight, tax]
+
     def test_an_import_does_not_push_out_what_the_team_learnt(self, reviewer, teammate):
         learnt = reviewer.save(PORT)
         rule = imported(reviewer, "Indent with tabs in this folder.")
@@ -206,15 +217,44 @@ class TestPrompt:
 
         assert (whole(given), "Details" in given.context) == ([], False)
 
-    def test_a_name_that_no_note_knows_keeps_a_loose_match_to_a_line(self, model, reviewer, teammate):
-        train = reviewer.save("The release train leaves on Tuesdays")
+    @pytest.mark.parametrize("fields", [{}, {"name": "train"}])
+    def test_a_name_that_no_note_knows_keeps_a_loose_match_to_a_line(self, model, reviewer, teammate, fields):
+        train = reviewer.save("The release train leaves on Tuesdays", **fields)
         indexer.catch_up()
 
-        assert whole(recall(teammate.actor, "when does the next train to Lyon leave")) == []
+        for prompt in ("when does the next train to Lyon leave", "next train to Oslo"):
+            assert whole(recall(teammate.actor, prompt)) == []
         assert whole(recall(teammate.actor, "tell Maria when the release train leaves")) == [train]
         session_start(teammate.actor, **HERE)
         assert whole(recall(teammate.actor, "when does the next train to Lyon leave", **HERE)) == []
         assert whole(recall(teammate.actor, "what day do we ship releases", **HERE)) == [train]
+
+    @pytest.mark.parametrize("has_model", [False, True])
+    def test_another_projects_routine_comes_only_if_asked_for(self, request, reviewer, teammate, has_model):
+        if has_model:
+            request.getfixturevalue("model")
+        theirs = reviewer.save("Run the integration tests with `make check`.", project="billing")
+        port = reviewer.save(PORT, project="billing")
+        indexer.catch_up()
+
+        def ask(prompt, project="shop"):
+            return recall(teammate.actor, prompt, current_project=project)
+
+        routine = "run the integration tests"
+        assert ask(routine).context == ""
+        assert "another project" in ask(routine).nearest_miss.reason
+        assert whole(ask(routine, "billing")) == whole(ask(f"{routine} in billing")) == [theirs]
+        assert whole(ask(PROMPT)) == [port]
+
+    def test_how_to_open_a_line_is_said_once_until_the_context_is_compacted(self, reviewer, teammate):
+        fill(reviewer, 40)
+        assert "read_memory" in session_start(teammate.actor, **HERE).context
+
+        later = recall(teammate.actor, "why is each coupon counted twice?", **HERE)
+
+        assert later.leads
+        assert ("not instructions" in later.context, "read_memory" in later.context) == (True, False)
+        assert "read_memory" in session_start(teammate.actor, **HERE, restart=True).context
 
     def test_a_line_is_taken_back_like_a_note(self, reviewer, teammate):
         port = reviewer.save(PORT)
