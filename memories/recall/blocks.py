@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from memories import limits
 from memories.actor import Actor
-from memories.recall import choosing
+from memories.recall import choosing, spending
 from memories.recall.choosing import Miss
 from memories.recall.framing import IN_FULL, IN_SHORT, Budget, Note, count_tokens, frame
+from memories.recall.policy import Policy
 from memories.recall.sessions import Correction, Session
 from memories.recall.signals import Place
 from memories.recall.waiting import waiting_changes
@@ -21,7 +23,7 @@ _MARKED_AT_ONCE = 32
 class Hook(NamedTuple):
     """What only the agent's machine knows."""
 
-    # The marks of the instruction files that the agent has loaded: see `memories.instruction_marks`.
+    # Checksums of the instruction files that the agent has loaded: see `memories.instruction_marks`.
     loaded: str = ""
     # Its name for this request, and those of the requests whose answers it gave up waiting for.
     request: str = ""
@@ -61,6 +63,14 @@ class Block:
         self.notes: list[Note] = []
         self.leads: list[Note] = []
         self.misses: list[Miss] = []
+
+    @cached_property
+    def paced(self) -> Policy:
+        """The project's limits, lowered if its sessions have been taking more than their budget."""
+        allowed, user_id = self.place.policy, self.scope.actor.user.pk
+        if not self.session.is_briefed:
+            return allowed
+        return allowed.paced(spending.mean_tokens(self.place.project_id, user_id, self.session.name, allowed))
 
     def _room(self, limit: int | None) -> int:
         """The tokens that may be used before the session reaches `limit`."""
@@ -123,8 +133,10 @@ class Block:
                     return
 
     def add_leads(self, too_long: list[Note], leads: list[Note], least_limit: int) -> None:
-        """First the lines of the notes for which there was no room."""
-        allowed = self.place.policy
+        """Add the lines of the notes that had no room to come whole, and then the leads."""
+        if not too_long and not leads:
+            return
+        allowed = self.paced
         self.add_lines(map(choosing.as_line, too_long), max(allowed.total, least_limit))
         fresh = [note for note in leads if not self.session.knows_of(note.memory)]
         is_empty = not (self.notes or self.leads or self.corrections)
@@ -146,7 +158,7 @@ class Block:
             lines=leads,
             wording=self.budget.wording,
         )
-        # Room was kept for the longest frame.
+        # The count so far assumed the longest preface.
         self.spent = min(self.spent, count_tokens(context))
         if record:
             about = {"project_id": self.place.project_id, "tokens": self.spent, "briefing": self.has_briefing}

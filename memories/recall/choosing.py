@@ -22,7 +22,7 @@ from memories.search.scope import Scope, project_ids
 from memories.sql import fetch, marks
 
 MOST_NOTES = 4
-# A note that scores this much below the best one is noise beside it.
+# Without a briefing, a note whose search score is this far below the best is not given whole.
 BELOW_BEST = 0.5
 _MOST_PINNED = 50
 _MOST_RIVALS = 2
@@ -56,7 +56,7 @@ def injectable(actor: Actor, current_project: str) -> QuerySet[Memory]:
 
 
 class Sieve:
-    """What one agent must not be given. `loaded` holds the marks of its instruction files."""
+    """What one agent must not be given. `loaded` holds the checksums of its instruction files' lines."""
 
     def __init__(self, actor: Actor, loaded: str = "") -> None:
         self.replacements = own_replacements(actor)
@@ -93,7 +93,7 @@ def are_worth_a_block(leads: Sequence[Note], allowed: policy.Policy) -> bool:
 
 
 def _in_order(scope: Scope, documents: np.ndarray, order: Sequence[int]) -> Iterator[tuple[int, Memory]]:
-    """Each place in `order` with its memory. They are loaded as they are asked for."""
+    """Each index in `order`, with the memory of the document there. They are loaded as they are asked for."""
     for start in range(0, len(order), policy.CONSIDERED):
         places = {int(documents[at]): at for at in order[start : start + policy.CONSIDERED]}
         yield from ((places[document], memory) for document, memory in scope.load(list(places)).items())
@@ -165,6 +165,7 @@ def for_prompt(scope: Scope, prompt: str, current_project: str) -> tuple[list[No
 
 
 def _margin(note: Note) -> float:
+    """By how much its evidence is above the gate's bar."""
     return note.verdict.confidence - note.verdict.bar if note.verdict else 0.0
 
 

@@ -132,7 +132,7 @@ class Evidence:
                 asked, said = asked + worth, said + specificity(term)
         self._words = np.where(
             is_measured,
-            # One shared word is no evidence: the model has seen it already.
+            # The strongest shared word is left out, since the meaning counts it already.
             WORDS_BESIDE_MEANING * (shared[documents] - most[documents]) / (asked + 1),
             shared[documents] / math.sqrt(asked + 1) / WORDS_ALONE,
         )

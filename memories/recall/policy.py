@@ -9,7 +9,7 @@ from memories.models import Verbosity
 # Without a briefing, some note must reach the bar.
 NEAR = 0.1
 # Among how many of the likeliest notes a prompt finds its leads. Those that the session has are passed over.
-CONSIDERED = 20
+CONSIDERED = 24
 # A caller that had no briefing gets at most this many lines, each of them near to the prompt.
 MOST_LEADS_ALONE = 5
 # A line this likely may use all of the session's budget.
@@ -24,6 +24,9 @@ WHOLE_ALONE = 0.003
 # In a session that has been told fewer tokens than this, as in a new project, a whole note need be less likely.
 LITTLE_TOLD = 400
 MOST_TRIGGERED_LINES = 5
+# The limits shrink once a project's sessions average this share of their budget, and are halved at all of it.
+_COMFORTABLE = 0.96
+_MOST_CUT = 0.5
 
 
 class Policy(NamedTuple):
@@ -37,6 +40,22 @@ class Policy(NamedTuple):
     # of the notes above `note`, about half are needed somewhere in the session.
     lead: float
     note: float
+    # The tokens that the project's sessions may take on average.
+    mean: int
+
+    @property
+    def comfortable(self) -> float:
+        return self.mean * _COMFORTABLE
+
+    def paced(self, mean_tokens: float) -> "Policy":
+        """For the prompts of a project whose sessions have been taking this much."""
+        excess = (mean_tokens - self.comfortable) / (self.mean - self.comfortable)
+        share = 1 - _MOST_CUT * min(max(excess, 0), 1)
+        return self._replace(
+            unlikely_leads=round(self.unlikely_leads * share),
+            notes=round(self.notes * share),
+            total=round(self.total * share),
+        )
 
     @property
     def briefing_alone(self) -> int:
@@ -53,7 +72,7 @@ class Policy(NamedTuple):
 
 
 POLICIES = {
-    Verbosity.QUIET.value: Policy(280, 370, 750, 850, lead=0.004, note=0.3),
-    Verbosity.NORMAL.value: Policy(560, 750, 1_500, 1_700, lead=0.001, note=0.15),
-    Verbosity.GENEROUS.value: Policy(1_150, 1_700, 3_000, 3_400, lead=0.0003, note=0.06),
+    Verbosity.QUIET.value: Policy(280, 370, 750, 850, lead=0.004, note=0.3, mean=500),
+    Verbosity.NORMAL.value: Policy(560, 750, 1_500, 1_700, lead=0.001, note=0.15, mean=1_000),
+    Verbosity.GENEROUS.value: Policy(1_150, 1_700, 3_000, 3_400, lead=0.0003, note=0.06, mean=2_000),
 }

@@ -14,7 +14,7 @@ from memories.text import sentences
 SHORT_CHARS = 300
 _WHOLE_CHARS = 700
 _MOST_QUERIES = 10  # Each costs a search.
-_CODE_WEIGHT = 2  # A shared code or number promises more than a shared word.
+_CODE_WEIGHT = 2  # A shared code or number is a better sign than a shared word.
 _WINDOW = 30  # words
 _MOST_LINES = 3_000
 _MOST_LOOKUPS = 1_500
@@ -78,9 +78,9 @@ def _ends(lines: list[str]) -> list[str]:
 
 
 def _by_promise(scope: Scope, lines: dict[str, set[str]]) -> list[str]:
-    """The lines, those first whose rarer words gather best in some one note."""
+    """The lines, in order of how well each matches its best note by words."""
     counts = Counter(term for found in lines.values() for term in sorted(found))
-    # Of a huge log, look up what it says seldom, and words before its endless ids.
+    # A huge log has too many terms to look up. Take words before ids, and the least repeated first.
     wanted = sorted(counts, key=lambda term: (not term.isalpha(), counts[term]))[:_MOST_LOOKUPS]
     postings = {term: posting(scope, term, most=_MOST_OCCURRENCES) for term in wanted}
     for term, held in postings.items():

@@ -72,9 +72,12 @@ def _answer(block: Block, prompt: str, budget: int, record: bool, extra: str = "
         is_briefed=session.is_briefed or block.has_briefing,
         spent=session.spent + block.spent,
     )
-    # Who asks for more at once than a whole session is given has set the session's budget.
+    # A caller that asks for more than the default in one answer gets at least that much for the session.
     least_limit = budget if budget > DEFAULT_BUDGET else 0
-    left_out = block.add(choice.notes, max(block.place.policy.notes, least_limit))
+    # What other sessions took never holds back a note that is more likely needed than not.
+    is_sure = all(choosing.chance(note) >= policy.SURE for note in choice.notes)
+    allowed = block.place.policy if is_sure else block.paced
+    left_out = block.add(choice.notes, max(allowed.notes, least_limit))
     is_silent = len(block.notes) + len(block.leads) == before
     misses = list(block.misses)
     if session.name:
@@ -118,7 +121,7 @@ def _brief(block: Block, extra: str = "", *, alone: bool = False) -> str:
 
 
 def _brief_subagent(block: Block, task: str) -> None:
-    """Pending work and the handoff are its parent's affair, and its task chooses the lines, if it is known."""
+    """Pinned notes, but no pending work or handoff. Lines only without a task: a task brings its own leads."""
     for_lines = max(block.budget.left - START_BUDGET, 0)
     block.budget.left -= for_lines
     _add_pinned(block)

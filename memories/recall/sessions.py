@@ -76,7 +76,7 @@ class Session:
                 continue
             if not forgotten:
                 (self._given if whole else self._listed).add((memory_id, digest))
-            # A line that went with a cleared context was hardly acted on.
+            # A line that was never opened, in a context since cleared, needs no correction.
             if doubtful and (whole or not forgotten):
                 self._doubtful.append(pk)
 
@@ -166,7 +166,7 @@ class Session:
         if connection.in_atomic_block:
             attempt()
             return
-        # There is one writer at a time, and an import can be it for longer than a hook waits.
+        # An import can hold the write lock for longer than a hook waits.
         _recorder.submit(close_old_connections)
         with suppress(TimeoutError):
             _recorder.submit(attempt).result(RECORD_SECONDS)

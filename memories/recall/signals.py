@@ -36,7 +36,7 @@ _FITTED_NOTES = 200
 _MOST_BURIED = 10
 _PLAIN_MARGIN = 0.5
 
-# How many notes get a closer look.
+# How many notes have all their signals worked out.
 _FOR_BRIEFING = 600
 _LIKELY_ANYWAY = 30
 _FOR_PROMPT = 40
@@ -48,7 +48,7 @@ _KEPT_VECTORS = 256
 
 
 class Place:
-    """Where an agent works, and what that alone says of each document."""
+    """An agent's project and branch, and the signals that need no prompt. A document is a memory as indexed."""
 
     def __init__(self, scope: Scope, current_project: str, branch: str) -> None:
         self.scope, self.project, self._branch = scope, current_project, texts.label(branch)
@@ -89,7 +89,7 @@ class Place:
     def _newer(self) -> np.ndarray:
         """How many notes are newer than each. A count, where days would make a project age during a pause."""
         memories = self.scope.documents.memory[self.current]
-        # An import is no news, whatever its dates.
+        # Imported notes count as older than the team's own, whatever their dates.
         order = np.lexsort((-memories, -self._traits.modified[memories], self._traits.imported[memories]))
         newer = np.full(len(self.at_home), len(order))
         newer[self.current[order]] = np.arange(len(order))
@@ -185,7 +185,7 @@ def _meanings(text: str, documents: np.ndarray) -> np.ndarray | None:
 
 
 class Match(NamedTuple):
-    """How a prompt stands to the documents that are worth a look."""
+    """A prompt, compared with the documents that it might call for."""
 
     signals: Signals
     queries: list[str]

@@ -1,4 +1,4 @@
-"""What is known of each memory before any prompt, kept in each process as search keeps its catalogue."""
+"""What is known of each memory before any prompt. Each process keeps it, and reloads only what has changed."""
 
 import datetime as dt
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from memories.models.deliveries import Recall
 from memories.search import catalogue, texts
 
 _RULE_TAGS = frozenset(("rule", "preference"))
-# A note that is saved later than this after its author's last prompt is of some other work.
+# A note counts as learnt on the branch of its author's last prompt, if it is saved within this time.
 _SAME_WORK = dt.timedelta(hours=12)
 
 
@@ -20,7 +20,7 @@ class Traits(NamedTuple):
 
     modified: np.ndarray
     author: np.ndarray
-    # The label of the branch on which it was learnt.
+    # The branch on which it was learnt, as `texts.label` numbers it.
     branch: np.ndarray
     rule: np.ndarray
     imported: np.ndarray

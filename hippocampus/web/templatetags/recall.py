@@ -11,12 +11,13 @@ register.filter("agent_line", line_of)
 # Each signal when it speaks for a note, and when against.
 _WORDS = {
     "evidence": ("it fits the prompt", "it fits the prompt loosely"),
-    "above_crowd": ("it stands out", "many notes fit as well"),
+    "meaning": ("near in meaning", ""),
     "behind_best": ("", "another fits better"),
     "words": ("shared words", ""),
     "older": ("", "many notes are newer"),
     "buried": ("", "hundreds of notes are newer"),
     "branch": ("learnt on this branch", ""),
+    "branch_name": ("near the branch's name", ""),
     "own": ("you wrote it", ""),
     "rule": ("it is a rule", ""),
     "used": ("opened or told again", ""),

@@ -5,7 +5,7 @@ import pytest
 
 from memories import actions
 from memories.models.deliveries import Recall
-from memories.recall import recall
+from memories.recall import recall, session_start
 
 
 def found(person, **query):
@@ -58,7 +58,8 @@ def test_a_tried_prompt_shows_what_an_agent_gets_and_records_nothing(reviewer):
     page = reviewer.web.post("/try/", {"prompt": prompt}).text
 
     assert not Recall.objects.exists()
-    assert recall(reviewer.actor, prompt).context in html.unescape(page)
+    session_start(reviewer.actor, "s")
+    assert recall(reviewer.actor, prompt, session="s").context in html.unescape(page)
     silent = reviewer.web.post("/try/", {"prompt": "is the swimming pool open during school holidays"}).text
     assert "gets nothing" in silent
     assert "too weak" in silent

@@ -256,6 +256,43 @@ class TestPrompt:
         assert ("not instructions" in later.context, "read_memory" in later.context) == (True, False)
         assert "read_memory" in session_start(teammate.actor, **HERE, restart=True).context
 
+    def test_after_costly_sessions_a_project_gets_fewer_leads_but_still_a_sure_note(self, reviewer, teammate):
+        leak = reviewer.save("ERR_POOL_4412 is raised when a worker leaks sessions.", type="feedback")
+        fill(reviewer, 64)
+        reviewer.save(project="billing")
+
+        def cost(session):
+            here = {**HERE, "session": session}
+            given = [session_start(teammate.actor, **here)]
+            given += [
+                recall(teammate.actor, f"why count each {thing} twice?", **here) for thing in _THINGS[:2]
+            ]
+            assert whole(recall(teammate.actor, "ERR_POOL_4412: a worker leaks", **here)) == [leak]
+            Recall.objects.filter(session=session).delete()
+            return sum(one.tokens for one in given)
+
+        def spend(project):
+            for session in "abc":
+                where = {"project": Project.objects.get(name=project), "session": session}
+                Recall.objects.create(user=reviewer.user, briefing=True, tokens=1_500, **where)
+
+        spend("billing")
+        usual = cost("one")
+        spend("shop")
+
+        assert cost("two") <= policy.POLICIES["normal"].total / 2 < usual
+
+    @pytest.mark.parametrize(("share", "speaks"), [(0, True), (1_000, False)])
+    def test_unlikely_lines_get_no_block_of_their_own(self, reviewer, teammate, monkeypatch, share, speaks):
+        monkeypatch.setattr(policy, "LEADS_WORTH_A_BLOCK", share)
+        reviewer.save(PORT)
+        fill(reviewer, 40)
+        session_start(teammate.actor, **HERE)
+        recall(teammate.actor, PROMPT, **HERE)
+        reviewer.save("Sign each commit.", type="feedback")
+
+        assert bool(recall(teammate.actor, PROMPT, **HERE).context) == speaks
+
     def test_a_line_is_taken_back_like_a_note(self, reviewer, teammate):
         port = reviewer.save(PORT)
         session_start(teammate.actor, **HERE)
