@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from memories import access, limits
 from memories.actor import READ, Actor
 from memories.errors import Invalid
-from memories.models import DeliveryMode
+from memories.models import DeliveryMode, Status, Trust
 from memories.models.deliveries import Recall
 from memories.recall import choosing, policy
 from memories.recall.blocks import Block, Hook, Recalled
@@ -196,7 +196,8 @@ def triggered(
     notes = [Note(one, one.body.strip(), "trigger") for one in memories if not block.sieve.reason(one)]
     # A trigger that someone set on one note says more than the glob of an imported file of rules.
     imported = {one.pk for one in memories if is_imported(one.batch_id, one.source)}
-    notes.sort(key=lambda note: note.memory.pk in imported)
+    outdated = {one.pk for one in memories if one.status == Status.RESOLVED or one.trust == Trust.STALE}
+    notes.sort(key=lambda note: (note.memory.pk in outdated, note.memory.pk in imported))
     whole = [
         note
         for note in notes

@@ -356,6 +356,15 @@ class TestTriggers:
         assert ", ".join(str(one.pk) for one in rules[5:]) in given.context
         assert whole(triggered(teammate.actor, [one.pk for one in rules])) == []
 
+    @pytest.mark.parametrize("fields", [{"status": "resolved"}, {"trust": "stale"}])
+    def test_what_still_holds_comes_whole_before_what_may_not(self, reviewer, teammate, fields):
+        outdated, warning = reviewer.save("It was slow once."), reviewer.save("Never run it here.")
+        Memory.objects.filter(pk=outdated.pk).update(**fields)
+
+        given = triggered(teammate.actor, [outdated.pk, warning.pk])
+
+        assert (whole(given), listed(given)) == ([warning], [outdated])
+
     def test_all_are_watched_up_to_a_limit_that_is_reported(self, reviewer, teammate, monkeypatch):
         assert limits.WATCHED > 500
         monkeypatch.setattr(triggers, "MOST_WATCHED", 2)
