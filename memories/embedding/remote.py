@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 import math
+import os
 import socket
 import time
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,43 +25,73 @@ DESCRIPTION_LIFE_SECONDS = 1.0
 GRACE_SECONDS = 0.25
 DOCUMENTS_PER_CALL = 96
 DOCUMENTS_SECONDS = 600.0
+_MOST_IDLE = 4  # Each holds one of the service's threads.
 
 
 class Overdue(EmbeddingError):
     """The service listens, and did not answer in time."""
 
 
-class Call:
-    """A request that has been sent. Each has its own connection, so threads and forks share nothing."""
+class _Connection:
+    def __init__(self) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self.close = weakref.finalize(self, self.socket.close)
+        self.owner, self.used_at = os.getpid(), time.monotonic()
 
-    def __init__(self, path: Path, request: dict[str, Any], seconds: float) -> None:
+    def is_fresh(self) -> bool:
+        """Not inherited through a fork, and far from the time at which the service hangs up."""
+        return self.owner == os.getpid() and time.monotonic() - self.used_at < wire.IDLE_SECONDS / 2
+
+
+class Call:
+    """A request that has been sent. It has a connection to itself, which joins `idle` once it is answered."""
+
+    def __init__(
+        self, path: Path, request: dict[str, Any], seconds: float, idle: list[_Connection] | None = None
+    ) -> None:
         self._deadline = time.monotonic() + seconds
+        self._idle = [] if idle is None else idle
         self._failure: OSError | None = None
-        self._connection = socket.socket(socket.AF_UNIX)
-        self._close = weakref.finalize(self, self._connection.close)
+        self._answer: tuple[dict[str, Any], bytearray] | None = None
+        with suppress(IndexError, OSError):  # None is idle, or the service has restarted since.
+            self._connection = self._idle.pop()
+            if self._connection.is_fresh():
+                self._send(request, seconds)
+                return
+        self._connection = _Connection()
         try:
-            self._connection.settimeout(seconds)
+            self._connection.socket.settimeout(seconds)
             with wire.address(path) as address:
-                self._connection.connect(address)
-            wire.send(self._connection, request)
+                self._connection.socket.connect(address)
+            self._send(request, seconds)
         except OSError as error:
             self._failure = error
 
+    def _send(self, request: dict[str, Any], seconds: float) -> None:
+        self._connection.used_at = time.monotonic()
+        self._connection.socket.settimeout(seconds)
+        wire.send(self._connection.socket, request)
+
     def reply(self) -> tuple[dict[str, Any], bytearray]:
-        try:
-            if self._failure:
-                raise self._failure
-            self._connection.settimeout(max(self._deadline - time.monotonic(), 0.01))
-            reply, vectors = wire.receive(self._connection)
-        except (TimeoutError, BlockingIOError) as error:
-            raise Overdue("the model service does not answer") from error
-        except OSError as error:
-            raise EmbeddingError("the model service is not running") from error
-        finally:
-            self._close()
+        reply, vectors = self._answer = self._answer or self._receive()
         if "error" in reply:
             raise EmbeddingError(reply["error"])
         return reply, vectors
+
+    def _receive(self) -> tuple[dict[str, Any], bytearray]:
+        try:
+            if self._failure:
+                raise self._failure
+            self._connection.socket.settimeout(max(self._deadline - time.monotonic(), 0.01))
+            answer = wire.receive(self._connection.socket)
+        except OSError as error:
+            self._connection.close()
+            if isinstance(error, TimeoutError | BlockingIOError):
+                raise Overdue("the model service does not answer") from error
+            raise EmbeddingError("the model service is not running") from error
+        if len(self._idle) < _MOST_IDLE:
+            self._idle.append(self._connection)
+        return answer
 
 
 class Service:
@@ -72,6 +103,8 @@ class Service:
         self._described_at = -math.inf
         self._stuck_until = 0.0
         self._listening = False
+        # Connecting, and waking a thread for the connection, would add a tenth to a query's cost.
+        self._idle: list[_Connection] = []
 
     def is_listening(self) -> bool:
         self._describe(DESCRIPTION_LIFE_SECONDS)
@@ -93,7 +126,7 @@ class Service:
     def begin(
         self, request: dict[str, Any], seconds: float
     ) -> Callable[[], tuple[dict[str, Any], bytearray]]:
-        call = Call(self.path, request, seconds + GRACE_SECONDS)
+        call = Call(self.path, request, seconds + GRACE_SECONDS, self._idle)
 
         def reply() -> tuple[dict[str, Any], bytearray]:
             try:
@@ -111,7 +144,7 @@ class Service:
         if now < self._stuck_until or now - self._described_at < max_age:
             return self._description
         try:
-            self._description, _ = Call(self.path, {"do": "describe"}, DESCRIBE_SECONDS).reply()
+            self._description, _ = Call(self.path, {"do": "describe"}, DESCRIBE_SECONDS, self._idle).reply()
         except Overdue:
             self._listening, self._stuck_until = True, time.monotonic() + DESCRIPTION_LIFE_SECONDS
         except EmbeddingError:
@@ -131,7 +164,7 @@ class RemoteEmbedder(Embedder):
 
     def begin_query(self, text: str) -> Callable[[], np.ndarray]:
         reply = self._service.begin({"do": "query", "key": self.key, "text": text}, config.query_seconds())
-        return functools.cache(lambda: self._rows(reply()[1])[0])
+        return lambda: self._rows(reply()[1])[0]
 
     def embed_query(self, text: str) -> np.ndarray:
         return self.begin_query(text)()

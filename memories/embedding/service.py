@@ -5,6 +5,7 @@ import logging
 import socket
 import sys
 import threading
+import weakref
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,6 @@ from memories.embedding.process import process
 logger = logging.getLogger(__name__)
 
 STOP_CHECK_SECONDS = 0.2
-CLIENT_SECONDS = 10
 MOST_CLIENTS = 256
 # A query takes the interpreter's lock a dozen times. With the default of 5 ms, a busy indexer thread
 # would make it wait longer than the model works.
@@ -40,6 +40,7 @@ def run(socket_path: Path, stop: threading.Event) -> None:
 
 def _listen(path: Path, host: Host, clients: Executor, stop: threading.Event) -> None:
     """Returns early if the socket's file is removed, so that it is made again."""
+    connections: weakref.WeakSet[socket.socket] = weakref.WeakSet()
     with socket.socket(socket.AF_UNIX) as listener:
         path.unlink(missing_ok=True)
         with wire.address(path) as address:
@@ -55,24 +56,29 @@ def _listen(path: Path, host: Host, clients: Executor, stop: threading.Event) ->
                     if not path.exists():
                         return
                 else:
+                    connections.add(connection)
                     clients.submit(_serve, connection, host)
         finally:
             path.unlink(missing_ok=True)
+            for connection in connections:
+                with contextlib.suppress(OSError):  # Its thread sends the reply in hand, and ends.
+                    connection.shutdown(socket.SHUT_RD)
 
 
 def _serve(connection: socket.socket, host: Host) -> None:
     # A client that has passed its deadline hangs up, and needs no reply.
     with connection, contextlib.suppress(OSError, ValueError):
-        connection.settimeout(CLIENT_SECONDS)
-        request, _ = wire.receive(connection)
-        try:
-            reply, vectors = _answer(request, host)
-        except EmbeddingError as error:
-            reply, vectors = {"error": str(error)}, b""
-        except Exception:
-            logger.exception("The model service failed on a request")
-            reply, vectors = {"error": "the model service failed; its log has the cause"}, b""
-        wire.send(connection, reply, vectors)
+        connection.settimeout(wire.IDLE_SECONDS)
+        while True:
+            request, _ = wire.receive(connection)
+            try:
+                reply, vectors = _answer(request, host)
+            except EmbeddingError as error:
+                reply, vectors = {"error": str(error)}, b""
+            except Exception:
+                logger.exception("The model service failed on a request")
+                reply, vectors = {"error": "the model service failed; its log has the cause"}, b""
+            wire.send(connection, reply, vectors)
 
 
 def _answer(request: dict[str, Any], host: Host) -> tuple[dict[str, Any], bytes]:

@@ -1,4 +1,4 @@
-"""How the model service and its clients talk: one request and one reply on each Unix socket connection.
+"""How the model service and its clients talk: a request, then its reply, over a Unix socket.
 
 A message is two lengths, a JSON object, and the bytes of any float32 vectors.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 LENGTHS = struct.Struct("!II")
+IDLE_SECONDS = 10  # The service hangs up on a client that has been silent for this long.
 LONGEST_MESSAGE = 64 * 2**20
 LONGEST_ADDRESS = 100  # The limit is 108 bytes on Linux and 104 on macOS.
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from memories import embedding
-from memories.embedding import EmbeddingError
+from memories.embedding import EmbeddingError, wire
 from memories.embedding.config import DEFAULT_MODEL
 from tests.memories.embedding.providers import HANG, vector_of, wait_for
 
@@ -136,6 +136,19 @@ def test_after_a_restart_with_another_model_the_old_embedder_gives_nothing(start
     with pytest.raises(EmbeddingError, match="that model"):
         old.embed_documents(["cab"])
     assert embedding.get_embedder().key == "openai:large:8"
+
+
+def test_the_first_query_after_a_restart_is_answered(start, socket_path, monkeypatch):
+    monkeypatch.setattr(wire, "IDLE_SECONDS", 600)  # So that the old connection is tried first.
+    service = start()
+    embedder = embedding.get_embedder()
+    embedder.embed_query("cab")
+    service.terminate()
+    service.wait()
+
+    start()
+
+    assert np.allclose(embedder.embed_query("cab"), vector_of("cab"))
 
 
 def test_a_frozen_service_fails_one_query_and_is_then_passed_over(start):
