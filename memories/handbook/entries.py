@@ -1,11 +1,12 @@
 """What the handbook knows of every note, without its text, and the section that the note belongs in."""
 
 import datetime as dt
+import json
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import lru_cache
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from memories.models import Memory, Status, Type
 from memories.search.labels import tag_key
@@ -30,54 +31,62 @@ KIND_TAGS = {
     "error": "traps",
     "fact": "facts",
 }
+# No times, and JSON as text: converting them for every note would cost more than all the rest of the reading.
 _COLUMNS = (
-    *("pk", "version", "project_id", "tags", "triggers", "type", "pinned", "status", "superseded_by"),
-    *("status_at", "created", "modified", "strength"),
+    *("pk", "version", "project_id", Cast("tags", TextField()), Cast("triggers", TextField())),
+    *("type", "pinned", "status", "superseded_by", "strength"),
 )
+_parsed = lru_cache(maxsize=8192)(json.loads)
 
 
-@dataclass
+@dataclass(slots=True)
 class Entry:
     pk: int
     version: int
     project_id: int
-    tags: list[str]
-    triggers: list[dict[str, Any]]
+    tags_json: str
+    triggers_json: str
     type: str
     pinned: bool
     status: str
     superseded_by: int | None
-    status_at: dt.datetime | None
-    created: dt.datetime
-    modified: dt.datetime
     strength: float
+    section: str = ""
     topic: str = ""
     retold: int = 0
     is_new: bool = False
     is_disputed: bool = False
     successor: "Entry | None" = None
     # What it replaced, and what those had replaced, newest first.
-    replaced: list["Entry"] = field(default_factory=list)
+    replaced: tuple["Entry", ...] = ()
     # Loaded only for the notes that are shown.
     memory: Memory = field(init=False)
 
-    @cached_property
-    def section(self) -> str:
-        if self.status != Status.ACTIVE:
-            return "work" if self.status == Status.PENDING else "closed"
-        tags = set(map(tag_key, self.tags))
-        if tagged := next((section for tag, section in KIND_TAGS.items() if tag in tags), ""):
-            return tagged
-        if self.pinned or self.type in (Type.FEEDBACK, Type.USER):
-            return "rules"
-        if any(trigger["kind"] == "error" for trigger in self.triggers):
-            return "traps"
-        return "decisions" if self.replaced else "facts"
+    @property
+    def tags(self) -> list[str]:
+        return list(_parsed(self.tags_json))
 
     @property
-    def weight(self) -> tuple[Any, ...]:
-        """Where there is no room for all, the greater are shown."""
-        return self.pinned, self.retold, self.strength, self.modified, self.pk
+    def modified(self) -> dt.datetime:
+        return self.memory.modified
+
+
+def _section(entry: Entry) -> str:
+    if entry.status != Status.ACTIVE:
+        return "work" if entry.status == Status.PENDING else "closed"
+    if tagged := _tagged_section(entry.tags_json):
+        return tagged
+    if entry.pinned or entry.type in (Type.FEEDBACK, Type.USER):
+        return "rules"
+    if any(trigger["kind"] == "error" for trigger in _parsed(entry.triggers_json)):
+        return "traps"
+    return "decisions" if entry.replaced else "facts"
+
+
+@lru_cache(maxsize=8192)
+def _tagged_section(tags_json: str) -> str:
+    tags = set(map(tag_key, _parsed(tags_json)))
+    return next((section for tag, section in KIND_TAGS.items() if tag in tags), "")
 
 
 def read_entries(memories: QuerySet[Memory]) -> dict[int, Entry]:
@@ -94,5 +103,7 @@ def read_entries(memories: QuerySet[Memory]) -> dict[int, Entry]:
             passed.add(last.pk)
         if last is not entry:
             entry.successor = last
-            last.replaced.append(entry)
+            last.replaced += (entry,)
+    for entry in entries.values():
+        entry.section = _section(entry)
     return entries
