@@ -45,7 +45,7 @@ class Breaker:
             if self.is_open():
                 raise EmbeddingError(self.error)
             if self._failures >= FAILURES_TO_OPEN:
-                # This call is the trial. The next rest starts now, so that no other call waits beside it.
+                # This call tests whether the model is back. Other calls fail at once meanwhile.
                 self._rest = min(self._rest * 2, LONGEST_REST_SECONDS)
                 self._resting_until = time.monotonic() + self._rest
 

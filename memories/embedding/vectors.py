@@ -12,7 +12,7 @@ Divisible = TypeVar("Divisible", str, list[int])
 
 
 def windows(whole: Divisible, limit: int) -> list[Divisible]:
-    """Equal parts of at most `limit`, so that the last one is never a scrap without context."""
+    """Equal parts of at most `limit`, so that the last one is never a few tokens without context."""
     if len(whole) <= limit:
         return [whole]
     size = math.ceil(len(whole) / math.ceil(len(whole) / limit))

@@ -22,7 +22,7 @@ _ANSWERS = {
     "the query takes a minute to return": "Slow lookups on the orders table were fixed by an index.",
     "my laptop will not join the wifi": "The wireless network needs the device to be registered first.",
 }
-# A model that cannot tell these answers from the rest must not have its noise magnified.
+# Scores are divided by the gap between related and unrelated. A tiny gap would magnify noise.
 _LEAST_SPREAD = 0.05
 
 
@@ -42,7 +42,7 @@ class Scale(NamedTuple):
 
 
 def stored(embedder: Embedder) -> Scale | None:
-    """None until the indexer has met the model, and until then the model has no vectors either."""
+    """None until the indexer has measured the model. Until then no section has a vector of it either."""
     sql = "SELECT id, unrelated, related, centre FROM memories_calibration WHERE key = %s"
     for model, unrelated, related, centre in fetch(sql, [embedder.key]):
         return Scale(model, unrelated, related, np.frombuffer(centre, np.float32))

@@ -41,11 +41,11 @@ class Catalogue(NamedTuple):
 
     memory: np.ndarray
     length: np.ndarray
-    sitting: np.ndarray
+    sitting: np.ndarray  # See `texts.sitting`.
     project: np.ndarray
     raw: np.ndarray
     shared: np.ndarray
-    drafter: np.ndarray
+    drafter: np.ndarray  # The author of the proposed revision that the document holds, or 0.
     proposal: np.ndarray
     branch: np.ndarray
 
@@ -82,7 +82,7 @@ _table: tuple[Mark, np.ndarray] = (None, np.zeros((len(Catalogue._fields), 1), n
 
 
 def reader_for(actor: Actor) -> Reader:
-    # The reach changes with memberships, and `served_to` with what else the queries are built from.
+    # A change to the caller's role or memberships gives a new key, and so new queries.
     key = (served_to(actor), reach := access.reach(actor))
     with _lock:
         if key not in _readers:
@@ -105,7 +105,7 @@ def catalogue(mark: Mark) -> Catalogue:
 
 
 class Postings:
-    """The terms looked up since the last change. Frequent ones cost the most, and come up the most."""
+    """The documents that hold each term, kept from its first look-up until the index changes."""
 
     def __init__(self, mark: Mark) -> None:
         self.mark = mark

@@ -8,7 +8,7 @@ from memories.sql import fetch
 KEPT_CHANGES = 2_000
 _nonces = random.SystemRandom()
 
-# A place in the log: an entry's id and its nonce. None while the log is empty.
+# A place in the log: an entry's id, which a rollback may free again, and a random number. None for an empty log.
 Mark = tuple[int, int] | None
 
 

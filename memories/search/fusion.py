@@ -1,4 +1,4 @@
-"""Adds up the scores of the channels: meaning, words and name. Ranks would forget how sure each was."""
+"""Adds up what each channel, such as meaning or words, scores. Adding ranks would lose how strong a match is."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class Fusion:
         self._scope, self._words, self._meaning = scope, words, meaning
         preferred, raw = words.shares * preference, scope.documents.raw
         count = max(count, _BEST_BY_WORDS)
-        # Apart, so that a flood of raw content cannot crowd the notes out.
+        # Chosen separately, so that many raw messages cannot push out the notes.
         by_words = (
             best(preferred * (1 - raw), count) + best(preferred * raw, count)
             if raw.any()
@@ -57,7 +57,7 @@ class Fusion:
             if meaning is not None:
                 found["meaning"] = tuning.MEANING * max(meaning, 0)
             elif share:
-                # Its vector is on the way. Until then its score for words stands in for its meaning.
+                # It has no vector yet, so its meaning is estimated from its score for words.
                 found["text"] += tuning.MEANING * self._best_meaning * share / self._best_share
         return found
 

@@ -1,4 +1,4 @@
-"""One result, and the account of how it was found."""
+"""One result, and how it was found."""
 
 import math
 from dataclasses import dataclass, field
@@ -52,7 +52,7 @@ class Hit:
 
     @property
     def matches_well(self) -> bool:
-        """False for what is merely the nearest. Without a model, every hit shares a word and counts."""
+        """False for a hit shown only for lack of better. Without a model, every hit shares a word and counts."""
         if self.replaces:
             return self.replaces.matches_well
         if not self.meaning:

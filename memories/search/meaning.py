@@ -15,14 +15,15 @@ from memories.search.scope import Scope
 EMBEDDED_CHARS = 1_000
 NEAREST_SECTIONS = 120
 _SECTIONS_PER_RESULT = 8
-_NOTES_PER_SECTION = 50  # Bits are a rough measure, and the more notes, the more come near by chance.
+# The first pass, by bits, is rough. So it keeps one section for this many notes: more come near by chance.
+_NOTES_PER_SECTION = 50
 # A quoted file name or value is an argument, not the subject. The words still match it.
 _QUOTED_VALUE = re.compile(r"""(?<!\w)(["'])\S{1,80}?\1(?!\w)""")
 
 
 class Meaning:
     def __init__(self, scope: Scope, scale: Scale, vector: np.ndarray, wanted: int | None = None) -> None:
-        """With `wanted`, a number of results, it looks at fewer sections where that finds the same ones."""
+        """`wanted` is the number of results that the caller needs. The fewer, the fewer sections are compared."""
         self.scale, self._vector = scale, vector
         # Document → position → cosine. A document that waits for its vectors has no positions.
         self.cosines: dict[int, dict[int, float]] = {}
@@ -72,5 +73,6 @@ def begin(text: str, wanted: int | None = None) -> Callable[[Scope], Meaning | N
 
 
 def subject(text: str) -> str:
+    """The text without its quoted values, unless too little would be left."""
     rest = _QUOTED_VALUE.sub("", text)
     return rest if len(rest.split()) >= 3 else text

@@ -1,4 +1,4 @@
-"""Rules of order that no weight on a single memory can express."""
+"""Rules that order hits by comparing them with one another."""
 
 import itertools
 import math

@@ -14,7 +14,7 @@ from memories.search.meaning import EMBEDDED_CHARS, Meaning
 from memories.search.scope import Scope, project_ids
 from memories.search.words import Words
 
-# Weights are mild, so they bring a memory up from only so far below the last place.
+# Candidates loaded beyond the limit, since weights for trust, age and the like can lift one a few places.
 _SPARE = 6
 _LONGEST_SUCCESSION = 50
 _RERANKED = 12
@@ -66,7 +66,7 @@ class Ranking:
         found: dict[int, Hit] = {}
         for waiting in ([at for at in ordered if not raw[at]], [at for at in ordered if raw[at]]):
             enough, step = len(found) + self._limit, self._limit + _SPARE
-            # Many superseded versions can turn into one hit.
+            # Many superseded notes may lead to one successor, so a batch can give too few hits.
             while waiting and len(found) < enough:
                 for document, memory in self.scope.load(waiting[:step]).items():
                     for hit in self._answering(self.hit(document, memory, candidates[document]), history):
@@ -89,7 +89,7 @@ class Ranking:
         return [answer, hit] if history else [answer]
 
     def successor(self, replaced: Memory) -> tuple[int, Memory] | None:
-        """The last memory in the line of succession that may answer here, with its document."""
+        """The latest memory in the scope that supersedes this one, directly or not, with its document."""
         found, memory = None, replaced
         for _ in range(_LONGEST_SUCCESSION):
             if memory.status != Status.SUPERSEDED or not memory.superseded_by_id:

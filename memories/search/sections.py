@@ -41,7 +41,7 @@ def _pieces(body: str, section: Span) -> list[Span]:
     pieces = []
     start = section.start
     while (left := section.end - start) > (room := _room(body, start)):
-        # Even pieces, so that the last is no scrap.
+        # Pieces of like size, so that the last is not a few words.
         size = min(room, left // -(-left // room) * 5 // 4)
         end = _break_before(body, start + size // 2, start + size)
         pieces.append(Span(start, end, section.heading))

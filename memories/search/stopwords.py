@@ -24,7 +24,7 @@ _FRENCH = "au avec ce ces cette dans elle est et il je le les nous pourquoi quel
 
 STOPWORDS = frozenset(" ".join([_ENGLISH, _PORTUGUESE, _SPANISH, _GERMAN, _FRENCH]).split())
 
-# Everyday words of programmers. A store of three notes cannot tell that they are common, so the gate is told.
+# Everyday words of programmers. They count less, however rare they are in a store.
 COMMON_WORDS = """
 able actually add ago ahead allow almost already always another answer anything app application apply around
 ask available away back bad based begin best better big bit bug build call called case cause change check

@@ -9,9 +9,9 @@ TITLE_REPEATS = 3
 K1, B = 1.2, 0.75  # The usual values. Others gain nothing on held-out queries.
 # A word such as "show" or "find" may be rare in the notes, and still says little about what is asked.
 EVERYDAY_WORD = 0.65
-LONGEST = 3  # times the mean length; a note past it is found by one of its sections
+LONGEST = 3  # times the mean length. A longer note is not penalised further.
 
-# A section's vector leans towards its note's title, which says what all the sections are about.
+# The title's share in each section's vector, if the title has at least so many terms.
 TITLE_SHARE = 0.25
 TELLING_TITLE_TERMS = 3
 
@@ -23,7 +23,8 @@ NAMED = 0.1  # The query is the note's name.
 EXACT_POWER = 3
 LEAST_MEANING = 0.35  # Below it, a note that shares no word is not a result.
 
-# A short, unnamed note is often half of a thought. Those written beside a hit close this much of the gap to it.
+# A short, unnamed note often continues the one before. By its distance from a hit, in the order of writing,
+# such a note rises by this share of the gap between their scores.
 NEIGHBOURS = {-2: 0.5, -1: 0.5, 1: 0.7, 2: 0.7}
 SHORT_NOTE_CHARS = 500
 

@@ -92,7 +92,7 @@ class Words:
         for term in unfinished.terms[-2:]:
             if len(term) >= _SHORTEST_PREFIX and term in self.postings:
                 found = posting(scope, term, prefix=True)
-                # `deploym` is on its way to a word that is indexed as `deploy`.
+                # `deploym` starts `deployment`, which is indexed as the shorter `deploy`.
                 for stem in (term[:-cut] for cut in range(1, 5) if len(term) - cut >= 4):
                     if not len(found.documents) and not term.startswith(EXACT):
                         found = posting(scope, stem)

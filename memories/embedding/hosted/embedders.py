@@ -71,7 +71,7 @@ class HostedEmbedder(Embedder):
         self._endpoint = Endpoint(provider, api.url, "HIPPOCAMPUS_EMBEDDER_URL", api.key_variables)
         self._window = COHERE_V3_WINDOW_BYTES if provider == "cohere" and "v3" in model else WINDOW_BYTES
         self._seconds = config.query_seconds()
-        # Apart, because a provider too slow for a search can still be fast enough to index.
+        # Separate breakers, because a provider too slow for a search can still be fast enough to index.
         self._queries, self._documents = Breaker(), Breaker()
         self.model = f"{provider}:{self._model}"
         self.dimensions = 0

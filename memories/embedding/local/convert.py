@@ -60,7 +60,7 @@ def convert(name: str, source: Path, target: Path) -> None:
 def _write_fastest_faithful_graph(
     checkpoint: Checkpoint, config: dict[str, Any], manifest: Manifest, target: Path
 ) -> None:
-    """Most models bear the fast rounding and some, such as MPNet, do not; so each is tried."""
+    """The fastest rounding spoils the vectors of some models, such as MPNet, so each precision is tried."""
     graph.write_words(checkpoint, target)
     samples = _sample_tokens(Tokenizer(target, manifest.lower_case), manifest.window)
 

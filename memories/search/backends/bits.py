@@ -1,4 +1,4 @@
-"""Each section's bits, kept in each process: 56 bytes for one. SQLite would take longer to scan them than to search."""
+"""Each section's vector at one bit a dimension, about 56 bytes, kept in each process: SQLite scans too slowly."""
 
 from typing import NamedTuple
 
