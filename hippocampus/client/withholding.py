@@ -20,19 +20,36 @@ FORMAT = 1
 _DISTINCTIVE_CHARS = 30
 
 
+def _pauses_path() -> str:
+    return state_path("pauses.json")
+
+
 def _pauses() -> list[list[float]]:
-    return files.read_json(state_path("pauses.json")).get("pauses", [])
+    return files.read_json(_pauses_path()).get("pauses", [])
 
 
 def note_pause(until: float) -> None:
     """A pause lasts from now until then. One that is under way ends now."""
     now = time.time()
     earlier = [[start, min(end, now)] for start, end in _pauses()]
-    files.write_json(state_path("pauses.json"), {"format": FORMAT, "pauses": [*earlier, [now, until]]})
+    files.write_json(_pauses_path(), {"format": FORMAT, "pauses": [*earlier, [now, until]]})
 
 
 def pause_end(config: Config) -> str:
     return f"{datetime.fromtimestamp(config.saved['paused_until']):%Y-%m-%d %H:%M}"
+
+
+def guards_a_transcript(session: Session) -> bool:
+    """Whether this record is what keeps `capture --past` from a conversation that is still on the machine."""
+    fields = session.fields
+    is_kept_out = fields.get("withheld") or fields.get("withdrawn")
+    return bool(is_kept_out and transcript_path(fields["agent"], fields.get("transcript"), fields["session"]))
+
+
+def records() -> set[Path]:
+    """The files that must outlast `uninstall`, as the agents' transcripts do."""
+    sessions = [session.path for session in known_sessions() if guards_a_transcript(session)]
+    return {path for path in map(Path, (_pauses_path(), *sessions)) if path.exists()}
 
 
 class Withholding:

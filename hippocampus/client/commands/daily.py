@@ -17,7 +17,7 @@ from hippocampus.client.http import Client
 from hippocampus.client.install.report import short
 from hippocampus.client.lessons import learn, promote_merged
 from hippocampus.client.repository import locate
-from hippocampus.client.transcripts import transcript_path
+from hippocampus.client.withholding import guards_a_transcript
 
 FORMAT = 1
 _DAY = 86400
@@ -98,11 +98,7 @@ def _recent_sessions(config: Config) -> list[Session]:
     for session in known_sessions():
         days = min(files.age(session.path), files.age(session.fields.get("transcript", ""))) / _DAY
         folder = session.fields.get("folder")
-        # `capture --past` can reach a transcript of any age.
-        guards_a_file = session.fields.get("withheld") and transcript_path(
-            session.fields["agent"], session.fields.get("transcript"), session.fields["session"]
-        )
-        if days > _KEEP_SESSIONS_DAYS and not guards_a_file:
+        if days > _KEEP_SESSIONS_DAYS and not guards_a_transcript(session):
             files.remove(session.path)
         elif days <= _CAPTURE_WITHIN_DAYS and folder and config.is_enrolled(folder):
             recent.append(session)

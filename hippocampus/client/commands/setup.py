@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from hippocampus.client import backlog, enrolment, importing, spool, writer
+from hippocampus.client import backlog, enrolment, importing, spool, withholding, writer
 from hippocampus.client.config import Config, config_path, has_spooled_writes, home, state_path
 from hippocampus.client.hooks import AGENTS, naming
 from hippocampus.client.http import Client, ClientError
@@ -278,12 +278,12 @@ def _forget(config: Config, report: Report, *, logout: bool) -> None:
         return
     if waiting := backlog.waiting():
         click.echo(f"{len(waiting)} session(s) that waited for the model are not captured.")
-    unsent = has_spooled_writes() or spool.refused()
-    if unsent:
+    if kept := withholding.records():
+        click.echo(f"The record of which conversations stay uncaptured is kept in {short(state_path())}.")
+    if has_spooled_writes() or spool.refused():
         click.echo(f"Writes that the server does not have are kept in {short(state_path('spool'))}.")
-    for path in Path(state_path()).glob("*"):
-        if not (unsent and path.name == "spool"):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        kept.add(Path(state_path("spool")))
+    _empty(Path(state_path()), kept)
     config.saved.get("options", {}).pop("learn", None)
     dropped = list(config.saved) if logout else [*_SET_UP_KEYS, *(_LOGIN_KEYS if forgets_login else ())]
     config.saved = {key: value for key, value in config.saved.items() if value and key not in dropped}
@@ -295,3 +295,11 @@ def _forget(config: Config, report: Report, *, logout: bool) -> None:
     for folder in (Path(state_path()), Path(home())):
         with suppress(OSError):  # It is gone, or not empty.
             folder.rmdir()
+
+
+def _empty(folder: Path, kept: set[Path]) -> None:
+    for path in set(folder.glob("*")) - kept:
+        if any(one.is_relative_to(path) for one in kept):
+            _empty(path, kept)
+        else:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -347,6 +347,27 @@ def test_past_reads_this_repositorys_sessions_oldest_first_as_one_batch_and_resu
     assert (ages, "Nothing is left" in command("capture", "--past")) == ([5, 2], True)
 
 
+@pytest.mark.parametrize("kept_out_by", ["a pause", "the hook in a pause", "withdrawing it"])
+def test_a_conversation_stays_out_after_uninstalling_and_setting_up_again(
+    model, command, hook, session, laptop, shop, live_server, writer, kept_out_by
+):
+    path = session(days_ago=1)
+    hook("SessionStart", transcript_path=str(path))
+    if kept_out_by == "withdrawing it":
+        command("saved", "--withdraw-all", "--session", "one")
+    else:
+        command("pause")
+        session() if kept_out_by == "a pause" else hook("UserPromptSubmit", transcript_path=str(path))
+        command("resume")
+
+    assert "stay uncaptured is kept" in command("uninstall", "--logout")
+    laptop.connect(live_server.url, writer.api.secret, shop)
+    command("config", "llm", f"command:{model.program}")
+
+    assert "Nothing is left" in command("capture", "--past", "--yes")
+    assert model.prompts == []
+
+
 def test_learn_has_the_model_write_each_commit_once(model, command, laptop, shop):
     (shop / "worker.py").write_text("lock(ledger_rows_first)\n")
     laptop.git(shop, "add", "-A")
