@@ -43,6 +43,7 @@ def _catch_up(folder: str) -> None:
 
 
 def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
+    from hippocampus.client.backlog import StillWaiting
     from hippocampus.client.capturing import capture_session
     from hippocampus.client.writer import note_environment
 
@@ -50,7 +51,8 @@ def _capture(agent: str, session: str, transcript: str, folder: str) -> None:
     try:
         _flush_spool()
     finally:
-        capture_session(agent, session, transcript or None, folder)
+        with suppress(StillWaiting):
+            capture_session(agent, session, transcript or None, folder)
 
 
 def _capture_when_quiet(agent: str, session: str, turn: str) -> None:

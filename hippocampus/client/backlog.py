@@ -18,12 +18,17 @@ from hippocampus.client import files, writer
 from hippocampus.client.config import Config, state_path
 from hippocampus.client.http import Client, ClientError
 from hippocampus.client.locking import one_at_a_time
+from hippocampus.client.repository import Repository
 from hippocampus.client.spool import masked
 
 FORMAT = 1
 CALLS_FOR_EACH = 2  # One drafts. If it drafts anything, one places.
 # A model that is logged out fails every time. One dialogue that it cannot handle must not hold up the rest.
 FAILURES_IN_A_ROW = 3
+
+
+class StillWaiting(click.ClickException):
+    """The model or the server failed. The entry keeps the cause, for `doctor`."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,9 @@ class Entry:
     problem: str = ""
     # The stored notes that it was drafted with. A second try shows the same, and so reuses that answer.
     known: list[Known] | None = None
+    # Of the folder's repository. A worktree or a clone may be deleted while this waits.
+    main_root: str = ""
+    remote: str = ""
 
     @property
     def path(self) -> Path:
@@ -47,6 +55,18 @@ class Entry:
     @property
     def began(self) -> datetime:
         return next((turn.at for turn in self.turns if turn.at), datetime.max.replace(tzinfo=UTC))
+
+    def obstacle(self, config: Config) -> str:
+        """Why no daily run will take it up. Empty if one will."""
+        if self.url != config.url:
+            return f"they are for the server at {self.url}"
+        former = None
+        if not Path(self.folder).is_dir():
+            former = Repository(self.folder)
+            former.main_root, former.remote = self.main_root or self.folder, self.remote
+        if self.folder and not config.is_enrolled(self.folder, former):
+            return f"{self.folder} is no longer enrolled"
+        return ""
 
     def save(self) -> None:
         turns = [asdict(turn) | {"at": turn.at and turn.at.isoformat()} for turn in self.turns]
@@ -86,6 +106,14 @@ def discard(session: str) -> None:
             files.remove(entry.path)
 
 
+def readdress(former: str, url: str) -> None:
+    with one_at_a_time(state_path("backlog.lock")):
+        for entry in waiting():
+            if entry.url == former:
+                replace(entry, url=url).save()
+                files.remove(entry.path)
+
+
 def work_through(
     entries: Iterable[Entry], *, cap: float = 0, on_each: Callable[[Outcome], None] = lambda _: None
 ) -> list[Outcome]:
@@ -94,9 +122,9 @@ def work_through(
     for entry in entries:
         with one_at_a_time(state_path("backlog.lock")):
             config = Config.load()  # Anew, as a pause can begin meanwhile.
-            if entry.url != config.url or not entry.path.exists():
+            if entry.obstacle(config) or not entry.path.exists():
                 continue
-            if entry.folder and not config.may_send_from(entry.folder):
+            if entry.folder and (config.paused or not config.connected):
                 continue
             outcomes.append(_attempt(config, entry, cap))
         on_each(outcomes[-1])
@@ -135,7 +163,7 @@ def notes_sent(outcomes: Iterable[Outcome]) -> int:
     sent = 0
     for outcome in outcomes:
         if outcome.problem and not isinstance(outcome.problem, CapReached):
-            raise click.ClickException(f"A session waits for the daily run: {outcome.problem}")
+            raise StillWaiting(f"A session waits for the daily run: {outcome.problem}")
         sent += len(outcome.answer["results"]) if outcome.answer else 0
     return sent
 

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -12,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from connectors.llm import LLMError
 from hippocampus import __version__
 from hippocampus.client import backlog, files, machine, spool, writer
-from hippocampus.client.config import Config, config_path, last_daily_run_path
+from hippocampus.client.config import Config, config_path, last_daily_run_path, state_path
 from hippocampus.client.hooks import PROBE_VARIABLE, problems
 from hippocampus.client.http import Client, ClientError
 from hippocampus.client.install import executable, hook_files, old_hooks, schedules
@@ -52,7 +53,7 @@ def run_all(config: Config) -> Iterator[Finding]:
     yield from _old_hooks()
     yield from _capture(config, agents)
     yield from _schedule()
-    yield from _spool()
+    yield from _spool(config)
     if files.age(problems.log_path()) < _DAY:
         yield Finding("warn", "errors", "a hook failed within a day", f"See {short(problems.log_path())}.")
 
@@ -116,6 +117,8 @@ def _token(who: dict[str, Any]) -> Finding:
     detail = f"{who['user']}, with {', '.join(who['scopes'])}"
     if "write" not in who["scopes"]:
         return Finding("warn", "token", f"{detail}: nothing can be saved", _LOGIN)
+    if "read" not in who["scopes"]:
+        return Finding("warn", "token", f"{detail}: agents are given no notes", _LOGIN)
     path = Path(config_path())
     if os.name == "posix" and path.exists() and path.stat().st_mode & 0o077:
         return Finding(
@@ -202,7 +205,11 @@ def _capture(config: Config, agents: list[Agent]) -> Iterator[Finding]:
             "no model, so it keeps only what you plainly lay down (“always …”, “never …”), which is little"
         )
         yield Finding("warn", "capture", detail, writer.HOW_TO_TURN_ON)
-    if waiting := backlog.waiting():
+    entries = [(entry, entry.obstacle(config)) for entry in backlog.waiting()]
+    for obstacle, count in Counter(obstacle for _, obstacle in entries if obstacle).items():
+        mend = f"Log in or enrol again to send them, or delete them from {short(state_path('backlog'))}."
+        yield Finding("warn", "capture", f"{count} session(s) are not sent: {obstacle}", mend)
+    if waiting := [entry for entry, obstacle in entries if not obstacle]:
         why = next((entry.problem for entry in reversed(waiting) if entry.problem), "not read yet")
         detail = f"{len(waiting)} session(s) wait for the model: {why}"
         yield Finding(
@@ -246,10 +253,13 @@ def _schedule() -> Iterator[Finding]:
         yield Finding("warn", "daily run", detail, "Run `hippocampus daily`.")
 
 
-def _spool() -> Iterator[Finding]:
+def _spool(config: Config) -> Iterator[Finding]:
     waiting, refused = spool.waiting(), spool.refused()
-    if waiting:
-        yield Finding("warn", "spool", f"{len(waiting)} write(s) not sent yet", "Run `hippocampus daily`.")
+    elsewhere = Counter(url for url in spool.addresses() if url != config.url)
+    for url, count in elsewhere.items():
+        yield Finding("warn", "spool", f"{count} write(s) are for the server at {url}", _LOGIN)
+    if unsent := len(waiting) - elsewhere.total():
+        yield Finding("warn", "spool", f"{unsent} write(s) not sent yet", "Run `hippocampus daily`.")
     if refused:
         detail = f"the server refused {len(refused)} write(s): {files.read_json(refused[-1]).get('error')}"
         yield Finding("warn", "spool", detail, f"Their text is in {short(refused[-1].parent)}/*.refused.")

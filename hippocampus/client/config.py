@@ -183,8 +183,9 @@ class Config:
         remote = repository.remote.lower() + "/"
         return [entry for entry in self.remotes if remote.startswith(entry.lower() + "/")]
 
-    def is_enrolled(self, folder: files.AnyPath) -> bool:
-        repository = locate(folder)
+    def is_enrolled(self, folder: files.AnyPath, repository: Repository | None = None) -> bool:
+        """For a folder that is gone, give the `repository` that it was in."""
+        repository = repository or locate(folder)
         places = (os.path.realpath(folder), repository.main_root)
         enrolled, excluded = _deepest(self.folders, places), _deepest(self.excluded, places)
         if self.damage or (excluded and len(excluded) >= len(enrolled)):

@@ -81,9 +81,10 @@ class Portion:
         unmerged = cache(lambda branch: _unmerged(branch, self.repository))
         turns = [replace(turn, branch=unmerged(turn.branch), folder="") for turn in self.reading.dialogue]
         turns = [*self.lead_in, *turns]
-        return [
-            backlog.Entry(url, self.about, self.folder, self.model, part) for part in dialogue.parts(turns)
-        ]
+        entry = backlog.Entry(url, self.about, self.folder, self.model, [])
+        if self.repository:
+            entry = replace(entry, main_root=self.repository.main_root, remote=self.repository.remote)
+        return [replace(entry, turns=part) for part in dialogue.parts(turns)]
 
     def requests(self) -> Iterator[dict[str, Any]]:
         """A model's notes take the place of what is found without one."""

@@ -81,6 +81,17 @@ def waiting() -> list[Path]:
     return sorted(_folder().glob("*.json"))
 
 
+def addresses() -> list[str]:
+    """The server that each waiting write is for."""
+    return [url for file in waiting() if (url := files.read_json(file).get("url"))]
+
+
+def readdress(former: str, url: str) -> None:
+    for file in waiting():
+        if (entry := files.read_json(file)).get("url") == former:
+            files.write_json(file, entry | {"url": url})
+
+
 def refused() -> list[Path]:
     """Writes that the server turned down, kept so that their text is not lost."""
     return sorted(_folder().glob("*.refused"))

@@ -5,11 +5,12 @@ import secrets
 import sys
 import time
 import webbrowser
+from collections import Counter
 from urllib.parse import urlencode
 
 import click
 
-from hippocampus.client import machine
+from hippocampus.client import backlog, machine, spool
 from hippocampus.client.config import Config, config_path, normalise_url
 from hippocampus.client.hooks import problems
 from hippocampus.client.http import Client, ClientError
@@ -39,7 +40,7 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
             "This address is not https, so the token and your prompts will travel unencrypted.", err=True
         )
     if token == "-":
-        token = click.prompt("Token", hide_input=True) if sys.stdin.isatty() else sys.stdin.readline()
+        token = click.prompt("Token", hide_input=True) if _is_terminal() else sys.stdin.readline()
     elif token is None and normalise_url(os.environ.get("HIPPOCAMPUS_URL") or url) == url:
         token = os.environ.get("HIPPOCAMPUS_TOKEN") or None
     token = (_token_by_browser(anonymous, no_browser) if token is None else token).strip()
@@ -63,8 +64,25 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
         click.echo("HIPPOCAMPUS_URL or HIPPOCAMPUS_TOKEN is set, and overrides this login.", err=True)
     else:
         _renew_mcp_entries(config)
+        _offer_to_readdress(url)
     if not config.folders:
         click.echo("Next, run `hippocampus init` in a repository.")
+
+
+def _offer_to_readdress(url: str) -> None:
+    """Only the person knows whether this is the same team's server at a new address."""
+    addresses = Counter([*spool.addresses(), *(entry.url for entry in backlog.waiting())])
+    for former in sorted(addresses.keys() - {url}):
+        found = f"{addresses[former]} unsent write(s) or session(s) wait for {former}."
+        if not _is_terminal():
+            click.echo(f"{found} If that server has moved here, log in at a terminal to send them along.")
+        elif click.confirm(f"{found} Has that server moved here, so that they should follow?"):
+            spool.readdress(former, url)
+            backlog.readdress(former, url)
+
+
+def _is_terminal() -> bool:
+    return sys.stdin.isatty()
 
 
 def _token_by_browser(client: Client, no_browser: bool) -> str:

@@ -26,7 +26,7 @@ def capture_past(days: int, *, dry_run: bool, yes: bool) -> None:
             if config.paused
             else "Run `hippocampus init` here first."
         )
-    begun = [entry for entry in backlog.waiting() if entry.about["project"] == project]
+    begun = _waiting(project)
     label = next((entry.about["batch"] for entry in begun if entry.about.get("batch")), "")
     label = label or f"Earlier sessions in {project[:100]}, from {platform.node()[:50]} on {date.today()}"
     sessions, new_entries = _survey(config, list(earlier_sessions(repository, days)), label)
@@ -41,12 +41,16 @@ def capture_past(days: int, *, dry_run: bool, yes: bool) -> None:
     outcomes = _with_progress(project, cap)
     lessons.promote_merged(repository.root, project)
     written = plain + sum(len(outcome.answer["results"]) for outcome in outcomes if outcome.answer)
-    click.echo(
-        f"Captured {written} in {project}" + (f", as one batch: {client.url}/review/" if written else ".")
-    )
-    if left := sum(entry.about["project"] == project for entry in backlog.waiting()):
+    where = ", as private notes." if config.private else f", as one batch: {client.url}/review/"
+    click.echo(f"Captured {written} in {project}{where if written else '.'}")
+    if left := len(_waiting(project)):
         click.echo(f"{left} still wait. The daily run goes on with them, and so does this command.")
         backlog.notes_sent(outcomes)
+
+
+def _waiting(project: str) -> list[backlog.Entry]:
+    config = Config.load()
+    return [one for one in backlog.waiting() if one.about["project"] == project and not one.obstacle(config)]
 
 
 def _survey(config: Config, found: list[Found], label: str) -> tuple[list[Found], int]:
@@ -90,7 +94,7 @@ def _announce(config: Config, sessions: int, entries: int, begun: int, *, asks: 
 
 
 def _with_progress(project: str, cap: float) -> list[backlog.Outcome]:
-    entries = [entry for entry in backlog.waiting() if entry.about["project"] == project]
+    entries = _waiting(project)
     places = {entry.path: place for place, entry in enumerate(entries, 1)}
 
     def show(outcome: backlog.Outcome) -> None:

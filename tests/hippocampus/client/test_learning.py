@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import socket
 import subprocess
 from datetime import timedelta
 from pathlib import Path
@@ -13,7 +14,7 @@ import time_machine
 from django.db import OperationalError
 from django.utils import timezone
 
-from hippocampus.client import backlog
+from hippocampus.client import background, backlog
 from hippocampus.client.capturing import capture_session
 from hippocampus.client.config import Config
 from memories import actions
@@ -294,6 +295,63 @@ def test_what_waits_is_not_read_against_the_persons_wish(model, capture, command
     command("daily")
 
     assert model.prompts == []
+
+
+@pytest.mark.parametrize("is_still_enrolled", [True, False])
+def test_a_session_outlasts_its_worktree_but_not_the_enrolment(
+    model, command, session, laptop, shop, is_still_enrolled
+):
+    worktree = laptop.home / "refunds"
+    laptop.git(shop, "commit", "--allow-empty", "-m", "Begin")
+    laptop.git(shop, "worktree", "add", str(worktree))
+    command("config", "llm_daily_calls", "0")
+    capture_session("claude-code", "one", str(session()), str(worktree))
+    laptop.git(shop, "worktree", "remove", str(worktree))
+    command("config", "llm_daily_calls", "9")
+    if not is_still_enrolled:
+        command("enrol", "--remove")
+    model.will_answer(drafts(PNPM))
+
+    command("daily")
+
+    assert Memory.objects.exists() == is_still_enrolled
+    assert ("is no longer enrolled" in command("doctor", exit_code=1)) != is_still_enrolled
+
+
+@pytest.mark.parametrize("has_moved", [True, False])
+def test_what_waits_follows_a_server_to_its_new_address_if_the_person_says_so(
+    model, capture, command, laptop, shop, live_server, writer, monkeypatch, has_moved
+):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        former = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        laptop.connect(former, writer.api.secret, shop, options=Config.load().saved["options"])
+        command("remember", "Refunds take a week.")
+        with pytest.raises(backlog.StillWaiting):
+            capture()
+    login = ("login", live_server.url, "--token", writer.api.secret)
+    assert f"wait for {former}" in command(*login)
+    monkeypatch.setattr("hippocampus.client.commands.login._is_terminal", lambda: True)
+    model.will_answer(drafts(PNPM), placement("new", 0))
+
+    command(*login, given="y\n" if has_moved else "n\n")
+    command("daily")
+
+    assert Memory.objects.count() == 2 * has_moved
+    assert command("doctor", exit_code=1).count(f"for the server at {former}") == 2 * (not has_moved)
+
+
+def test_a_model_that_is_logged_out_is_not_reported_as_a_crash(model, command, session, shop):
+    background.main("capture", "claude-code", "one", str(session()), str(shop))
+
+    report = command("doctor", exit_code=1)
+    assert ("Not logged in" in report, "a hook failed" in report) == (True, False)
+
+
+def test_doctor_explains_a_token_that_only_writes(command, laptop, shop, live_server, writer):
+    laptop.connect(live_server.url, writer.token("write").secret, shop)
+
+    assert "with write: agents are given no notes" in command("doctor", exit_code=1)
 
 
 def test_agent_means_the_program_that_ran_the_session_and_no_other(model, command, laptop, shop, session):
