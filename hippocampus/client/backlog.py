@@ -14,7 +14,7 @@ from connectors.capture.drafting import draft
 from connectors.capture.reminding import Known
 from connectors.formats.transcripts import Turn
 from connectors.llm import CapReached, LLMError
-from hippocampus.client import files, writer
+from hippocampus.client import files, placements, writer
 from hippocampus.client.config import Config, state_path
 from hippocampus.client.http import Client, ClientError
 from hippocampus.client.locking import one_at_a_time
@@ -149,6 +149,7 @@ def _attempt(config: Config, entry: Entry, cap: float) -> Outcome:
         if items and entry.path.exists():
             private = entry.about["private"] or (config.private and bool(entry.folder))
             answer = client.post("captures/", masked(entry.about | {"items": items, "private": private}))
+            placements.note(client.url, entry.about, masked(items), answer)
     except (LLMError, ClientError) as error:
         if entry.path.exists():
             failures = entry.failures + (not isinstance(error, CapReached))

@@ -5,7 +5,7 @@ from typing import Any
 from hippocampus.client.backlog import Outcome
 from hippocampus.client.commands.printing import say, say_memory
 
-_PLACED = {
+PLACED = {
     "told_again": "Told again: ",
     "refines": "Refined: ",
     "reverses": "Reversed: ",
@@ -17,7 +17,7 @@ def say_stored(answer: dict[str, Any]) -> None:
     for memory in answer["results"]:
         say_memory(memory)
     for placed in answer.get("placed", []):
-        say_memory(placed["memory"], _PLACED.get(placed["relation"], ""))
+        say_memory(placed["memory"], PLACED.get(placed["relation"], ""))
     for memory in answer.get("closed", []):
         say_memory(memory, "Closed: ")
 

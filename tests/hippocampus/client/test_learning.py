@@ -18,7 +18,7 @@ from hippocampus.client import background, backlog
 from hippocampus.client.capturing import capture_session
 from hippocampus.client.config import Config
 from memories import actions
-from memories.models import Batch, Memory, Proposal, Retelling
+from memories.models import Batch, Memory, Project, Proposal, Retelling
 from tests.connectors.importing.samples import chatgpt
 from tests.connectors.llm_server import llm_server
 from tests.laptop import EXECUTABLE, eventually
@@ -161,6 +161,24 @@ def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
 
     assert (Memory.objects.get().body, Proposal.objects.get().changes["body"]) == (yarn.body, joined)
     assert yarn.retellings.count() == 1
+
+
+@pytest.mark.parametrize("is_reviewed", [True, False])
+@pytest.mark.parametrize("relation", ["refines", "reverses"])
+def test_saved_shows_what_a_session_did_to_a_stored_note_and_takes_it_back(
+    model, capture, command, yarn, relation, is_reviewed
+):
+    Project.objects.update(auto_approve=not is_reviewed)
+    joined = "Installs go through yarn or pnpm; npm wrecks the lockfile."
+    model.will_answer(drafts(PNPM), placement(relation, description="Never npm", body=joined))
+    capture()
+    assert ("Refined: " if relation == "refines" else "Reversed: ") in command("saved")
+
+    command("saved", *(["--withdraw-all"] if is_reviewed else ["--withdraw", Memory.objects.latest("pk").pk]))
+
+    left = Memory.objects.get(archived_at=None)
+    assert (left.pk, left.body, left.evidence, left.status) == (yarn.pk, yarn.body, "", "active")
+    assert not Proposal.objects.filter(state="open").exists()
 
 
 def test_a_retelling_counts_on_the_old_note_once_and_only_in_a_persons_words(
@@ -349,7 +367,7 @@ def test_a_model_that_is_logged_out_is_not_reported_as_a_crash(model, command, s
 
 
 def test_doctor_explains_a_token_that_only_writes(command, laptop, shop, live_server, writer):
-    laptop.connect(live_server.url, writer.token("write").secret, shop)
+    laptop.connect(live_server.url, writer.api_with("write").secret, shop)
 
     assert "with write: agents are given no notes" in command("doctor", exit_code=1)
 
