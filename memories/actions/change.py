@@ -256,7 +256,7 @@ def _hand_on_supersessions(actor: Actor, replaced: Memory, successor: Memory) ->
 @store.writing()
 def archive_memory(actor: Actor, memory_id: int, *, reason: str = "", fingerprint: str = "") -> Written:
     memory = _changeable(actor, memory_id, Act.ARCHIVE, fingerprint)
-    return change(
+    written = change(
         actor,
         memory,
         {"archived_at": timezone.now()},
@@ -266,6 +266,11 @@ def archive_memory(actor: Actor, memory_id: int, *, reason: str = "", fingerprin
         act=Act.ARCHIVE,
         done=f"Archived “{memory.name}”.",
     )
+    if written.revisions:
+        # Nobody could approve these any more.
+        for asked in waiting.supersessions_by(actor, memory.pk).filter(author=actor.user):
+            proposals.set_state(actor, asked, Proposal.State.WITHDRAWN)
+    return written
 
 
 @store.writing()

@@ -150,6 +150,15 @@ def test_approving_a_supersession_approves_its_successor(approved, writer, teamm
     assert seen_by(teammate, approved).superseded_by == seen_by(teammate, new)
 
 
+def test_withdrawing_a_successor_withdraws_its_supersession(approved, writer, reviewer):
+    new = writer.save("four")
+    actions.supersede_memory(writer.actor, approved.pk, new.pk)
+
+    actions.archive_memory(writer.actor, new.pk)
+
+    assert not access.proposals_awaiting_review(reviewer.actor).exists()
+
+
 def test_supersession_cannot_form_a_circle(approved, reviewer):
     new = reviewer.save("four")
     actions.supersede_memory(reviewer.actor, approved.pk, new.pk)

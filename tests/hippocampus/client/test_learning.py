@@ -153,7 +153,7 @@ def test_the_model_reads_the_notes_that_a_session_touches_and_can_outdate_one(mo
     assert Proposal.objects.get().memory_id == old.pk
 
 
-def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
+def test_a_refinement_is_a_proposed_revision(model, capture, yarn, reviewer):
     joined = "Installs go through yarn or pnpm; npm wrecks the lockfile."
     model.will_answer(drafts(PNPM), placement("refines", description="Never npm", body=joined))
 
@@ -161,6 +161,7 @@ def test_a_refinement_is_a_proposed_revision(model, capture, yarn):
 
     assert (Memory.objects.get().body, Proposal.objects.get().changes["body"]) == (yarn.body, joined)
     assert yarn.retellings.count() == 1
+    assert "Told again" in reviewer.web.get("/review/").text
 
 
 @pytest.mark.parametrize("is_reviewed", [True, False])

@@ -125,6 +125,7 @@ def test_an_edit_is_not_approved_into_a_retired_memory(reviewer, writer, fate):
     again = approve.send(reviewer)
 
     assert f"was {fate} while this change waited" in again.text
+    assert f"was {fate} while this change waited" in reviewer.web.get("/review/").text
     assert [form.action.split("/")[-2] for form in forms_in(again.text)] == ["reject"]
     assert reviewer.api.post(f"memories/{memory.pk}/approve/").json()["code"] == "retired"
     assert fresh(memory).body == "One."
