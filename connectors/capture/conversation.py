@@ -99,7 +99,7 @@ def _stands_alone(sentence: str) -> bool:
     return (
         len(sentence) <= _SENTENCE_CHARS
         and not is_question(sentence)
-        and not sentence.endswith(":")
+        and not sentence.endswith((":", "...", "…"))
         and len(subject(sentence)) >= _SUBJECT_WORDS
         and not laying_down.POINTS_ELSEWHERE.search(fold(sentence))
     )

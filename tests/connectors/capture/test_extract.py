@@ -56,6 +56,7 @@ def test_what_a_person_plainly_lays_down_is_kept_in_their_words(said, kind):
         talk("should we always use database transactions?"),
         talk("don't run the migrations, the backup is still going"),
         talk("Never call this helper from the worker."),
+        talk("always lint first, and read the style guide to understand how..."),
         talk("search is slow", "I suggest we switch to Elasticsearch, as it ranks better.", "yes, go ahead"),
         [ran("npm ci", "Error: EACCES: permission denied", failed=True), ran("sudo npm ci"), ran("npm ci")],
     ],
