@@ -10,7 +10,7 @@ from typing import Any
 
 from connectors.formats.transcripts import Turn
 
-from .words import subject
+from .words import subject, with_parts
 
 SHOWN = 15
 Known = Mapping[str, Any]  # As `captures/current/` gives it.
@@ -22,8 +22,8 @@ def text_of(note: Known) -> str:
 
 def touched(notes: Sequence[Known], dialogue: Sequence[Turn]) -> list[Known]:
     """A word counts for more the fewer notes have it, and the more turns do."""
-    turns_with = Counter(word for turn in dialogue for word in subject(turn.whole_text))
-    words_of = [subject(text_of(note)) for note in notes]
+    turns_with = Counter(word for turn in dialogue for word in subject(with_parts(turn.whole_text)))
+    words_of = [subject(with_parts(text_of(note))) for note in notes]
     notes_with = Counter(word for words in words_of for word in words)
     weight = {word: math.log1p(len(notes) / count) ** 2 for word, count in notes_with.items()}
 

@@ -12,7 +12,7 @@ from . import errors
 from .findings import Finding, Kind
 from .own_words import without_code
 from .reminding import Known, text_of
-from .words import clip, names, storable
+from .words import clip, names, storable, with_parts
 
 # What a model may call a draft, and what it is then stored as.
 DRAFT_KINDS: dict[str, Kind] = {
@@ -59,7 +59,7 @@ def _holds(plain_text: str, quote: str) -> bool:
 
 def unfounded(note: str, source: str) -> list[str]:
     """The names and numbers of a note that its source does not have."""
-    words, run_together = set(_tokens(source)), _plain(source)
+    words, run_together = set(_tokens(with_parts(source))), _plain(source)
 
     def is_there(word: str) -> bool:
         # "macOS" is borne out by `MacOSNotarize`. A shorter word would be found inside anything.
@@ -93,7 +93,8 @@ class Evidence:
     def __init__(self, dialogue: Sequence[Turn], known: Sequence[Known] = ()) -> None:
         self._known = known
         texts = [turn.whole_text for turn in dialogue]
-        self._whole = "\n".join(texts)
+        # The model is told the branch, whose name is often the only place that has the ticket's.
+        self._whole = "\n".join((*texts, *dict.fromkeys(turn.branch for turn in dialogue)))
         self._turns = list(zip(dialogue, map(_plain, texts), strict=True))
 
     def finding(self, note: Any) -> Finding:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from memories.text.prose import HUMP
 from memories.text.sentences import split_lines
 from memories.text.stopwords import STOP_WORDS
 
@@ -67,6 +68,11 @@ def subject(text: str) -> frozenset[str]:
     """The words that say what a text is about."""
     words = _WORD.findall(fold(text))
     return frozenset(word for word in words if word not in STOP_WORDS and not word[0].isdigit())
+
+
+def with_parts(text: str) -> str:
+    """The text, and again with its identifiers cut into words: prose says "ID" where code says `checkpointID`."""
+    return f"{text}\n{HUMP.sub(' ', text)}"
 
 
 def names(text: str) -> list[str]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import Stemmer
 
 from memories.search.stopwords import STOPWORDS
+from memories.text.prose import HUMP
 
 EXACT = "="
 PUNCTUATION = "-_./:@+#="  # every ASCII sign that a term can hold
@@ -36,7 +37,6 @@ _TOKEN = re.compile(
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _SIGNS = re.compile(f"[{re.escape(PUNCTUATION)}]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _OPTIONAL_MARK = re.compile(f"[{_OPTIONAL}]")
 # Letters that are typed for one another, and that Unicode does not take apart.
 _PLAIN_LETTERS = str.maketrans(
@@ -94,7 +94,7 @@ def _terms(token: str, stopwords: bool) -> tuple[str, ...]:
         return tuple(token[start : start + 2] for start in range(max(len(token) - 1, 1)))
     found = []
     for piece in filter(None, _SIGNS.split(token)):
-        words = _HUMP.split(piece)
+        words = HUMP.split(piece)
         # `PostgreSQL` must also meet `postgresql`.
         for word in map(fold, [*words, piece] if len(words) > 1 else words):
             if word and (stopwords or word not in STOPWORDS):

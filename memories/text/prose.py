@@ -10,6 +10,8 @@ from memories.text.stopwords import FUNCTION_WORDS, vocabulary
 
 # A longer one is a log line or a blob, and would only slow the rules down.
 LONGEST_SENTENCE = 600
+# Where the words of `CheckpointID` or `HTTPServer` meet. Stored search terms depend on it.
+HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORD = re.compile(

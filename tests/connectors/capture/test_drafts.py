@@ -1,9 +1,12 @@
 """What a model is shown, and the checks on what it answers."""
 
+from dataclasses import replace
+
 import pytest
 
 from connectors.capture import dialogue
 from connectors.capture.conversation import prepared
+from connectors.capture.reminding import touched
 from connectors.capture.verifying import Evidence
 from connectors.formats.transcripts import Turn
 from tests.scripted_model import note
@@ -88,6 +91,23 @@ def test_a_draft_that_is_borne_out_keeps_its_quotes_and_the_triggers_that_are():
         "./manage.py migrate",
         "lock timeout on relation orders",
     ]
+
+
+def test_a_name_may_come_from_the_branch_or_from_part_of_an_identifier():
+    said = "keep every orderID as text, or the leading zeros are lost"
+    turns = [replace(turn, branch="ada/pay-112-zeros") for turn in talk(said)]
+    draft = note("Keep order IDs as text (PAY-112)", said)
+
+    assert Evidence(turns).finding(draft).description == "Keep order IDs as text (PAY-112)"
+    with pytest.raises(ValueError, match="names PAY"):
+        Evidence(talk(said)).finding(draft)
+
+
+def test_a_stored_note_is_brought_to_mind_by_part_of_an_identifier():
+    lines = ("Refunds are retried three times", "Invoices are numbered by year")
+    notes = [{"id": at, "description": line, "opening": ""} for at, line in enumerate(lines)]
+
+    assert touched(notes, talk("delete scheduleRefundsJob")) == notes[:1]
 
 
 def test_what_only_the_agent_said_is_inferred():
