@@ -50,7 +50,9 @@ def shortened(text: str, limit: int = _POINT_CHARS) -> str:
 
 
 def title(header: dict[str, Any], found: list[Section]) -> str:
-    heading = next((section.headings[0] for section in found if section.headings), "")
+    """Empty where the first heading only names a section: it follows some prose, and has its like further down."""
+    tops = list(dict.fromkeys(section.headings[0] for section in found if section.headings))
+    heading = tops[0] if tops and not (tops[1:] and not found[0].headings and opening(found[:1])) else ""
     return plain(text_of(header.get("title")) or re.sub(r"\{#[\w-]+\}", "", heading))
 
 
@@ -60,16 +62,19 @@ def titled(name: str, point: str) -> str:
     return f"{name.rstrip('.:')}: {shortened(point)}"
 
 
-def opening(found: Iterable[Section]) -> str:
-    """The first sentence that says something, with the next if it is short."""
-    text = next((text for section in found for text in _statements(section.blocks)), "")
+def opening(found: Iterable[Section], *, spare_words: int = 3) -> str:
+    """The first sentence that says something, with the next if it is short.
+
+    A link with at most `spare_words` around it says nothing, though as a decision "Use [Redis](…)." does.
+    """
+    text = next((text for section in found for text in _statements(section.blocks, spare_words)), "")
     ends = sentences.ends(text[: _POINT_CHARS + 2], only_sure=True)
     if enough := [end for end in ends if end >= _ENOUGH_CHARS]:
         return text[: enough[0]]
     return text[: ends[-1]] if ends and len(text) > _POINT_CHARS and ends[-1] > 30 else text
 
 
-def _statements(blocks: list[Block]) -> Iterator[str]:
+def _statements(blocks: list[Block], spare_words: int) -> Iterator[str]:
     for block, following in pairwise([*blocks, Block("end", 0, "")]):
         if block.kind not in ("paragraph", "bullet_list", "ordered_list", "blockquote"):
             continue
@@ -83,7 +88,8 @@ def _statements(blocks: list[Block]) -> Iterator[str]:
             text = f"{text} {_listed(following)}"
         elif text.endswith(":") and following.kind == "fence" and following.text.count("\n") == 2:
             text = "{} `{}`".format(text, mask(following.text).split("\n")[1].strip())
-        if len(words(text)) > 2 and not all(map(is_pointer, lines)):
+        only_points = all(is_pointer(line, spare_words=spare_words) for line in lines)
+        if len(words(text)) > (1 if text.endswith(".") else 2) and not only_points:
             yield text.rstrip(":")
 
 

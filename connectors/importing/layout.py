@@ -11,8 +11,9 @@ from connectors.formats.documents import Omission, failure
 from connectors.formats.sources import READ_ERRORS, Source, Tree, cause
 
 _BY_ITSELF = "import it by itself to have it"
+_CHANGELOG = r"changelogs?|release[-_ ]?notes"
 _BOILERPLATE = re.compile(
-    r"(change(log|s)|history|news|release[-_ ]?notes|(third[-_]party[-_])?(licen[cs]es?|notices?)|copying"
+    rf"({_CHANGELOG}|changes|history|news|(third[-_]party[-_])?(licen[cs]es?|notices?)|copying"
     r"|code[-_]of[-_]conduct|authors|contributors|maintainers|(.*[-_])?template([-_](bare|minimal))*)",
     re.IGNORECASE,
 )
@@ -149,6 +150,10 @@ class Layout:
             return "a template" if self._is_vault and source.path.lower().startswith("templates/") else ""
         if source.name == "SKILL.md":
             return "a skill, which agents load by themselves"
+        if any(
+            re.fullmatch(_CHANGELOG, folder.partition(".")[0], re.IGNORECASE) for folder in source.folders
+        ):
+            return "a part of a changelog"
         if _BOILERPLATE.fullmatch(stem) or source.path in _BOILERPLATE_AT_TOP:
             return "" if self._is_real_record(source) else "boilerplate"
         return "git ignores it" if source.ignored_by_git else ""

@@ -17,17 +17,20 @@ def test_a_repositorys_document_is_one_lead_that_states_its_point(tmp_path):
         "docs/index.md": "# Contents\n\n- [Queue](deep/queue.md): how jobs run\n- [Other](other.md)",
         "docs/agents.md": "# Agents\n\nOur agents poll the queue.",
         "docs/CHANGES.md": "# 1.0\n\nFirst.",
+        "docs/changelogs/2020.md": "# 0.9\n\nThe beta is out.",
         "docs/plan.docx": "x",
+        "docs/tls.md": "Every hop is encrypted.\n\n## Turning it off\n\nDo not.\n\n## Keys\n\nRotate them.",
     }
 
     found = Read(write(tmp_path, REPOSITORY | files) / "docs", home_project="shop")
 
     assert [(m["project"], m["delivery"], m["description"]) for m in found.memories] == [
         ("shop", "lead", "Agents: Our agents poll the queue."),
+        ("shop", "lead", "tls: Every hop is encrypted."),
         ("shop", "lead", "Queue: Jobs run on Redis, see why."),
     ]
-    assert found.bodies[1] == text
-    assert found.left_out.keys() == {"index.md", "CHANGES.md", "plan.docx"}
+    assert found.bodies[2] == text
+    assert found.left_out.keys() == {"index.md", "CHANGES.md", "changelogs/2020.md", "plan.docx"}
 
 
 def test_a_document_past_the_limit_of_a_memory_loses_no_line(tmp_path):
@@ -74,6 +77,27 @@ MADR = (
         ("---\nstatus: on hold # for now\ndate: 2021-03-04\n---\n" + MADR.format(""), "pending", "On hold: "),
         (MADR.format("- Status: deprecated\n- Date: 2021-03-04"), "superseded", "Deprecated: "),
         (MADR.format("| | |\n|-|-|\n| **Status** | Draft |\n| Date | Mar 4, 2021 |"), "pending", "Draft: "),
+        (MADR.format("| Status | Date |\n|-|-|\n| Draft | 2021-03-04 |"), "pending", "Draft: "),
+        (MADR.format("| Status | Draft |\n|-|-|\n| Date | 2021-03-04 |"), "pending", "Draft: "),
+        (
+            MADR.format("**Date:** 2021-03-04 | **Status:** Rejected | **By:** Ana"),
+            "superseded",
+            "Rejected: ",
+        ),
+        (MADR.format("Date: 2021-03-04\n\n## Status: Rejected"), "superseded", "Rejected: "),
+        (MADR.format("> Superseded by [2](0002-mesh.md).\n\nDate: 2021-03-04"), "superseded", "Superseded: "),
+        (record("TLS", "Superseded [2](0002-mesh.md)", DECIDED), "superseded", "Superseded: "),
+        (record("TLS", "- 2021-01-01: Proposed\n- 2021-03-04: Accepted", DECIDED), "active", ""),
+        (record("TLS", "Proposed → Accepted → Deprecated", DECIDED), "superseded", "Deprecated: "),
+        (record("TLS", "Accepted\n\nThis replaced the tunnel.", DECIDED), "active", ""),
+        (record("TLS", "- [ ] Draft\n- [x] Accepted\n- [ ] Rejected", DECIDED), "active", ""),
+        (record("TLS", "Accepted\n\nSuperseded by: N/A", DECIDED), "active", ""),
+        (
+            record("TLS", "Accepted\n\nPartly replaced by ADR 2", DECIDED),
+            "active",
+            "Accepted Partly replaced by ADR 2: ",
+        ),
+        (record("TLS", "Reverted", DECIDED), "active", "Reverted: "),
     ],
 )
 def test_a_decision_record_keeps_its_status_date_and_successor(bring, writer, tmp_path, text, status, word):
@@ -97,6 +121,29 @@ def test_a_new_record_supersedes_the_one_that_it_names(bring, reviewer, tmp_path
     )
 
     assert Memory.objects.get(status="superseded").superseded_by.name == "0002-mesh"
+
+
+@pytest.mark.parametrize(
+    ("status", "links", "superseded"),
+    [
+        ("Supersedes ADR 1\n\nSupersedes ADR 2", "", 2),
+        ("Supersedes [1](0001-a.md) and [2](0002-b.md)", "", 2),
+        ("", "## Links\n\n- Supersedes [1](0001-a.md)", 1),
+        ("Supersedes part of ADR 1", "", 0),
+        ("Supersedes the connector of release 2.16", "", 0),
+    ],
+)
+def test_a_record_supersedes_each_that_it_wholly_replaces(tmp_path, status, links, superseded):
+    files = {name: record(name, "Accepted", DECIDED) for name in ("0001-a.md", "0002-b.md")}
+    files["0003-c.md"] = record("Mesh", f"Accepted\n\n{status}", f"Use the mesh.\n\n{links}")
+
+    assert [m["status"] for m in Read(write(tmp_path, files)).memories].count("superseded") == superseded
+
+
+def test_a_decision_that_is_mostly_a_link_still_leads(tmp_path):
+    text = record("Mesh", "Accepted", "Use [Linkerd](https://example.com).\n\nIstio is more mature, though.")
+
+    assert read(tmp_path, "0001-mesh.md", text).memories[0]["description"] == "Mesh: Use Linkerd."
 
 
 def test_an_unclear_date_is_not_guessed(bring, writer, tmp_path):
