@@ -4,6 +4,7 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -59,7 +60,7 @@ def read(
                 seen.add(target.path)
                 waiting.append((target, hops + 1))
         if whole := [p for p in _pieces(found, by_section) if not _ONLY_IMPORTS.fullmatch(p.text)]:
-            yield from _document(file, whole, pieces, header, scope=source)
+            yield from _document(file, whole, pieces, header, source, tree)
         else:
             reason = "it only imports other files" if mentions else "it holds no rules"
             yield Omission(file.path, reason, emptied=True)
@@ -87,11 +88,12 @@ def _document(
     finest: list[splitting.Piece],
     header: dict[str, Any],
     scope: Source,
+    tree: Tree,
 ) -> Iterator[Item]:
     fields: dict[str, Any] = {"tags": [RULE_TAG]}
     if str(header.get("alwaysapply")).lower() == "true" or header.get("trigger") == "always_on":
         fields["tags"].append("always-apply")
-    fields["triggers"] = [{"kind": "file", "pattern": glob} for glob in _globs(header, scope)]
+    fields["triggers"] = [{"kind": "file", "pattern": glob} for glob in _globs(header, scope, tree)]
     if is_personal(scope):
         fields["private"] = True
     # Rules with no heading of their own still need to say what they are about.
@@ -125,16 +127,14 @@ def _description(piece: splitting.Piece) -> str:
     return prose.titled(prose.plain(piece.headings[-1]), point) if piece.headings else prose.shortened(point)
 
 
-def _globs(header: dict[str, Any], source: Source) -> list[str]:
+def _globs(header: dict[str, Any], source: Source, tree: Tree) -> list[str]:
     """The files that the rules apply to: those its header names, or else those of its own folder."""
     globs: list[str] = []
     for key in _GLOB_KEYS:
         value = header.get(key)
         for part in value if isinstance(value, list) else [value]:
             globs += frontmatter.split_commas(text_of(part))
-    folder = "/".join(
-        source.folders[: next((at for at, name in enumerate(source.folders) if name in _TOOL_FOLDERS), None)]
-    )
+    folder = "/".join(takewhile(lambda name: name not in _TOOL_FOLDERS, (*tree.above, *source.folders)))
     if not globs and folder and source.name.lower() in _FOLDER_WIDE:
         return [f"{folder}/**"]
     return [glob for glob in globs if glob not in ("null", "~")]

@@ -89,6 +89,8 @@ class Tree:
     address: str = ""
     # It is a part of a repository, or all of one, whatever files it holds.
     in_repository: bool = False
+    # The folders that lead to it from its repository's root.
+    above: tuple[str, ...] = ()
     # An archive's media, which are never unpacked.
     attachments: list[str] = field(default_factory=list)
 

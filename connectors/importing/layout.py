@@ -80,6 +80,12 @@ class Layout:
             except READ_ERRORS as error:
                 yield failure(source.path, cause(error))
 
+    def as_in_its_folder(self, planned: Planned) -> str:
+        if self._forced or planned.format not in (*_PROSE, "markdown"):
+            return planned.format
+        above = planned.source.local.resolve().parents if planned.source.local else ()
+        return "obsidian" if any((folder / ".obsidian").is_dir() for folder in above) else "notes"
+
     def _manifest(self, source: Source) -> Omission:
         reason = "it only lists an export's zips: download each from its link there, and import the folder with them"
         return Omission(source.path, reason, "failed" if len(self._tree.sources) == 1 else "skipped")

@@ -34,6 +34,8 @@ class Survey:
     missing: dict[str, str] = field(default_factory=dict)
     # The missing files that only release 1.0 imported. They may still exist: it read kinds that are now skipped.
     inherited: list[str] = field(default_factory=list)
+    # The file that is imported by itself is already one note, from an import of its folder.
+    is_one_note: bool = False
 
 
 class Hints:

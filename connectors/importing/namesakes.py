@@ -1,7 +1,9 @@
 """What an entry is called when a memory already has its name."""
 
+import posixpath
 from typing import Any
 
+from connectors.formats import addresses
 from connectors.formats.documents import Document
 from connectors.importing import ledger
 from connectors.importing.entry_values import comparable
@@ -40,8 +42,9 @@ def free_name(
     actor: Actor, project: Project, document: Document, pair: Pair, values: dict[str, Any], outcome: Outcome
 ) -> str:
     name = comparable(pair, values)["name"]
-    steps = (document.address or document.origin).rpartition(".")[0].replace(":", "/").split("/")
-    places = (document.source.rpartition(".")[0], "/".join(steps[-2:]), pair.key[-8:], pair.digest)
+    folder, file = posixpath.split((document.address or document.origin).rpartition(".")[0])
+    beside = posixpath.basename(folder) if "/" in folder else addresses.name_of(folder)
+    places = (document.source.rpartition(".")[0], posixpath.join(beside, file), pair.key[-8:], pair.digest)
     longer = [distinct_name(name, place) for place in places if place and place != name]
     for candidate in dict.fromkeys([values["name"], *longer]):
         holder = lookup.in_project(actor, project, candidate)

@@ -98,6 +98,11 @@ class Reading:
         self._rewind()
         return listed
 
+    def keep_whole(self) -> None:
+        """Read a single file as an import of its folder did, rather than by section."""
+        for step in self._planned:
+            step.format = self._layout.as_in_its_folder(step)
+
     def is_gone(self, path: str, *, if_emptied: bool) -> bool:
         """Of a file that gives no memory now. One that is there but was not read, or could not be, is not gone."""
         if path in self._tree.sources:

@@ -25,6 +25,8 @@ def run(reading: Reading, store: Store, report: Report, on_progress: Callable[[]
         report.add(Outcome(reading.name, SKIPPED, reason))
     elif listed.files or listed.is_whole:
         survey = store.survey(listed)
+        if survey.is_one_note:
+            reading.keep_whole()
         inherited = set(survey.inherited)
         survey.missing = {
             path: address

@@ -1,8 +1,9 @@
 """Turns one entry of an import into a write, through the same actions as every other."""
 
+from dataclasses import replace
 from typing import Any
 
-from connectors.formats.documents import Document
+from connectors.formats.documents import Document, body_digest
 from connectors.importing import imprints, ledger, namesakes
 from connectors.importing.entry_values import allowed, comparable, imprint_of, turns_private
 from connectors.importing.ledger import Ledger
@@ -381,6 +382,24 @@ class Scribe:
                 outcome.waits_for_review = result == Result.PROPOSED
         self._save(row, is_gone=True)
         return True
+
+    def withdraw_copies(self, source: FollowedSource, addresses: list[str]) -> None:
+        """Archive what others proposed from files that the source has now given to the team.
+
+        Those would be cards that nobody needs, and their authors would be served a text that never follows.
+        """
+        rows = ImportedEntry.objects.filter(
+            memory__project=source.project_id, memory__private=False, memory__archived_at=None
+        )
+        given = rows.filter(followed=source, address__in=addresses, memory__review=Review.APPROVED)
+        copies = rows.filter(
+            followed=None, address__in=given.values("address"), memory__review=Review.PROPOSED
+        )
+        server = replace(Actor.job(SOURCE), batch=self.actor.batch)
+        for row in copies.select_related("memory"):
+            if row.memory.source == SOURCE and row.digest == body_digest(row.memory.body):
+                actions.archive_memory(server, row.memory_id, reason=f"The team now has it from {source}")
+                self._save(row, is_gone=True)
 
 
 def _name(outcome: Outcome, memory: Memory) -> None:

@@ -43,9 +43,9 @@ class Importer:
         self._actor, self._dry_run, self._followed = actor.via(SOURCE), dry_run, followed
         self._label = printable(label, limits.LABEL_CHARS)
         self.batch = batch
-        fed = followed if followed and following.is_trusted(actor, followed) else None
-        self._scribe = Scribe(self._actor, fed=fed, dry_run=dry_run)
-        self._reach = ledger.rows(actor, fed)
+        self._fed = followed if followed and following.is_trusted(actor, followed) else None
+        self._scribe = Scribe(self._actor, fed=self._fed, dry_run=dry_run)
+        self._reach = ledger.rows(actor, self._fed)
         ledger.adopt(actor)
 
     def survey(self, listing: Listing) -> Survey:
@@ -103,6 +103,8 @@ class Importer:
                         if READ in self._actor.scopes
                         else Outcome(label, outcome.result, outcome.reason)
                     )
+        if self._fed:
+            self._scribe.withdraw_copies(self._fed, [document.address for document, _ in work])
 
     def _write(self, document: Document, pair: Pair, book: Ledger, outcome: Outcome) -> bool:
         memory = self._scribe.write(document, pair, book, outcome)

@@ -8,6 +8,7 @@ from itertools import islice
 from django.db.models import Q, QuerySet
 
 from connectors.formats import addresses
+from connectors.importing import pairing
 from connectors.importing.listing import FILES, Listing, Survey
 from connectors.models.imports import ImportedEntry
 from memories import access
@@ -31,6 +32,15 @@ def survey(reach: QuerySet[ImportedEntry], listing: Listing) -> Survey:
     rows = reach if listing.in_any_project else reach.filter(in_projects)
     known = _files(rows, listing.root)
     found = Survey(unknown=[path for path in listing.files if path not in known])
+    if not listing.is_whole:
+        found.is_one_note = any(
+            rows.filter(
+                address=addresses.join(listing.root, path),
+                document=pairing.document_prefix(f"note:{path}"),
+                memory__archived_at=None,
+            ).exists()
+            for path in islice(listing.files, 1)
+        )
     absent = {path: file for path, file in known.items() if path not in listing.files and listing.is_whole}
     _follow_renames(listing, found, absent)
     left = [path for path in found.unknown if path not in found.moved]

@@ -4,7 +4,7 @@ import io
 import posixpath
 from contextlib import ExitStack, suppress
 from functools import cache, partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 import click
@@ -25,7 +25,7 @@ def describe(tree: Tree, repository: Repository) -> None:
     folder = tree.root.relative_to(repository.root).as_posix()
     if not tree.in_repository and folder != ".":
         return
-    tree.address = address(repository, folder)
+    tree.address, tree.above = address(repository, folder), PurePosixPath(folder).parts
     with suppress(click.ClickException):  # Without git, the files are still worth having.
         tracked = set(_names(repository, "ls-files", "-z"))
         edited = set(_names(repository, "diff", "--name-only", "-z", "HEAD"))
@@ -52,6 +52,7 @@ def committed(repository: Repository, commit: str, path: str, stack: ExitStack) 
     tree = Tree(
         name, stack, is_single_file=path in files, address=address(repository, folder), in_repository=True
     )
+    tree.above = PurePosixPath(folder).parts
     dates = _last_commits(repository, commit, folder)
     blob = cache(partial(git_bytes, repository, "cat-file", "blob"))
     for name, (mode, kind, sha, size) in files.items():

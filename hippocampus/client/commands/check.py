@@ -80,6 +80,8 @@ def check_command(
     else:
         told, met = [one for one in checked if one.finding.fate != Fate.UNCHANGED], []
         summary = _summary(project, checked)
+    if change and not memories:  # A mistyped project would pass every pull request.
+        summary = f"No memory of the project {project} cites code or has a trigger."
     summary += f" Marked stale: {marked}." if marked else ""
     if as_json or style == "json":
         result = {"project": project, "results": [_row(one) for one in checked], "marked_stale": marked}

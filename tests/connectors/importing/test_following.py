@@ -181,3 +181,26 @@ def test_a_merge_joins_a_source_that_both_projects_follow_and_says_whose_approva
     assert f"Both followed {old}" in notice and "approval in 'old', fed by ci, has ended" in notice
     assert (FollowedSource.objects.get(), FollowedSource.objects.get().is_approved) == (kept, False)
     assert sorted(kept.entries.values_list("memory__name", flat=True)) == ["cache", "queue"]
+
+
+def test_a_fed_source_takes_the_place_of_a_writers_proposals_unless_they_were_edited(
+    command, clone, reviewer, writer
+):
+    command(writer, "import", "--follow", "clone/docs")
+    actions.update_memory(writer.actor, Memory.objects.get(name="cache").pk, {"body": "Nor are prices."})
+    clone.commit({"docs/queue.md": QUEUE.replace("6379", "6380")})
+
+    command(reviewer, "import", "--follow", "clone/docs", "--approve-source")
+
+    assert [m.body for m in Memory.objects.filter(review="proposed", archived_at=None)] == ["Nor are prices."]
+    assert "6380" in served(writer)["queue"]
+
+
+def test_a_nested_rule_keeps_to_its_folder_wherever_the_import_starts(command, clone, reviewer):
+    clone.commit({"services/pay/AGENTS.md": "Keep amounts in cents."})
+
+    for start in (["clone/services/pay/AGENTS.md"], ["--follow", "clone/services"], ["clone"]):
+        command(reviewer, "import", *start)
+
+        rule = Memory.objects.get(body="Keep amounts in cents.")
+        assert (rule.triggers, rule.version) == ([{"kind": "file", "pattern": "services/pay/**"}], 1)

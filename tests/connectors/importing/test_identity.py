@@ -241,3 +241,14 @@ def test_a_batchs_page_lists_its_memories_when_none_waits(bring, reviewer, tmp_p
     batch = bring(reviewer, write(tmp_path, HANDBOOK)).batch
 
     assert "general/oncall" in reviewer.web.get(f"/review/?batch={batch}").text
+
+
+@pytest.mark.parametrize("beside", [{}, {".obsidian/app.json": "{}"}])
+def test_a_folders_note_stays_one_when_it_is_imported_by_itself(bring, reviewer, tmp_path, beside):
+    text = "---\nowner: Ana\n---\n# Deploy\n\nWe ship on Tuesdays.\n\n## Undoing\n\nRevert the tag."
+    bring(reviewer, write(tmp_path, {"deploy.md": text, **beside}))
+    before = Memory.objects.get().body
+    write(tmp_path, {"deploy.md": text.replace("Tuesdays", "Mondays")})
+
+    assert bring(reviewer, tmp_path / "deploy.md").counts == {"changed": 1}
+    assert Memory.objects.get().body == before.replace("Tuesdays", "Mondays")
