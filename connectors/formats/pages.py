@@ -14,6 +14,8 @@ from memories.redaction import mask
 DOCUMENT_TAG = "document"
 
 _OPENING_HEADINGS = re.compile(r"(summary|abstract|tl;?dr)\W*", re.IGNORECASE)
+# Google Docs and Notion export pictures so. One would fill several memories with letters that mean nothing.
+_EMBEDDED = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
 _TITLE_CHARS = 100
 # Masking can make a text longer.
 _PART_CHARS = limits.BODY_CHARS * 9 // 10
@@ -22,6 +24,7 @@ _PART_CHARS = limits.BODY_CHARS * 9 // 10
 def read(source: Source, log: decisions.Log) -> Iterator[Item]:
     header, found = notes.header_and_sections(source)
     body = splitting.unix_lines(frontmatter.split(source.text())[1]).lstrip("\n").rstrip()
+    body, pictures = _EMBEDDED.subn("…", body)
     record = log.record(source)
     if reason := "" if record else _why_no_memory(header, found):
         yield Omission(source.path, reason, emptied=True)
@@ -43,6 +46,8 @@ def read(source: Source, log: decisions.Log) -> Iterator[Item]:
             title, prose.plain(str(header.get("description") or "")) or _point(found)
         )
     notes.name_unread(entry, header, also_read=decisions.KEYS if record else ())
+    if pictures:
+        entry.warnings.append(f"embedded pictures left out: {pictures}")
     if source.modified:
         fields.setdefault("modified", source.modified)
     fields["description"] = mask(fields["description"])

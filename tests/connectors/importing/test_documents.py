@@ -42,6 +42,17 @@ def test_a_document_past_the_limit_of_a_memory_loses_no_line(tmp_path):
     assert "\n\n".join(found.bodies) == text
 
 
+def test_an_embedded_picture_fills_no_memories(bring, writer, tmp_path):
+    text = f"# Flow\n\nOrders go to the queue.\n\n[image1]: <data:image/png;base64,{'iVBO' * 50_000}>"
+
+    [outcome] = bring(writer, write(tmp_path, {**REPOSITORY, "flow.md": text})).outcomes[1:]
+
+    assert (outcome.warnings, len(Memory.objects.get().body) < 100) == (
+        ["embedded pictures left out: 1"],
+        True,
+    )
+
+
 def test_a_list_stays_with_its_heading(tmp_path):
     layout = "## Layout\n\n- `cmd/` holds the entry points\n- `web/` holds all the pages"
     links = "## Links\n\n- [Docs](https://example.com)\n- [Chat](https://example.org)"
