@@ -147,7 +147,7 @@ def _text(found: list[splitting.Section]) -> str:
 
 def _fields(text: str) -> dict[str, str]:
     """The `Status:` and `Date:` of a record's opening lines."""
-    columns = []
+    columns: list[str] = []
     for table in _TABLE.findall(text):
         titles, cells = ([cell.strip("*_ ") for cell in row.strip("| ").split("|")] for row in table)
         # A header such as `| Status | Draft |` holds a value itself, and titles no columns.

@@ -17,6 +17,9 @@ DEFAULT_PROJECT = "general"
 EXPORT_VERSION = 1
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 
+# Each name, in lower case, that several files of a vault have, and their folders with a closing slash.
+Namesakes = Mapping[str, Collection[str]]
+
 _TYPES = ("project", "reference", "feedback", "user")
 _STATUSES = {status: status for status in STATUS_ALIASES.values()} | STATUS_ALIASES
 _NOTE_KEYS = {"name", "description", "type", "status", "node_type"}
@@ -63,11 +66,11 @@ def is_named_note(text: str) -> bool:
     return "node_type" in header or ("name" in header and bool({"type", "description"} & header.keys()))
 
 
-def read(source: Source, *, in_vault: bool = False, namesakes: Collection[str] = ()) -> Iterator[Item]:
-    """`namesakes` holds the names, in lower case, that several files of the vault have."""
+def read(source: Source, *, in_vault: bool = False, namesakes: Namesakes | None = None) -> Iterator[Item]:
+    namesakes = namesakes or {}
     header, body = frontmatter.split(source.text())
     if in_vault:
-        body = _vault_body(header, body, namesakes)
+        body = _vault_body(header, body, "".join(f"{name}/" for name in source.folders), namesakes)
     if reason := why_left_out(header):
         yield Omission(source.path, reason)
     elif not body.strip() and not header.get("description"):
@@ -112,7 +115,7 @@ def _aliases(header: Mapping[str, Any]) -> list[str]:
     )
 
 
-def _vault_body(header: dict[str, Any], body: str, namesakes: Collection[str]) -> str:
+def _vault_body(header: dict[str, Any], body: str, folder: str, namesakes: Namesakes) -> str:
     """The body with the note's properties below it, where search and links find them. Adds its #tags to `header`."""
     header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(splitting.without_code(body))
     for key, known in (("type", _TYPES), ("status", _STATUSES)):
@@ -125,8 +128,16 @@ def _vault_body(header: dict[str, Any], body: str, namesakes: Collection[str]) -
     ]
     if properties:
         body = "\n".join([splitting.unix_lines(body).rstrip(), "", "## Properties", "", *properties])
-    # Here the part before a slash would mean a project, so it stays only where it tells two notes apart.
-    return _VAULT_LINK.sub(lambda link: f"[[{link[1] * (link[2].lower() in namesakes)}{link[2]}", body)
+
+    def relinked(link: re.Match[str]) -> str:
+        # Here the part before a slash would mean a project, so it stays only where it tells two notes apart.
+        if not (folders := namesakes.get(link[2].lower())):
+            return f"[[{link[2]}"
+        # Obsidian takes a bare name for the note at the top of the vault, or else for the one in this folder.
+        is_beside = folder in folders and "" not in folders
+        return f"[[{link[1] or folder * is_beside}{link[2]}"
+
+    return _VAULT_LINK.sub(relinked, body)
 
 
 def read_sections(source: Source) -> Iterator[Item]:

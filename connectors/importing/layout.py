@@ -52,8 +52,11 @@ class Layout:
         are_notes = self._is_vault or (self._is_agent_memory and tree.name == "memory")
         self.is_repository = not are_notes and (tree.in_repository or self._holds_a_repository())
         self._stores = tuple(s.path.removesuffix(s.name) for s in sources if s.name == "hippo.db")
-        stems = Counter(PurePosixPath(s.name).stem.lower() for s in sources if s.suffix == ".md")
-        self.namesakes = {stem for stem, count in stems.items() if count > 1}
+        folders = defaultdict(list)
+        for source in sources:
+            if source.suffix == ".md":
+                folders[source.name[:-3].lower()].append(source.path.removesuffix(source.name))
+        self.namesakes = {stem: found for stem, found in folders.items() if found[1:]}
 
     def _holds_a_repository(self) -> bool:
         """A folder of notes may be kept in git too, but then it holds neither code nor a folder of documents."""
