@@ -109,6 +109,8 @@ class Seen:
 
     def require_proposal(self, proposal: Proposal) -> None:
         if self and proposal.pk not in self.proposals:
-            raise stale(
-                f"A change to '{proposal.memory.name}' waits that you were not shown, so nothing was done."
+            raise Clash(
+                f"A change to '{proposal.memory.name}' waits that you were not shown, so nothing was done. "
+                "Read it in the review queue.",
+                code="stale_version",
             )

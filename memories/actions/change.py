@@ -132,12 +132,27 @@ def _change_as_writer(
     return written
 
 
-def _values_to_join(seen: Seen, memory: Memory) -> dict[str, Any]:
-    shown = drafts.one_as_seen_by(seen.actor, memory)
-    if shown.draft and access.skips_review(seen.actor, memory.project):
-        # A reviewer's edit is stored at once, and would take along what their agent has proposed since.
-        seen.require_proposal(shown.draft)
-    return field_values.snapshot(shown)
+def _taken_from_draft(seen: Seen, memory: Memory, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """A reviewer's edit is stored at once. Where they edited their agent's draft, it is joined as on approval."""
+    draft = drafts.one_as_seen_by(seen.actor, memory).draft if seen else None
+    if not (draft and access.skips_review(seen.actor, memory.project)):
+        return {}
+    seen.require_proposal(draft)
+    edited = {name: changes[name] for name in drafts.shown_changes(draft) if name in changes}
+    try:
+        return merging.rebase(edited, draft.base, field_values.snapshot(memory))
+    except Clash:
+        raise Clash(
+            "Nothing was saved: this edit builds on your proposed change, and overlaps what was saved since. "
+            "Settle that change in the review queue, or withdraw it.",
+            code="proposal_overlaps",
+        ) from None
+
+
+def _vouches_for_text(memory: Memory, changes: Mapping[str, Any]) -> bool:
+    """Moving, sharing and verifying are decisions about all of the text, so none is joined in unseen."""
+    wanted = field_values.differences(field_values.snapshot(memory), changes)
+    return bool(wanted.keys() & {"project", "private"}) or wanted.get("trust") == Trust.VERIFIED
 
 
 def _joined(
@@ -176,18 +191,25 @@ def update_memory(
     if not merge:
         require_version(memory, version)
     if seen:
-        base, current = seen.values_with_draft(memory), _values_to_join(seen, memory)
+        base = seen.values_with_draft(memory)
+        current = field_values.snapshot(drafts.one_as_seen_by(actor, memory))
     elif merge and version:
         base = Seen(actor, {memory.pk: version}, frozenset()).values(memory)
     if is_stale := base != current:
         changes = _joined(changes, base, current)
     was_shared, reason = memory.is_shared, fields.clean_text("reason", reason)
     widen = widening.is_meant(actor, widen, fingerprint, changes.get("project"))
-    written = change(actor, memory, changes, action="edited", reason=reason, widen=widen)
-    written.joined = bool(is_stale and base and field_values.content_differs(base, current))
-    if written.joined and memory.is_shared and not was_shared:
+    is_joined = bool(is_stale and base and field_values.content_differs(base, current))
+    if seen and is_joined and _vouches_for_text(memory, changes):
+        raise stale("Saving would move, share or verify the memory, and it changed after it was shown.")
+    taken = _taken_from_draft(seen, memory, changes)
+    written = change(actor, memory, changes | taken, action="edited", reason=reason, widen=widen)
+    if is_joined and memory.is_shared and not was_shared:
         raise stale("Saving would approve the memory, and it changed after it was shown.")
-    written.masked = cleaned.masked
+    if taken and written.result != Result.PROPOSED:
+        # That much of the draft no longer waits, and would hide the new text from its own author.
+        proposals.propose(actor, memory, Kind.EDIT, taken, "")
+    written.joined, written.masked = is_joined or changes | taken != changes, cleaned.masked
     return written
 
 

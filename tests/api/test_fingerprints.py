@@ -192,3 +192,34 @@ def test_a_reviewers_edit_does_not_take_along_what_their_agent_proposed_since(me
     actions.mark_memory(reviewer.actor, memory.pk, "pending", "Later.", append_note=True)
 
     assert "Unreviewed" not in fresh(memory).body
+
+
+def test_a_reviewers_edit_of_their_agents_draft_keeps_what_a_teammate_saved_since(memory, reviewer, admin):
+    reviewer.api_with("read", "write").patch(url(memory), {"body": "Uno\nTwo\nThree", "pinned": True})
+    edit(admin, memory, body="One\nTwo\nTres")
+    shown = read(reviewer, memory, "fingerprint")
+
+    assert edit(reviewer, memory, body="Uno\nTwo\nDrei", **shown).json()["code"] == "proposal_overlaps"
+    reply = edit(reviewer, memory, body="Uno\nDos\nThree", **shown).json()
+
+    assert reply["body"] == fresh(memory).body == "Uno\nDos\nTres"
+    assert memory.proposals.get(state="open").changes == {"pinned": True}
+
+
+@pytest.mark.parametrize(
+    ("start", "change"),
+    [
+        ({"project": "vault"}, {"project": "shop"}),
+        ({"private": True}, {"private": False}),
+        ({}, {"trust": "verified"}),
+    ],
+)
+def test_a_line_added_meanwhile_is_not_moved_shared_or_verified_unseen(admin, vault, start, change):
+    memory = admin.save("Pay day is the 25th.", **start)
+    shown = read(admin, memory, "fingerprint")
+    edit(admin, memory, body="Pay day is the 25th.\nDana is leaving.")
+
+    assert edit(admin, memory, **change, **shown, widen=True).json()["code"] == "stale_version"
+
+    shown = read(admin, memory, "fingerprint")
+    assert edit(admin, memory, **change, **shown, widen=True).json()["result"] == "revised"
