@@ -24,16 +24,18 @@ def _seen_by(actor: Actor, field: str, time: str) -> Exists:
     return Exists(revisions(actor).filter(memory=OuterRef(field), created__lte=OuterRef(time)))
 
 
-def _source_is_seen(actor: Actor) -> Q:
+def _quote_is_seen(actor: Actor) -> Q:
+    """A quote from no memory is a person's report or a commit's message, meant for the readers of that time."""
     still_says_it = visible(actor).filter(pk=OuterRef("source"), body__contains=OuterRef("quote"))
-    return Q(source=None) | Exists(still_says_it) | _seen_by(actor, "source", "created")
+    said_to_actor = Q(source=None) & (Q(quote="") | Q(_seen_by(actor, "memory", "created")))
+    return said_to_actor | Exists(still_says_it) | _seen_by(actor, "source", "created")
 
 
 def doubts(actor: Actor) -> QuerySet[Doubt]:
     seen = visible(actor)
     return Doubt.objects.filter(
         (Q(settled_at=None) & points_into(seen, "memory")) | _seen_by(actor, "memory", "settled_at"),
-        _source_is_seen(actor),
+        _quote_is_seen(actor),
     )
 
 
@@ -44,7 +46,7 @@ def open_doubts(actor: Actor) -> QuerySet[Doubt]:
         | Q(kind=Doubt.Kind.WRONG)
     )
     return Doubt.objects.filter(
-        holds, points_into(current(visible(actor)), "memory"), _source_is_seen(actor), settled_at=None
+        holds, points_into(current(visible(actor)), "memory"), _quote_is_seen(actor), settled_at=None
     )
 
 

@@ -120,7 +120,7 @@ def apply(
     if "trust" in changes:
         follows["trust_at"] = now
     if changes.get("review") == Review.APPROVED:
-        follows["shelved_at"] = None
+        follows |= {"shelved_at": None, "review_note": ""}
     field_values.assign(memory, {**follows, **changes})
     if changes.get("superseded_by") and succession.leads_to(memory.superseded_by_id, memory.pk):
         raise Clash(f"'{memory.name}' would be superseded by a memory that it supersedes.", code="circle")

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from memories import access, actions
+from memories.actions import outcomes
 from memories.models import Conflict, Membership, Proposal, Revision
 
 SECRET = "Salaries are in bucket zanzibar."
@@ -92,6 +93,26 @@ def test_a_settled_conflict_does_not_outlive_the_privacy_of_what_it_quotes(revie
 
     assert access.all_conflicts(reviewer.actor).count() == 1
     assert not access.all_conflicts(teammate.actor).exists()
+
+
+@pytest.mark.parametrize("start", [{"private": True}, {"project": "vault"}])
+def test_why_a_note_was_called_wrong_stays_with_its_readers_of_then(admin, outsider, vault, start):
+    memory = admin.save("Salaries are on paper.", **start)
+    outcomes.report_outcome(admin.actor, memory.pk, good=False, note=SECRET)
+    actions.update_memory(admin.actor, memory.pk, {"private": False, "project": "shop"}, widen=True)
+
+    assert SECRET in admin.web.get(memory.get_absolute_url()).text
+    assert SECRET not in outsider.web.get(memory.get_absolute_url()).text
+    assert not access.doubts(outsider.actor).exists()
+
+
+def test_the_reason_for_a_rejection_does_not_reach_the_team_with_a_mended_text(reviewer, writer, teammate):
+    memory = writer.save("Salaries are on paper.")
+    actions.reject_memory(reviewer.actor, memory.pk, reason=SECRET)
+    edit(reviewer, memory, body="Ask about salaries.")
+
+    assert teammate.api.get(f"memories/{memory.pk}/").json()["review_note"] == ""
+    assert not reads_secret(teammate.actor)
 
 
 def test_a_batch_is_hidden_from_a_token_that_does_not_reach_what_it_wrote(admin, writer, vault):

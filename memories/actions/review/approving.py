@@ -90,7 +90,7 @@ def _approve(
     changes = field_values.differences(field_values.snapshot(memory), _edits(edits))
     verb = "Edited and approved" if changes else "Approved"
     _move(actor, memory, changes, widen, fingerprint)
-    changes |= {"review": Review.APPROVED, "review_note": ""}
+    changes["review"] = Review.APPROVED
     field_values.assign(memory, changes)
     revisions = [_retire(actor, old, memory, proposal)] if old else []
     if holder := store.name_holder(memory):
