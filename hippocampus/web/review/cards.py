@@ -29,6 +29,8 @@ class Card:
     proposal: Proposal | None = None
     # None also when the reviewer may not see it.
     successor: Memory | None = None
+    # The memory that has taken this one's place already, if the reviewer may see it.
+    superseded_by: Memory | None = None
     # Proposals that the new note superseded before anyone reviewed them.
     replaced: list[Memory] = field(default_factory=list)
     # The names of other approved memories that the new note would supersede. Each has a card of its own.
@@ -179,11 +181,12 @@ def load(actor: Actor, keys: Sequence[Key]) -> list[Card]:
     served = dict(asked.values_list("pk").annotate(Count("deliveries")))
     proposals = list(asked.select_related("author", "memory__project", "memory__author"))
     named = {proposal.pk: proposal.changes.get("superseded_by") for proposal in proposals}
-    successors = visible.in_bulk(list(filter(None, named.values())))
+    standing = [proposal.memory.superseded_by_id for proposal in proposals]
+    successors = visible.in_bulk(list(filter(None, [*named.values(), *standing])))
     for proposal in proposals:
-        successor = successors.get(named[proposal.pk])
+        successor, rival = map(successors.get, (named[proposal.pk], proposal.memory.superseded_by_id))
         card = cards["p", proposal.pk] = Card(
-            proposal.memory, served.get(proposal.pk, 0), proposal, successor
+            proposal.memory, served.get(proposal.pk, 0), proposal, successor, rival
         )
         card.served += card.new_note.served_count if card.new_note else 0
     _add_replaced(list(cards.values()), waiting.replaced(undecided))

@@ -205,3 +205,15 @@ def test_undoing_an_approved_batch_leaves_the_old_notes_as_they_were(several, re
     assert actions.undo_batch(reviewer.actor, several).skipped == []
 
     assert (current(teammate), cards(reviewer)) == ({"Use make.", "Use rake."}, ["ant"])
+
+
+def test_the_second_reversal_of_one_note_shows_what_replaced_it_first(reviewer, writer, teammate):
+    old = reviewer.save("Install with npm.", name="npm")
+    first, _ = (
+        actions.supersede_memory(person.actor, old.pk, person.save(f"Install with {tool}.").pk)
+        for person, tool in ((writer, "pnpm"), (teammate, "bun"))
+    )
+
+    actions.approve_proposal(reviewer.actor, first.proposal.pk)
+
+    assert "“Install with pnpm.” No decision here retires" in reviewer.web.get("/review/").text
