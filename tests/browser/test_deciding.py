@@ -192,6 +192,7 @@ def test_on_a_phone_the_result_is_in_view(visit, reviewer, writer):
     page.wait_for_timeout(400)
     page.get_by_role("button", name="Approve").locator("visible=true").first.tap()
     expect(page.locator("[data-problem]")).to_be_in_viewport()
+    expect(page.locator("#toasts")).to_be_empty()
 
     visit.expect_error("400")
     page.goto("/memories/new/?project=shop&body=Text")

@@ -258,17 +258,18 @@ document.addEventListener("htmx:beforeSend", ({ detail: { target, xhr, requestCo
 
 function answered(slot, wasDecision) {
   const problem = slot.querySelector("[data-problem]");
-  // The keys stay where they are: a quick second press must not land on the card that came back.
-  if (problem) toast(`${cardIn(slot).ariaLabel}: ${problem.textContent}`);
-  if (wasDecision && usingKeys && !slot.querySelector("form[data-unsaved]")) showCurrent();
-  else if (wasDecision) showOutcome(slot, problem);
+  if (wasDecision && usingKeys && !slot.querySelector("form[data-unsaved]")) {
+    // The keys stay where they are: a quick second press must not land on the card that came back.
+    if (problem) toast(`${cardIn(slot).ariaLabel}: ${problem.textContent}`);
+    showCurrent();
+  } else if (wasDecision) showOutcome(slot, problem);
   else goTo(slot);
   refresh();
 }
 
 // Under a tall card, the line that says what happened would be far above the window.
 function showOutcome(slot, problem) {
-  (problem ?? slot).scrollIntoView({ block: "nearest" });
+  (slot.querySelector(".errorlist") ?? problem ?? slot).scrollIntoView({ block: "nearest" });
   const unsaved = slot.querySelector("form[data-unsaved] textarea[name=body]");
   if (unsaved && usingKeys) unsaved.focus({ preventScroll: true });
 }
