@@ -103,6 +103,8 @@ def _classified(name: str, word: str, rest: str, head: str, before: str) -> _Key
         # Alone, `pass` is mostly a verb or a test's result, and `/etc/passwd` is a file.
         is_unsure = (word in _SHORT_WORDS and not head) or (before.endswith("/") and word == "passwd")
         return _Key(name, "password", is_last and not is_unsure, 10 if is_unsure else 8, before)
+    if compiled(r":\d{12}:$").search(before):  # An ARN: `…:123456789012:secret:db-AbCdEf`.
+        return None
     is_secret_key = word == "key" and compiled(r"(?i).*secret[_ -]?(?:access[_ -]?)?$").match(before + head)
     if word == "secret" or is_secret_key:
         return _Key(name, "secret", is_last or rest.lower() == "_base", 16 if rest == "s" else 8, before)
@@ -160,6 +162,8 @@ def _is_chosen_password(text: str, key: _Key, sign: str, value: Value) -> bool:
 
 def _is_set_to_secret(text: str, key: _Key, sign: str, value: Value) -> bool:
     word = value.text
+    if not key.sure and _is_term(word) and len(word) < 12:  # `PASSWORD_HASHER=argon2id`
+        return False
     if is_random(word):
         is_pattern = not key.sure and value.quote and text[value.start - 2] == "r"
         return _is_generated(key, word) and not is_pattern

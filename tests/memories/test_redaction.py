@@ -90,6 +90,7 @@ def test_a_secret_is_masked_and_its_surroundings_stay(template, secret, kind):
         "existingSecret: postgres-auth\nimagePullSecret: regcred\nsecret: my-app-secret-v2",
         "deploy ALL=(ALL) NOPASSWD:ALL\ndeploy ALL=(ALL) NOPASSWD: /usr/bin/systemctl",
         "tests_pass: 142",
+        "PASSWORD_HASHER=argon2id arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-Xk9mQ2",
         "Token: 15-minute lifetime",
         "docker://alpine:3.19@sha256:ab12 git+ssh://git@example.com:team/repo@v1",
         "--- PASS: TestFoo2Bar (0.00s)",
