@@ -29,6 +29,11 @@ def remarks(entry: Entry) -> list[str]:
     return [str(word) for word, holds in said.items() if holds]
 
 
+def says_more(entry: Entry) -> bool:
+    """Whether its text is more than its line."""
+    return entry.memory.body.strip() != line_of(entry.memory)
+
+
 def as_markdown(book: Handbook, site: str) -> str:
     sections = book.sections()
     book.load([section for section in sections if section.key != "documents"])
@@ -49,7 +54,7 @@ def _note(entry: Entry, site: str) -> Iterator[str]:
     told = [f"told again {entry.retold}×"] if entry.retold else []
     facts = [f"{entry.modified:%Y-%m-%d}", *remarks(entry), *told, *(f"#{tag}" for tag in entry.tags)]
     yield f"**{link(entry)}** ({as_line(', '.join(facts))})"
-    if entry.section != "documents" and entry.memory.body.strip() != line_of(entry.memory):
+    if entry.section != "documents" and says_more(entry):
         yield as_quote(entry.memory.body)
     for old in entry.replaced:
         yield f"Replaces: {link(old)} ({old.modified:%Y-%m-%d})"

@@ -10,7 +10,7 @@ from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
 
-from hippocampus.web.handbook.document import remarks
+from hippocampus.web.handbook.document import remarks, says_more
 from hippocampus.web.handbook.views import BODY_CHARS
 from hippocampus.web.templatetags.ui import markdown_without_queries
 from memories.handbook.entries import KIND_TAGS, Entry
@@ -31,7 +31,7 @@ def line(entry: Entry) -> SafeString:
 
 @register.filter
 def reason(entry: Entry) -> SafeString:
-    return _rendered(entry.memory.body, entry.project_id)
+    return _rendered(entry.memory.body, entry.project_id) if says_more(entry) else SafeString()
 
 
 # A page has some hundreds of these, and parsing them was its largest cost.

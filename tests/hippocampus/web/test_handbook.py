@@ -84,6 +84,12 @@ def test_decisions_come_newest_first_with_all_that_they_replaced(reviewer):
     ]
 
 
+def test_a_note_of_one_line_is_not_said_twice(reviewer):
+    note(reviewer, "short", "rule")
+
+    assert read(reviewer, section="rules").text.count("The text of short.") == 1
+
+
 def test_a_stored_circle_of_successors_hides_nothing(reviewer):
     one, other = note(reviewer, "one"), note(reviewer, "other")
     for old, new in ((one, other), (other, one)):
