@@ -255,7 +255,7 @@ def test_a_folders_note_stays_one_when_it_is_imported_by_itself(bring, reviewer,
 
 
 def test_a_bare_link_in_a_vault_means_the_namesake_in_its_own_folder(bring, reviewer, tmp_path):
-    files = {"api/Setup.md": "Use uv.", "web/Setup.md": "Use Vite.", "web/Start.md": "See [[Setup]]."}
+    files = {"api/Setup.md": "Api", "web/Setup.md": "Web", "web/Start.md": "See [[Setup]]."}
     bring(reviewer, write(tmp_path, {".obsidian/app.json": "{}", **files}))
 
-    assert list(linked(reviewer, "Start").values()) == ["Use Vite."]
+    assert list(linked(reviewer, "Start").values()) == ["Web"]
