@@ -12,6 +12,8 @@ _HEADING_OR_RULE = re.compile(
     r"^[ \t]*(?:#{1,6}[ \t].*|[-=*_]{3,}[ \t]*|.*\n[ \t]*={3,}[ \t]*)$", re.MULTILINE
 )
 _ITEM = re.compile(r"^[ \t]*(?:[-*+>]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?", re.MULTILINE)
+_TABLE_RULE = re.compile(r"^[ \t]*\|[ \t|:-]+$\n?", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^[ \t]*\|(.+)\|[ \t]*$", re.MULTILINE)
 _SHORTEST_SENTENCE = 20  # characters; "Careful!" states no point
 
 
@@ -26,6 +28,7 @@ def line_of(memory: Memory) -> str:
 
 def _first_sentence(body: str) -> str:
     opening = body.strip()[:_READ_CHARS].replace("\r\n", "\n")
+    opening = _TABLE_ROW.sub(_as_a_list, _TABLE_RULE.sub("", opening))
     prose = _ITEM.sub("\n\n", _HEADING_OR_RULE.sub("", _UNSAID.sub("", opening))).replace("**", "")
     # A note that is only a command, or only a heading, has nothing else to say.
     prose = prose.strip() or re.sub(r"<!--.*?-->|```\w*|^#+", "", opening, flags=re.DOTALL)
@@ -36,3 +39,7 @@ def _first_sentence(body: str) -> str:
             if len(line) >= _SHORTEST_SENTENCE and not line.endswith(":"):
                 return line
     return line
+
+
+def _as_a_list(row: re.Match[str]) -> str:
+    return ", ".join(filter(None, map(str.strip, row[1].split("|")))) + ";"

@@ -68,6 +68,12 @@ def whole(recalled):
         ("", "```sh\nmake deploy\n```", "make deploy"),
         (
             "",
+            "Ports:\n\n| Service | Port |\n|---|--:|\n| Redis | 6379 |",
+            "Ports: Service, Port; Redis, 6379;",
+        ),
+        ("", "```sh\nps aux \\\n  | grep worker\n```", "ps aux \\ | grep worker"),
+        (
+            "",
             "预发布环境的数据库监听六五四三端口，不是默认端口。其余照旧。",
             "预发布环境的数据库监听六五四三端口，不是默认端口。",
         ),
