@@ -97,7 +97,8 @@ def locate(folder: AnyPath = ".") -> Repository:
     start = current = os.path.realpath(folder)
     while True:
         marker = os.path.join(current, ".git")
-        if os.path.isdir(marker):
+        # An empty `.git` is none: Codex's sandbox makes one in its folder for as long as a command runs.
+        if os.path.lexists(os.path.join(marker, "HEAD")):
             return Repository(current, marker)
         pointer = read_text(marker).strip()
         if pointer.startswith("gitdir:"):

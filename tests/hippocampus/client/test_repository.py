@@ -28,6 +28,12 @@ def test_clones_and_worktrees_are_one_project_named_after_the_remote(laptop, sho
     assert (worktree.feature_branch, locate(shop).feature_branch) == ("fix/tax", "")
 
 
+def test_the_empty_git_folder_of_a_sandbox_makes_no_repository(shop):
+    (shop / "services/.git").mkdir(parents=True)
+
+    assert locate(shop / "services").project == "shop"
+
+
 def test_without_a_remote_the_folder_names_the_project(laptop):
     assert locate(laptop.repository("ledger", remote="")).project == "ledger"
 
