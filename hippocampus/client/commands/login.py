@@ -30,8 +30,7 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
 
     Example: hippocampus login https://memory.example.com
     """
-    config = Config.load()
-    url = normalise_url(url or config.url)
+    url = normalise_url(url or Config.load().url)
     if not url:
         raise click.UsageError("Give the server's address: hippocampus login URL")
     anonymous = Client(url)
@@ -49,6 +48,7 @@ def login_command(url: str | None, token: str | None, no_browser: bool) -> None:
     client, described = Client(url, token), {"machine": machine.describe()}
     who = client.post("machines/check/", described)
 
+    config = Config.load()  # Only now: during the wait, another terminal may have paused or enrolled.
     former = config.saved.get("token") if config.saved.get("url") == url else None
     config.saved |= {"url": url, "token": token, "login_saved_by_init": False}
     config.save()

@@ -65,9 +65,12 @@ def init_command(
     """
     if scan and project:
         raise click.UsageError("--project names one repository's project, so it cannot go with --scan.")
+    if llm is None:
+        llm = _ask_for_writer(Config.load(), dry_run=dry_run)
+    # After the question: while it was open, another terminal may have paused or enrolled.
     config, report = Config.load(), Report(dry_run=dry_run)
     repositories = _repositories(config, scan)
-    _choose_writer(config, report, llm)
+    _set_writer(config, report, llm)
     _save_settings(config, report, repositories, project, learns=not no_learn)
     for repository in repositories:
         for edit in instruction_edits(Path(repository.root), config.project_for(repository.root)):
@@ -105,15 +108,17 @@ def _repositories(config: Config, scan: Path | None) -> list[Repository]:
     return chosen
 
 
-def _choose_writer(config: Config, report: Report, given: str | None) -> None:
-    if given is None:
-        if config.saved.get("installed") or config.option("llm"):
-            return  # It asks once. From then on, `doctor` says how things stand.
-        if report.dry_run or not (sys.stdin.isatty() and _consents(config)):
-            click.echo(f"No model writes notes from your sessions. {writer.HOW_TO_TURN_ON}")
-            return
-    chosen = writer.adopt("agent" if given is None else given, dry_run=report.dry_run)
-    if chosen != config.option("llm"):
+def _ask_for_writer(config: Config, *, dry_run: bool) -> str | None:
+    if config.saved.get("installed") or config.option("llm"):
+        return None  # It asks once. From then on, `doctor` says how things stand.
+    if not dry_run and sys.stdin.isatty() and _consents(config):
+        return "agent"
+    click.echo(f"No model writes notes from your sessions. {writer.HOW_TO_TURN_ON}")
+    return None
+
+
+def _set_writer(config: Config, report: Report, given: str | None) -> None:
+    if given is not None and (chosen := writer.adopt(given, dry_run=report.dry_run)) != config.option("llm"):
         config.saved.setdefault("options", {})["llm"] = chosen
         report.changed(f"llm is now {chosen}")
 
@@ -121,8 +126,9 @@ def _choose_writer(config: Config, report: Report, given: str | None) -> None:
 def _consents(config: Config) -> bool:
     click.echo(
         "After each session, your own agent can write down what the team should keep from it. Without that,\n"
-        "little is captured. It runs on your login and spends your own quota: one or two calls a session, and at\n"
-        f"most {config.option('llm_daily_calls')} a day. It reads the masked dialogue; the server gets only the notes."
+        "little is captured. It runs on your login and spends your own quota: one or two calls for a session\n"
+        f"or for a repository's new commits, and at most {config.option('llm_daily_calls')} a day.\n"
+        "It reads the masked dialogue; the server gets only the notes."
     )
     return click.confirm("Let your agent write notes?")
 
