@@ -113,17 +113,20 @@ class Codex(Cli):
     def configure(self, home: Path, model_url: str) -> dict[str, str]:
         (home / ".codex").mkdir()
         (home / ".codex/config.toml").write_text(
-            f'model = "{self.model}"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
+            f'model = "{self.model}"\nmodel_provider = "usual"\ncheck_for_update_on_startup = false\n'
             'sandbox_mode = "workspace-write"\n'
             "[analytics]\nenabled = false\n[feedback]\nenabled = false\n"
             f'[model_providers.mock]\nname = "mock"\nbase_url = "{model_url}/v1"\n'
             'wire_api = "responses"\nenv_key = "MOCK_KEY"\n'
+            # It answers nothing, so notes are written only if they go through the session's own provider.
+            f'[model_providers.usual]\nname = "usual"\nbase_url = "{model_url}/absent"\n'
+            '[mcp_servers."docs.example"]\ncommand = "true"\nenabled = false\n'
         )
         return {"MOCK_KEY": "dummy"}
 
     def command(self, prompt: str) -> list[str]:
         # In this scratch home, the flag stands in for the person who would trust the hooks in /hooks.
-        return ["codex", "exec", "--dangerously-bypass-hook-trust", prompt]
+        return ["codex", "exec", "--dangerously-bypass-hook-trust", "-c", 'model_provider="mock"', prompt]
 
     def shell(self, command: str) -> ToolCall:
         return ToolCall("exec_command", {"cmd": command})

@@ -1,6 +1,7 @@
 """What a reader of one agent's transcripts does. `connectors.formats.transcripts` opens the file and picks one."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -48,13 +49,18 @@ class Reader:
 
     @staticmethod
     def file_of(session: str) -> Path | None:
-        """Where the session is kept, for an agent whose hooks do not always say."""
+        """Where the session is kept. Hooks do not always say, and those of 1.0.0 noted none in a pause."""
         return None
 
     @staticmethod
     def sessions(roots: set[str], since: float) -> Iterator[Found]:
         """This machine's sessions that went on after that time: at least those held in these folders."""
         return iter(())
+
+
+def named_by(session: str, folder: Path, pattern: str) -> Path | None:
+    """The file that fits `pattern` once the session's id is put in."""
+    return next(folder.glob(pattern.format(session)), None) if re.fullmatch(r"[\w-]+", session) else None
 
 
 def changed_since(paths: Iterable[Path], since: float) -> Iterator[Path]:

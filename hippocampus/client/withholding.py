@@ -69,10 +69,9 @@ class Withholding:
     @cached_property
     def _openings(self) -> set[str]:
         withheld = [session for session in known_sessions() if session.fields.get("withheld")]
-        for session in withheld:
+        for session in (one for one in withheld if not one.fields.get("opening")):
             fields = session.fields
-            path = transcript_path(fields["agent"], fields.get("transcript"), fields["session"])
-            if path and not fields.get("opening"):
+            if path := transcript_path(fields["agent"], fields.get("transcript"), fields["session"]):
                 session.update(opening=opening_of(Transcript(path, session=fields["session"])))
         return {session.fields.get("opening", "") for session in withheld} - {""}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from connectors.agents import transcript
 from connectors.agents.claude_code.settings import settings
-from connectors.agents.transcript import Found, changed_since, first_records
+from connectors.agents.transcript import Found, changed_since, first_records, named_by
 from connectors.agents.turns import Record, Turn, as_record, moment, records_in, said, text_of, tool_turn
 
 _FROM_A_PERSON = ("typed", "sdk", "queued", "suggestion_accepted")
@@ -57,6 +57,10 @@ class Reader(transcript.Reader):
     @staticmethod
     def given_up(records: Iterable[Record]) -> set[int]:
         return _rewound(records)
+
+    @staticmethod
+    def file_of(session: str) -> Path | None:
+        return named_by(session, settings().folder, "projects/*/{}.jsonl")
 
     @staticmethod
     def sessions(roots: set[str], since: float) -> Iterator[Found]:

@@ -24,10 +24,16 @@ class Program(headless.Program):
         schema_file.write_text(json.dumps(schema))
         # As settings, since `--disable` refuses a feature that this version does not know.
         settings = [f"features.{feature}=false" for feature in self._OFF]
-        settings += [f"mcp_servers.{name}.enabled=false" for name in self._mcp_servers()]
+        # As one table, since the path of a setting cannot hold a name with a dot.
+        servers = (
+            f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in self._mcp_servers()
+        )
+        settings += [f"mcp_servers={{{','.join(servers)}}}"]
         settings += ['web_search="disabled"', 'model_reasoning_effort="low"', "notify=[]"]
+        provider, _, model = self.argument.rpartition(" ")  # See `transcript.Reader`.
+        settings += [f"model_provider={json.dumps(provider, ensure_ascii=False)}"] if provider else []
         arguments = ["exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
-        arguments += ["-m", self.argument] if self.argument else []
+        arguments += ["-m", model] if model else []
         arguments += [word for setting in settings for word in ("-c", setting)]
         arguments += ["--output-schema", str(schema_file), "-"]
         return object_in(self._run(folder, arguments, f"{with_schema(system, schema)}\n\n{prompt}"))

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from connectors.agents import transcript
 from connectors.agents.codex.settings import settings
-from connectors.agents.transcript import Found, changed_since, first_records
+from connectors.agents.transcript import Found, changed_since, first_records, named_by
 from connectors.agents.turns import Record, Turn, as_record, moment, parse_json, said, text_of, tool_turn
 
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)$", re.MULTILINE)
@@ -19,10 +20,15 @@ class Reader(transcript.Reader):
     def __init__(self) -> None:
         self._calls: dict[str, Record] = {}
         self._reports_items = False
+        self._provider = self._model = ""
 
     @staticmethod
     def recognises(record: Record) -> bool:
         return "payload" in record
+
+    @staticmethod
+    def file_of(session: str) -> Path | None:
+        return named_by(session, settings().folder, "*sessions/**/rollout-*-{}.jsonl")
 
     @staticmethod
     def sessions(roots: set[str], since: float) -> Iterator[Found]:
@@ -39,6 +45,7 @@ class Reader(transcript.Reader):
                 self.folder = text_of(payload.get("cwd")) or self.folder
                 self.branch = text_of(as_record(payload.get("git")).get("branch")) or self.branch
                 self.is_subagent |= "subagent" in as_record(payload.get("source"))
+                self._note_model(payload)
             case "event_msg", "item_completed":
                 self._reports_items = True
                 yield from _item(as_record(payload.get("item")), at)
@@ -54,6 +61,12 @@ class Reader(transcript.Reader):
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 if call := self._calls.pop(str(payload.get("call_id")), None):
                     yield from _older_call(call, payload.get("output"), at)
+
+    def _note_model(self, payload: Record) -> None:
+        """`model` is "PROVIDER MODEL", so that what was said to a local model is not shown to the default one."""
+        self._provider = text_of(payload.get("model_provider")) or self._provider
+        self._model = text_of(payload.get("model")) or self._model
+        self.model = "" if self._provider in ("", "openai") else f"{self._provider} {self._model}"
 
 
 def _item(item: Record, at: datetime | None) -> Iterator[Turn]:

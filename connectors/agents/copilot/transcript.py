@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 from connectors.agents import transcript
 from connectors.agents.copilot.settings import vs_code_folders
 from connectors.agents.settings import folder_from
-from connectors.agents.transcript import Found, changed_since, first_records
+from connectors.agents.transcript import Found, changed_since, first_records, named_by
 from connectors.agents.turns import (
     Record,
     Turn,
@@ -71,7 +71,7 @@ class Reader(transcript.Reader):
 
     @staticmethod
     def file_of(session: str) -> Path | None:
-        return _of_the_cli() / session / "events.jsonl" if re.fullmatch(r"[\w-]+", session) else None
+        return named_by(session, _of_the_cli(), "{}/events.jsonl")
 
     @staticmethod
     def sessions(roots: set[str], since: float) -> Iterator[Found]:

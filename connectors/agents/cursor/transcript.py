@@ -1,13 +1,12 @@
 """Cursor's lines, `{role, message}`. They have Claude Code's blocks, but no tool results and no times."""
 
-import glob
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from connectors.agents.claude_code import transcript
 from connectors.agents.settings import folder_from
-from connectors.agents.transcript import Found, changed_since
+from connectors.agents.transcript import Found, changed_since, named_by
 from connectors.agents.turns import Record
 
 
@@ -21,8 +20,7 @@ class Reader(transcript.Reader):
 
     @staticmethod
     def file_of(session: str) -> Path | None:
-        name = glob.escape(session)
-        return next(_projects().glob(f"*/agent-transcripts/{name}/{name}.jsonl"), None) if session else None
+        return named_by(session, _projects(), "*/agent-transcripts/{0}/{0}.jsonl")
 
     @staticmethod
     def sessions(roots: set[str], since: float) -> Iterator[Found]:
