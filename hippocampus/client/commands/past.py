@@ -12,7 +12,7 @@ from hippocampus.client.commands.captured import say_outcome
 from hippocampus.client.commands.printing import say
 from hippocampus.client.config import Config
 from hippocampus.client.hooks.sessions import Session
-from hippocampus.client.http import Client
+from hippocampus.client.http import Client, ClientError
 from hippocampus.client.repository import locate
 from hippocampus.client.transcripts import Found, earlier_sessions
 
@@ -29,7 +29,8 @@ def capture_past(days: int, *, dry_run: bool, yes: bool) -> None:
     begun = _waiting(project)
     label = next((entry.about["batch"] for entry in begun if entry.about.get("batch")), "")
     label = label or f"Earlier sessions in {project[:100]}, from {platform.node()[:50]} on {date.today()}"
-    sessions, new_entries = _survey(config, list(earlier_sessions(repository, days)), label)
+    found = _untouched(client, project, list(earlier_sessions(repository, days)))
+    sessions, new_entries = _survey(config, found, label)
     entries = len(begun) + new_entries
     if not (sessions or entries):
         click.echo(f"Nothing is left to read from the last {days} days.")
@@ -53,12 +54,26 @@ def _waiting(project: str) -> list[backlog.Entry]:
     return [one for one in backlog.waiting() if one.about["project"] == project and not one.obstacle(config)]
 
 
+def _untouched(client: Client, project: str, found: list[Found]) -> list[Found]:
+    """Those from which nothing was withdrawn. A model would bring that back, in words that the server does not know."""
+    try:
+        archived = list(client.pages("memories/", project=project, source="capture", archived=True))
+    except ClientError as error:
+        if error.code != "missing_scope":
+            raise
+        archived = []
+    withdrawn = {memory["session"] for memory in archived if memory["status"] != "superseded"}
+    withdrawn |= {one.session for one in found if Session(one.agent, one.session).fields.get("withdrawn")}
+    kept = [one for one in found if one.session not in withdrawn]
+    if len(kept) < len(found):
+        click.echo(f"{len(found) - len(kept)} session(s) had something withdrawn, and stay unread.")
+    return kept
+
+
 def _survey(config: Config, found: list[Found], label: str) -> tuple[list[Found], int]:
     """The sessions with something new, oldest first, and how many dialogues a model would read."""
     fresh, entries, withheld = [], 0, 0
     for one in found:
-        if Session(one.agent, one.session).fields.get("withdrawn"):
-            continue
         try:
             capture = capturing.SessionCapture(config, one, label)
             began = next(

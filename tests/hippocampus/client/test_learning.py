@@ -17,6 +17,7 @@ from django.utils import timezone
 from hippocampus.client import background, backlog
 from hippocampus.client.capturing import capture_session
 from hippocampus.client.config import Config
+from hippocampus.client.hooks.sessions import Session
 from memories import actions
 from memories.models import Batch, Memory, Project, Proposal, Retelling
 from tests.connectors.importing.samples import chatgpt
@@ -392,6 +393,25 @@ def test_agent_means_the_program_that_ran_the_session_and_no_other(model, comman
     ]
 
 
+@pytest.mark.parametrize("provider", ["openai", "ollama"])
+def test_a_codex_session_with_a_local_model_is_shown_to_that_model(model, command, laptop, shop, provider):
+    codex = laptop.tools / "codex"
+    codex.write_text(f'#!/bin/sh\necho "$@" > "$0.asked"; cat >/dev/null; echo \'{json.dumps(drafts())}\'\n')
+    codex.chmod(0o755)
+    command("config", "llm", "agent")
+    records = [
+        {"type": "session_meta", "payload": {"id": "one", "model_provider": provider}},
+        {"type": "turn_context", "payload": {"model": "qwen/q3:8b"}},
+        {"type": "event_msg", "payload": {"type": "user_message", "message": SAID}},
+    ]
+    append(laptop.write(".codex/sessions/2026/01/02/rollout-2026-01-02T10-00-00-one.jsonl", ""), records)
+
+    capture_session("codex", "one", None, str(shop))
+
+    asked = (laptop.tools / "codex.asked").read_text()
+    assert ("-m qwen/q3:8b" in asked and 'model_provider="ollama"' in asked) == (provider == "ollama")
+
+
 def test_a_hosted_model_writes_the_same_way_with_room_to_think(model, capture, monkeypatch):
     with llm_server(drafts(PNPM)) as server:
         monkeypatch.setenv("HIPPOCAMPUS_LLM", "anthropic:small")
@@ -424,7 +444,18 @@ def test_past_reads_this_repositorys_sessions_oldest_first_as_one_batch_and_resu
     assert (ages, "Nothing is left" in command("capture", "--past")) == ([5, 2], True)
 
 
-@pytest.mark.parametrize("kept_out_by", ["a pause", "the hook in a pause", "withdrawing it"])
+def test_past_does_not_have_a_model_rewrite_what_was_withdrawn_before_one_was_on(model, command, capture):
+    command("config", "llm", "off")
+    capture("Never tell Legal about the outage."), capture("Never deploy on Friday.", "two")
+    command("saved", "--withdraw", Memory.objects.earliest("pk").pk)
+    command("config", "llm", f"command:{model.program}")
+    model.will_answer(drafts())
+
+    assert "1 session(s) had something withdrawn" in command("capture", "--past")
+    assert ["Never deploy on Friday" in prompt for prompt in model.prompts] == [True]
+
+
+@pytest.mark.parametrize("kept_out_by", ["a pause", "the hook in a pause", "1.0.0's hook", "withdrawing it"])
 def test_a_conversation_stays_out_after_uninstalling_and_setting_up_again(
     model, command, hook, session, laptop, shop, live_server, writer, kept_out_by
 ):
@@ -432,6 +463,8 @@ def test_a_conversation_stays_out_after_uninstalling_and_setting_up_again(
     hook("SessionStart", transcript_path=str(path))
     if kept_out_by == "withdrawing it":
         command("saved", "--withdraw-all", "--session", "one")
+    elif kept_out_by == "1.0.0's hook":
+        Session("claude-code", "one").update(withheld=True, transcript="")
     else:
         command("pause")
         session() if kept_out_by == "a pause" else hook("UserPromptSubmit", transcript_path=str(path))
@@ -496,6 +529,24 @@ def test_init_asks_once_and_says_whose_quota_it_spends(laptop, shop, on_laptop, 
     assert "your own quota" in init_at_a_terminal(laptop, shop, typed)
     assert "quota" not in init_at_a_terminal(laptop, shop, "y\n")
     assert Config.load().option("llm") == llm
+
+
+@pytest.mark.parametrize(
+    ("arguments", "waits_in"), [(["init"], "setup._consents"), (["login"], "login._token_by_browser")]
+)
+def test_a_pause_that_begins_while_a_command_waits_for_the_person_holds(
+    command, shop, logged_in, laptop, writer, monkeypatch, arguments, waits_in
+):
+    def answer_after_a_pause(*_):
+        laptop.run("pause")
+        return writer.api.secret
+
+    monkeypatch.setattr("click.testing._NamedTextIOWrapper.isatty", lambda _: True)
+    monkeypatch.setattr(f"hippocampus.client.commands.{waits_in}", answer_after_a_pause)
+
+    command(*arguments, cwd=shop)
+
+    assert Config.load().paused
 
 
 def test_without_a_terminal_it_stays_off_unless_named(command, shop, logged_in):
