@@ -210,3 +210,10 @@ def test_a_change_is_told_the_notes_of_its_files_as_plain_text(memory, command, 
 @pytest.mark.parametrize("ref", ["nowhere", "--all", ""])
 def test_an_unknown_base_is_not_taken_for_no_change(command, shop, commit, ref):
     assert "Cannot compare with" in command("check", f"--since={ref}", cwd=shop, exit_code=2)
+
+
+def test_a_project_with_nothing_to_check_is_not_taken_for_a_clean_change(memory, command, shop):
+    said = command("check", "--since", "HEAD", "--project", "shpo", cwd=shop)
+
+    assert said.strip() == "No memory of the project shpo cites code or has a trigger."
+    assert "this change alters: 0." in command("check", "--since", "HEAD")
