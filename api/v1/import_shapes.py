@@ -180,6 +180,7 @@ class SurveySerializer(serializers.Serializer):
     copied = serializers.DictField(child=serializers.CharField())
     missing = serializers.DictField(child=serializers.CharField())
     inherited = serializers.ListField(child=serializers.CharField())
+    is_one_note = serializers.BooleanField(help_text="The single file came with its folder before.")
 
 
 class DocumentsSerializer(serializers.Serializer):
