@@ -55,6 +55,11 @@ def _parts(text: str) -> tuple[str, str]:
     return project, name
 
 
+def _spellings(text: str) -> tuple[str, str, str]:
+    """What may be a memory's name, which can hold `#` and `/`: all of it, its path, and its last part."""
+    return text, text.partition("#")[0] or text, _parts(text)[1]
+
+
 def rows_for(memory: Memory) -> list[Link]:
     return [
         Link(source=memory, text=text, slug=names.slug(text), name_slug=names.slug(_parts(text)[1]))
@@ -89,7 +94,7 @@ class Resolver:
         self._holders: dict[tuple[str, int | None], set[_Candidate]] = defaultdict(set)
         self._best: dict[tuple[str, int | None, str], int | None] = {}
         self._named = _project_ids({_parts(text)[0] for text in texts} - {""})
-        self._unread = {names.slug(part) for text in texts for part in (text, _parts(text)[1])}
+        self._unread = {names.slug(part) for text in texts for part in _spellings(text)}
         if near and len(near) + len(self._named) <= _NEAR_PROJECTS:
             self._near |= set(self._named.values())
             self._read(self._unread, self._near)
@@ -97,12 +102,9 @@ class Resolver:
             self._near = set()
 
     def target(self, text: str, from_project_id: int | None) -> int | None:
-        project, name = _parts(text)
-        whole, short = names.slug(text), names.slug(name)
-        places = [(whole, from_project_id), (whole, None)]
-        if not project:
-            places += [(short, from_project_id), (short, None)]
-        elif named := self._named.get(names.fold(project)):
+        project, (whole, path, short) = _parts(text)[0], map(names.slug, _spellings(text))
+        places = [(slug, where) for slug in (whole, path) for where in (from_project_id, None)]
+        if project and (named := self._named.get(names.fold(project))):
             places.insert(0, (short, named))
         return next(filter(None, (self._best_in(slug, where, text) for slug, where in places)), None)
 
@@ -112,7 +114,7 @@ class Resolver:
             self._read(missing)
             self._unread -= missing
         if (slug, project_id, text) not in self._best:
-            spellings, holders = (text, _parts(text)[1]), self._holders[slug, project_id]
+            spellings, holders = _spellings(text), self._holders[slug, project_id]
             best = max(
                 holders,
                 key=lambda found: (
