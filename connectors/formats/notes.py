@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -16,9 +17,6 @@ from memories.redaction import mask
 DEFAULT_PROJECT = "general"
 EXPORT_VERSION = 1
 MARKDOWN_SUFFIXES = (".md", ".markdown")
-
-# Each name, in lower case, that several files of a vault have, and their folders with a closing slash.
-Namesakes = Mapping[str, Collection[str]]
 
 _TYPES = ("project", "reference", "feedback", "user")
 _STATUSES = {status: status for status in STATUS_ALIASES.values()} | STATUS_ALIASES
@@ -38,6 +36,20 @@ _INDEX_LINE = re.compile(
     r"[\s*+_`|-]*+(?:\d+[.)] )?(?:\[[^\]]*\]\(<?([^)>#]+\.md)[^)]*\)|\[\[([^\]|#]+)[^\]]*\]\]"
     r"|([\w./-]+\.md)(?=[*_`]*\s*(?:$|[:|—–-])))"
 )
+
+
+class Vault:
+    """`paths` are those of all its files, and `above` the folders that lead from its top to the import."""
+
+    def __init__(self, paths: Iterable[str], above: tuple[str, ...] = ()) -> None:
+        self.above = above
+        folders = defaultdict(list)
+        for path in paths:
+            folder, slash, name = path.rpartition("/")
+            if name.lower().endswith(".md"):
+                folders[name[:-3].lower()].append(folder + slash)
+        # Each name, in lower case, that several notes have, and their folders with a closing slash.
+        self.namesakes = {stem: found for stem, found in folders.items() if found[1:]}
 
 
 def project_of(relative_path: str) -> str:
@@ -66,11 +78,12 @@ def is_named_note(text: str) -> bool:
     return "node_type" in header or ("name" in header and bool({"type", "description"} & header.keys()))
 
 
-def read(source: Source, *, in_vault: bool = False, namesakes: Namesakes | None = None) -> Iterator[Item]:
-    namesakes = namesakes or {}
+def read(source: Source, vault: Vault | None = None, *, in_vault: bool = False) -> Iterator[Item]:
+    vault = vault or (Vault(()) if in_vault else None)
     header, body = frontmatter.split(source.text())
-    if in_vault:
-        body = _vault_body(header, body, "".join(f"{name}/" for name in source.folders), namesakes)
+    steps = [*(vault.above if vault else ()), *source.path.rpartition(".")[0].split("/")]
+    if vault:
+        body = _vault_body(header, body, "".join(f"{name}/" for name in steps[:-1]), vault)
     if reason := why_left_out(header):
         yield Omission(source.path, reason)
     elif not body.strip() and not header.get("description"):
@@ -83,13 +96,12 @@ def read(source: Source, *, in_vault: bool = False, namesakes: Namesakes | None 
             entry.fields.setdefault("modified", source.modified)
         own = header if _is_ours(header) else {}
         if not own:
-            steps = source.path.rpartition(".")[0].split("/")
-            is_ambiguous = steps[-1].lower() in namesakes
+            is_ambiguous = vault and steps[-1].lower() in vault.namesakes
             entry.other_names = ["/".join(steps[at:]) for at in range(len(steps))][
                 0 if is_ambiguous else -1 :
             ]
             entry.other_names += _aliases(header)
-        if not own and not in_vault:
+        if not own and not vault:
             name_unread(entry, header)
         yield Document(
             source.path,
@@ -115,7 +127,7 @@ def _aliases(header: Mapping[str, Any]) -> list[str]:
     )
 
 
-def _vault_body(header: dict[str, Any], body: str, folder: str, namesakes: Namesakes) -> str:
+def _vault_body(header: dict[str, Any], body: str, folder: str, vault: Vault) -> str:
     """The body with the note's properties below it, where search and links find them. Adds its #tags to `header`."""
     header["tags"] = _tags(header.get("tags")) + _INLINE_TAG.findall(splitting.without_code(body))
     for key, known in (("type", _TYPES), ("status", _STATUSES)):
@@ -131,7 +143,7 @@ def _vault_body(header: dict[str, Any], body: str, folder: str, namesakes: Names
 
     def relinked(link: re.Match[str]) -> str:
         # Here the part before a slash would mean a project, so it stays only where it tells two notes apart.
-        if not (folders := namesakes.get(link[2].lower())):
+        if not (folders := vault.namesakes.get(link[2].lower())):
             return f"[[{link[2]}"
         # Obsidian takes a bare name for the note at the top of the vault, or else for the one in this folder.
         is_beside = folder in folders and "" not in folders

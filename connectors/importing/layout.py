@@ -1,14 +1,16 @@
 """Which files of a folder are read, in what format, and for which project."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
 from connectors.formats import decisions, detection, notes, rules
 from connectors.formats.documents import Omission, failure
-from connectors.formats.sources import READ_ERRORS, Source, Tree, cause
+from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, is_read
 
 _BY_ITSELF = "import it by itself to have it"
 _CHANGELOG = r"changelogs?|release[-_ ]?notes"
@@ -47,16 +49,26 @@ class Layout:
         self._tree, self._forced, self._home = tree, forced, home_project
         self.log = decisions.Log(tree)
         sources = tree.sources.values()
-        self._is_vault = forced == "obsidian" or ".obsidian" in tree.hidden_folders
+        self._vault = _vault_around(tree)
+        self._is_whole_vault = forced == "obsidian" or ".obsidian" in tree.hidden_folders
+        # Someone may have opened a repository with Obsidian, and its docs/ are documents all the same.
+        is_part = bool(self._vault) and not (tree.is_single_file or tree.in_repository)
+        self._is_vault = self._is_whole_vault or is_part
         self._is_agent_memory = any(notes.is_index(source) for source in sources)
         are_notes = self._is_vault or (self._is_agent_memory and tree.name == "memory")
         self.is_repository = not are_notes and (tree.in_repository or self._holds_a_repository())
         self._stores = tuple(s.path.removesuffix(s.name) for s in sources if s.name == "hippo.db")
-        folders = defaultdict(list)
-        for source in sources:
-            if source.suffix == ".md":
-                folders[source.name[:-3].lower()].append(source.path.removesuffix(source.name))
-        self.namesakes = {stem: found for stem, found in folders.items() if found[1:]}
+
+    @cached_property
+    def vault(self) -> notes.Vault:
+        """All of it, even if only a part is imported, so that a note's links read the same either way."""
+        if not (self._vault and self._tree.root):
+            return notes.Vault(self._tree.sources)
+        paths: list[str] = []
+        for folder, folders, files in os.walk(self._vault):
+            folders[:] = filter(is_read, folders)
+            paths += [Path(folder, name).relative_to(self._vault).as_posix() for name in files]
+        return notes.Vault(paths, self._tree.root.relative_to(self._vault).parts)
 
     def _holds_a_repository(self) -> bool:
         """A folder of notes may be kept in git too, but then it holds neither code nor a folder of documents."""
@@ -86,8 +98,7 @@ class Layout:
     def as_in_its_folder(self, planned: Planned) -> str:
         if self._forced or planned.format not in (*_PROSE, "markdown"):
             return planned.format
-        above = planned.source.local.resolve().parents if planned.source.local else ()
-        return "obsidian" if any((folder / ".obsidian").is_dir() for folder in above) else "notes"
+        return "obsidian" if self._vault else "notes"
 
     def _manifest(self, source: Source) -> Omission:
         reason = "it only lists an export's zips: download each from its link there, and import the folder with them"
@@ -185,9 +196,9 @@ class Layout:
         return "document" if self.log.record(source) else kind
 
     def _project(self, source: Source, kind: str) -> str:
-        if kind == "obsidian" and not self._tree.is_single_file:
+        if kind == "obsidian" and self._is_whole_vault and not self._tree.is_single_file:
             return PurePosixPath(self._tree.name).name.removesuffix(".zip")
-        if kind not in (*_PROSE, "markdown", "document", "csv") or self.is_repository:
+        if kind not in (*_PROSE, "markdown", "document", "csv", "obsidian") or self.is_repository:
             return self._home
         if source.folders:
             return notes.project_of(source.path)
@@ -196,6 +207,16 @@ class Layout:
         if above[::2] == ("projects", "memory"):
             return notes.project_of(f"{above[1]}/{source.name}")
         return self._home if self._tree.is_single_file else notes.DEFAULT_PROJECT
+
+
+def _vault_around(tree: Tree) -> Path | None:
+    """A repository or a hidden folder, such as ~/.claude, is no part of a vault that it lies in."""
+    for folder in (tree.root, *tree.root.parents) if tree.root else ():
+        if os.path.isdir(folder / ".obsidian"):  # noqa: PTH112 (it does not raise where it may not look)
+            return folder
+        if folder.name.startswith(".") or os.path.lexists(folder / ".git"):
+            break
+    return None
 
 
 def reading_order(planned: Planned) -> tuple[bool, bool]:

@@ -187,7 +187,7 @@ class Reading:
             kind = "json"
         readers: dict[str, Callable[[Source], Iterator[ChatItem]]] = {
             "notes": notes.read,
-            "obsidian": partial(notes.read, in_vault=True, namesakes=self._layout.namesakes),
+            "obsidian": lambda source: notes.read(source, self._layout.vault),
             "document": partial(pages.read, log=self._layout.log),
             "csv": partial(tables.read, needs_text_column=not self._tree.is_single_file),
             "hippo": partial(hippo.read, tree=self._tree),

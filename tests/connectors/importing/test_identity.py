@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from api.v1.import_shapes import SurveySerializer
 from memories import access, actions, links
 from memories.models import Batch, Memory, Proposal
 from tests.connectors.importing.samples import note, write, zipped
@@ -259,3 +260,34 @@ def test_a_bare_link_in_a_vault_means_the_namesake_in_its_own_folder(bring, revi
     bring(reviewer, write(tmp_path, {".obsidian/app.json": "{}", **files}))
 
     assert list(linked(reviewer, "Start").values()) == ["Web"]
+
+
+def test_a_link_to_a_heading_of_a_namesake_finds_it(bring, reviewer, tmp_path):
+    files = {"api/Setup.md": "Api", "web/Setup.md": "Web", "web/Start.md": "[[Setup#Run]] [[api/Setup#^a1]]"}
+    bring(reviewer, write(tmp_path, {".obsidian/app.json": "{}", **files}))
+
+    assert list(linked(reviewer, "Start").values()) == ["Web", "Api"]
+    assert [one.name for one in links.backlinks(reviewer.actor, Memory.objects.get(body="Web"))] == ["Start"]
+
+
+@pytest.mark.parametrize("part", ["web", "web/Start.md"])
+def test_a_part_of_a_vault_reads_as_it_did_in_the_whole(bring, reviewer, tmp_path, part):
+    start = "---\nowner: Ana\n---\n[[Setup]] [[api/Setup]]"
+    files = {"api/Setup.md": "Api", "web/Setup.md": "Web", "web/Start.md": start}
+    bring(reviewer, write(tmp_path, {".obsidian/app.json": "{}", **files}))
+
+    assert list(bring(reviewer, tmp_path / part).counts) == ["duplicate"]
+
+
+def test_an_agents_notes_are_no_part_of_a_vault_around_them(bring, reviewer, tmp_path):
+    write(tmp_path, {".obsidian/app.json": "{}", ".claude/projects/shop/memory/a.md": note("a")})
+
+    bring(reviewer, tmp_path / ".claude/projects")
+
+    assert Memory.objects.get().project.name == "shop"
+
+
+def test_a_surveys_reply_is_the_one_that_the_schema_gives(writer):
+    reply = writer.api.post("imports/survey/", {"root": "/notes", "files": {"a.md": "0"}, "projects": []})
+
+    assert reply.json().keys() == SurveySerializer().fields.keys()
