@@ -19,6 +19,7 @@ from connectors.formats import prose
 from connectors.formats.documents import Document, Entry, body_digest
 from connectors.importing.imprints import INCIDENTAL
 from connectors.models.imports import ImportedEntry
+from memories.redaction import MASK
 
 PREFIX = "import1:"
 HASH_CHARS = 16
@@ -127,13 +128,24 @@ def _pair_by(pairs: list[Pair], left: list[ImportedEntry], mark: Callable[[Any],
 
 
 def _take_fragments(pairs: list[Pair], left: list[ImportedEntry]) -> None:
-    by_digest = {row.digest: row for row in left}
+    by_digest, masked = {row.digest: row for row in left}, defaultdict(list)
+    for row in left:
+        if MASK in row.memory.body:
+            masked[row.slot].append(row)
     for pair in pairs:
         pair.fragments = [
             by_digest[digest] for digest in dict.fromkeys(pair.entry.parts) if digest in by_digest
         ]
+        if len(pair.entry.parts) > 1:
+            pair.fragments += [row for row in masked[pair.slot] if _was_masked_more(row, pair)]
     taken = {id(row) for pair in pairs for row in pair.fragments}
     left[:] = [row for row in left if id(row) not in taken]
+
+
+def _was_masked_more(row: ImportedEntry, pair: Pair) -> bool:
+    """Release 1.0 masked what is no secret, such as `process.env.SECRET`, so that fragment has another digest."""
+    kept = row.memory.body.replace(MASK, "\n").split("\n")
+    return row.digest not in pair.entry.parts and all(text in pair.entry.fields["body"] for text in kept)
 
 
 def _pair_edits(pairs: list[Pair], left: list[ImportedEntry]) -> None:

@@ -8,6 +8,10 @@ from tests.upgrade.release import TODAY, install
 
 PROGRAM = Path(__file__).with_name("import_program")
 RULES = "# Layout\n\n- `cmd/` holds the entry points\n- `web/` holds all the pages\n"
+SIGN_IN = (
+    "# Sign-in\n\n- Sign in through the proxy\n"
+    "- Read the secret as below:\n  ```js\n  const CLIENT_SECRET = process.env.CLIENT_SECRET;\n  ```\n"
+)
 
 
 def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
@@ -21,6 +25,7 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
     write(
         tmp_path, {"pack.zip": zipped({"pack/blog/b.md": "The blog is static.", "pack/blog/c.md": "No ads."})}
     )
+    write(tmp_path, {"rules/sdk.mdc": SIGN_IN})
     repository = write(
         tmp_path / "shop",
         {
@@ -37,8 +42,9 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
     paths = [
         str(tmp_path / path) for path in ("notes", "pack.zip", "shop/AGENTS.md", "shop/guide.md", "shop/docs")
     ]
+    masked = str(tmp_path / "rules")
     edit_here = {"name": "a", "append": "\n\nAdded here."}
-    before = install(tmp_path / "release").run(PROGRAM, tmp_path / "store", [*paths, edit_here])[-1][
+    before = install(tmp_path / "release").run(PROGRAM, tmp_path / "store", [*paths, masked, edit_here])[-1][
         "memories"
     ]
     edits = [
@@ -47,9 +53,9 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
         [paths[3], f"Read this first.\n\n{GUIDE}".replace("v1", "v2")],
     ]
 
-    reports = TODAY.run(PROGRAM, tmp_path / "store", [*paths, *edits, *paths, *paths])
+    reports = TODAY.run(PROGRAM, tmp_path / "store", [*paths, *edits, *paths, *paths, masked])
 
-    same, edited, again = reports[:5], reports[5:10], reports[10:]
+    same, edited, again = reports[:5], reports[5:10], reports[10:15]
     assert [report["counts"] for report in same] == [
         {"duplicate": 4},
         {"duplicate": 2},
@@ -68,3 +74,5 @@ def test_a_second_import_adds_nothing_and_later_edits_are_followed(tmp_path):
     ] == ["guide"]
     assert [memory["body"].count("holds") for memory in now.values() if "holds" in memory["body"]] == [3]
     assert (again[-1]["memories"], again[-1]["proposals"]) == (edited[-1]["memories"], 0)
+    assert sum("Read the secret" in memory["body"] for memory in reports[-1]["memories"]) == 1
+    assert reports[-1]["proposals"] == 0
