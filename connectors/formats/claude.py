@@ -68,6 +68,7 @@ def _split(label: str, key: str, origin: str, title: str, text: Any, **fields: A
 def _project(project: dict[str, Any], label: str, origin: str) -> Iterator[Document]:
     name = " ".join(text_of(project.get("name")).split())[:100]
     yield from _split(label, origin, origin, name, project.get("prompt_template"), type="feedback")
+    yield from _split(label, f"{origin}#description", origin, name, project.get("description"))
     for doc in map(dict_of, list_of(project.get("docs"))):
         title = " ".join(text_of(doc.get("filename")).split())[:100]
         yield from _split(

@@ -115,9 +115,9 @@ def among_others(source: Source, *, any_case: bool = True) -> str | None:
             if re.match(r'\s*+[^\n]*"(?:body|observations)"\s*:', text) and '"sessionId"' not in text
             else None
         )
-    return {".md": "notes", ".markdown": "notes", ".txt": "text", ".csv": "csv", ".tsv": "csv"}.get(
-        source.suffix
-    )
+    if source.suffix == ".txt":
+        return "csv" if tables.opens_with_header(opening(source)) else "text"
+    return {".md": "notes", ".markdown": "notes", ".csv": "csv", ".tsv": "csv"}.get(source.suffix)
 
 
 def alone(source: Source) -> str:
@@ -126,9 +126,9 @@ def alone(source: Source) -> str:
         return "hippo"
     if found := rule_format(source):
         return found
-    if source.suffix in tables.SUFFIXES:
-        return "csv"
     text = opening(source)
+    if source.suffix in tables.SUFFIXES or tables.opens_with_header(text):
+        return "csv"
     if source.suffix in (".jsonl", ".ndjson"):
         return "json" if text.lstrip("\ufeff \r\n").startswith("[") else "jsonl"
     if source.suffix not in MARKDOWN_SUFFIXES and looks_like_json(source):

@@ -10,7 +10,7 @@ WESTERN = "cp1252"
 _NOT_TEXT = {b"%PDF-": "a PDF", b"{\\rtf": "an RTF document", b"%!PS": "a PostScript file"}
 # A byte that stands alone is a sign, such as £ or °, and says nothing about the language.
 _IN_A_WORD = re.compile(rb"[A-Za-z\x80-\xff][\x80-\x90\x98-\xff]|[\x80-\x90\x98-\xff][A-Za-z]")
-_NAME_CODE_PAGES = ("cp437", "cp850")
+_NAME_CODE_PAGES = ("cp437", "cp850", "cp852")
 
 
 def decode(data: bytes, encoding: str = "") -> tuple[str, str]:

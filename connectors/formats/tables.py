@@ -25,6 +25,12 @@ def _column(cell: str) -> str:
     return "_".join(cell.lower().split())
 
 
+def opens_with_header(text: str) -> bool:
+    """Rows that were copied from a spreadsheet, or saved as its "Unicode text", have tabs and no suffix."""
+    known = _COLUMNS.intersection(map(_column, text.lstrip("\ufeff").partition("\n")[0].split("\t")))
+    return len(known) > 1 and not known.isdisjoint(_TEXT_COLUMNS)
+
+
 def _header(text: str, separators: str) -> tuple[str, int]:
     """The separator and the number of the header's row, which may have a title above it."""
 

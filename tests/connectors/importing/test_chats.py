@@ -130,7 +130,7 @@ def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_
     files = {
         "conversations.json": json.dumps(chats),
         "projects.json": json.dumps(
-            [{"name": "Shop", "prompt_template": "Answer in Portuguese.", "docs": []}]
+            [{"name": "Shop", "prompt_template": "Answer in Portuguese.", "description": "We sell tea."}]
         ),
         "memories.json": json.dumps({"conversations_memory": "**Work context**\n\nRuns the shop's servers."}),
         "users.json": '[{"email_address": "a@example.com"}]',
@@ -142,6 +142,7 @@ def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_
     assert found.bodies[1:] == [
         "## Work context\n\nRuns the shop's servers.",
         "## Shop\n\nAnswer in Portuguese.",
+        "## Shop\n\nWe sell tea.",
     ]
     assert found.formats == ["claude"]
     assert all(memory["private"] for memory in found.memories)

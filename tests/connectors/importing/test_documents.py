@@ -216,7 +216,9 @@ def test_a_code_page_is_read_or_refused(tmp_path, monkeypatch, encoding, text, c
         assert "save it as UTF-8" in found.left_out["a.md"]
 
 
-@pytest.mark.parametrize(("encoding", "name"), [("cp850", "Configuração"), ("cp866", "Установка")])
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("cp850", "Configuração"), ("cp852", "Wdrożenie"), ("cp866", "Установка")]
+)
 def test_a_zip_from_windows_keeps_its_names(tmp_path, encoding, name):
     packed = zipped({f"{'X' * len(name)}.md": "Text"}).replace(b"X" * len(name), name.encode(encoding))
 
@@ -234,6 +236,13 @@ def test_a_table_gives_a_memory_for_each_row(tmp_path, separator, above):
             ("a", "One, two;\nthree", "true"),
             ("b", "Four\n\nOwner: Ana", "false"),
         ]
+
+
+def test_a_table_that_was_saved_as_text_keeps_its_private_rows(tmp_path):
+    write(tmp_path, {"notes.txt": "Text\tPrivate\r\nOurs.\tno\r\nMine.\tyes\r\n".encode("utf-16")})
+
+    for found in (Read(tmp_path), Read(tmp_path / "notes.txt")):
+        assert [(m["body"], m["private"]) for m in found.memories] == [("Ours.", "false"), ("Mine.", "true")]
 
 
 def test_a_pdf_is_refused(tmp_path):
