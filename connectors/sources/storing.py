@@ -142,7 +142,7 @@ def _remember(actor: Actor, item: SourceItem, asked: Remember) -> None:
             "project": raw.project.name,
             "body": asked.text or _said(raw),
             "origin": raw.origin,
-            "evidence": f"Written by {raw.description}. {asked.by} asked to remember it.",
+            "evidence": f"Source: {raw.description}. {asked.by} asked to remember it.",
         }
         actions.create_memory(actor.proposing(), given, reason=f"Asked for by {asked.by}", derived_from=[raw])
         item.proposed = True
