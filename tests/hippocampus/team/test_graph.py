@@ -59,6 +59,14 @@ def test_a_neighbourhood_reaches_two_links_either_way(reviewer):
     assert drawn(reviewer, around=chain[3].pk)[0] == {f"shop/step-{number}" for number in range(1, 6)}
 
 
+def test_a_neighbourhood_has_those_that_link_by_a_former_name(reviewer):
+    renamed = reviewer.save("Listens on 7001.", name="relay")
+    reviewer.save("Goes through [[relay]].", name="mail")
+    actions.update_memory(reviewer.actor, renamed.pk, {"name": "smtp-relay"})
+
+    assert drawn(reviewer, around=renamed.pk)[1] == {("shop/mail", "shop/smtp-relay")}
+
+
 @pytest.mark.parametrize(("query", "status"), [("around=x", 400), ("q=%00", 400), (f"around={10**30}", 404)])
 def test_a_bad_selection_is_refused(reviewer, query, status):
     assert reviewer.web.get(f"/graph/data/?{query}").status_code == status
