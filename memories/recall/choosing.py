@@ -100,12 +100,12 @@ def _in_order(scope: Scope, documents: np.ndarray, order: Sequence[int]) -> Iter
 
 
 def for_briefing(place: Place, sieve: Sieve) -> Iterator[Note]:
-    """The project's and the team's notes as lines, the likeliest first and imported documents last."""
+    """The project's and the team's notes as lines, the likeliest first and documents and commits last."""
     if not len(place.current):
         return
     found = signals.for_briefing(place)
-    # A few sections of a manual, picked with no prompt to go by, tell an agent nothing.
-    unasked = place.is_document[found.documents] & (found.columns["used"] + found.columns["outcomes"] <= 0)
+    is_unused = found.columns["used"] + found.columns["outcomes"] <= 0
+    unasked = place.needs_a_prompt[found.documents] & is_unused
     order = np.lexsort((-likelihood.chances(found), unasked))
     if len(place.current) > policy.CONSIDERED:
         order = order[~unasked[order]]

@@ -77,6 +77,11 @@ class Place:
         return self._has(self._traits.imported) & self._has(self._traits.lead_only)
 
     @cached_property
+    def needs_a_prompt(self) -> np.ndarray:
+        """A few sections of a manual or titles of commits, picked with no prompt to go by, tell an agent nothing."""
+        return self.is_document | self._has(self._traits.commit)
+
+    @cached_property
     def is_superseded(self) -> np.ndarray:
         return self._has(self._traits.superseded)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from django.db.models import OuterRef, Subquery
 
-from memories.models import DeliveryMode, Memory, Status, Trust, Type
+from memories.models import DeliveryMode, Layer, Memory, Status, Trust, Type
 from memories.models.deliveries import Recall
 from memories.search import catalogue, texts
 
@@ -24,6 +24,8 @@ class Traits(NamedTuple):
     branch: np.ndarray
     rule: np.ndarray
     imported: np.ndarray
+    # A commit's own message, which no model has made into a lesson.
+    commit: np.ndarray
     lead_only: np.ndarray
     search_only: np.ndarray
     superseded: np.ndarray
@@ -70,7 +72,7 @@ def _rows(changed: list[int] | None) -> dict[int, list[Any]]:
         worked_on=Subquery(worked_on.order_by("-created").values("branch")[:1])
     ).values_list(
         *("pk", "modified", "author", "branch", "worked_on", "type", "tags", "batch", "source"),
-        *("delivery", "status", "trust", "strength"),
+        *("delivery", "status", "trust", "strength", "layer"),
         named=True,
     )
     return {row.pk: _row(row) for row in columns.iterator()}
@@ -83,6 +85,7 @@ def _row(row: Any) -> list[Any]:
         texts.label(row.branch or (not row.batch and row.worked_on) or ""),
         row.type in (Type.FEEDBACK, Type.USER) or not _RULE_TAGS.isdisjoint(row.tags),
         is_imported(row.batch, row.source),
+        row.source == "git" and row.layer == Layer.EPISODIC,
         row.delivery == DeliveryMode.LEAD,
         row.delivery == DeliveryMode.SEARCH,
         row.status == Status.SUPERSEDED,

@@ -6,6 +6,7 @@ import json
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
+from connectors.capture.storing import store_lessons
 from memories import actions, limits, triggers
 from memories.actions.outcomes import record_opened, report_last_recall, report_outcome
 from memories.instruction_marks import marks_of
@@ -161,6 +162,19 @@ class TestBriefing:
             imported(reviewer, f"Chapter {number} of the manual.", delivery="lead")
 
         assert listed(briefing(teammate.actor, "shop")) == [learnt, rule]
+
+    def test_a_commits_own_words_wait_for_a_prompt_about_them(self, reviewer, teammate):
+        fixes = [
+            {"key": f"{thing} {place}", "kind": "fix", "body": f"Fix the {thing} that hung the {place}"}
+            for thing, place in itertools.product(_THINGS[:5], _PLACES[:5])
+        ]
+        drafted = {"key": "drafted", "kind": "gotcha", "body": PORT, "drafted": True}
+        lesson, fix, *_ = store_lessons(reviewer.actor, "shop", [drafted, *fixes]).created
+        for memory in Memory.objects.filter(review="proposed"):
+            actions.approve_memory(reviewer.actor, memory.pk)
+
+        assert listed(briefing(teammate.actor, "shop")) == [lesson]
+        assert fix in whole(recall(teammate.actor, "a coupon hung the checkout again", **HERE))
 
     def test_both_sides_of_a_dispute_are_marked(self, reviewer, teammate):
         port, rival = reviewer.save(PORT), reviewer.save("Connect to 7000.")
