@@ -2,6 +2,6 @@
 
 from memories.moved import keep_old_paths
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 keep_old_paths()
