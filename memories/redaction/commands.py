@@ -1,4 +1,4 @@
-"""Passwords that only their place gives away: in an address, or after a well-known program's short flag."""
+"""Secrets that only their place gives away: in an address or a cookie, or after a well-known program's flag."""
 
 from collections.abc import Iterator
 
@@ -17,9 +17,10 @@ _FLAGS = {
     "curl": rf"(?:-u ?|--user[ =]){_USER}:",
     "smbclient": rf"-U {_USER}%",
     "openssl": r"""(?:-k |["']?pass:)""",
+    "secret": r"(?<=gh secret )set (?![a-z]+ )(?:[^\s|&;]{1,80} (?:\\\n {0,16})?){0,8}?(?:-b |--body[ =])",
     "htpasswd": r"-\w{0,4}b\w{0,4} (?:[^\s-]\S{0,80} ){1,2}(?=\S)",
 }
-HINTS = ("://", "@tcp(", "--password-stdin", *" ".join(_FLAGS).split())
+HINTS = ("://", "@tcp(", "--password-stdin", "cookie", *" ".join(_FLAGS).split())
 
 # A host, perhaps its port, and then a path or the end of the address.
 _HOST = (
@@ -78,6 +79,19 @@ def _after_flags(text: str) -> Iterator[tuple[int, int]]:
                 yield span(text, value)
 
 
+def _in_cookies(text: str) -> Iterator[tuple[int, int]]:
+    """A header also holds settings such as `theme=dark`, so only a long random value is masked."""
+    name, value = r"[\w.-]{1,64}+", r"""[^\s;,"'`\\]*+"""
+    for header in compiled(
+        rf"""(?i:cookie)(?:\\?["'])?[: ] ?\\?["']?((?:{name}={value}(?:; ?)?)++)"""
+    ).finditer(text):
+        for pair in compiled(rf"({name})=({value})").finditer(text, *header.span(1)):
+            if pair[1].lower() not in ("domain", "path", "expires") and is_random(pair[2], 16):
+                yield pair.span(2)
+
+
 def find(text: str) -> Iterator[tuple[int, int, str]]:
-    for start, end in sorted([*_in_addresses(text), *_after_flags(text)]):
-        yield start, end, "password"
+    found = [(*place, "password") for place in (*_in_addresses(text), *_after_flags(text))]
+    if "cookie" in text.lower():
+        found += [(*place, "cookie") for place in _in_cookies(text)]
+    yield from sorted(found)

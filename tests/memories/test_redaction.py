@@ -60,6 +60,9 @@ SECRETS = [
     ("API_KEYS={}", RANDOM, "API key"),
     ("requirepass {}", "Zq7vmP2x9", "password"),
     ('auth=("app", "{}")', RANDOM, "secret"),
+    ("curl -H 'Cookie: theme=dark; sessionid={}; lang=en' x", RANDOM, "cookie"),
+    ('{{"set-cookie": "sid={}; Domain=d1x9zq7k2v0w.example.net"}}', RANDOM, "cookie"),
+    ('gh secret set DEPLOY --repo a/b --body "{}"', "swordfish", "password"),
 ]
 
 
@@ -90,6 +93,9 @@ def test_a_secret_is_masked_and_its_surroundings_stay(template, secret, kind):
         "existingSecret: postgres-auth\nimagePullSecret: regcred\nsecret: my-app-secret-v2",
         "deploy ALL=(ALL) NOPASSWD:ALL\ndeploy ALL=(ALL) NOPASSWD: /usr/bin/systemctl",
         "tests_pass: 142",
+        "Cookie: sessionid=<your-session-id>; consent=analytics_and_marketing; tz=America%2FSao_Paulo",
+        'gh secret set DEPLOY --body "$(cat key.pem)"\ngh secret set DEPLOY < file && git checkout -b next',
+        "gh secret set takes --body for the value",
         "PASSWORD_HASHER=argon2id arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-Xk9mQ2",
         "Token: 15-minute lifetime",
         "docker://alpine:3.19@sha256:ab12 git+ssh://git@example.com:team/repo@v1",
