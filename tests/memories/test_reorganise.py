@@ -144,7 +144,8 @@ def test_the_commands_ask_before_they_merge_or_delete(admin, vault):
     run("rename", "shop", "store")
 
     assert "would newly read" in run("merge", "vault", "store", typed="n\n").output
-    assert run("merge", "vault", "store", "--yes").exit_code == 1
+    refused = run("merge", "vault", "store", "--yes")
+    assert (refused.exit_code, "--widen" in refused.output) == (1, True)
     assert "not empty" in run("delete", "vault", "--yes").output
     assert run("merge", "vault", "store", "--yes", "--widen").exit_code == 0
     assert Memory.objects.get().project.name == "store"
