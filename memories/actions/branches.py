@@ -27,10 +27,14 @@ def promote_branch(actor: Actor, project: str, branch: str, merged: bool = False
     reason = "Its branch was merged." if merged or actor.is_job else "Its branch is said to be merged."
     for memory in branch_memories(actor, project).filter(branch=branch).select_related("project", "author"):
         access.require_writer(actor, memory.project)
+        asked = memory.proposals.filter(state=Proposal.State.OPEN, changes__branch="")
         if transitions.rule(actor, act, memory) == Rule.NOW:
             store.apply(actor, memory, {"branch": ""}, action="promoted", reason=reason)
             promoted += 1
+            for proposal in asked:
+                if len(proposal.changes) == 1:  # Its card would have nothing left to approve.
+                    proposals.set_state(actor, proposal, Proposal.State.WITHDRAWN)
         # Each teammate's laptop reports the same merge.
-        elif not memory.proposals.filter(state=Proposal.State.OPEN, changes__branch="").exists():
+        elif not asked.exists():
             proposals.propose(actor, memory, Proposal.Kind.EDIT, {"branch": ""}, reason)
     return promoted

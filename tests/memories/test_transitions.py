@@ -94,6 +94,14 @@ def test_a_mark_that_counts_at_once_says_so_though_its_note_waits(reviewer, writ
     assert written.notice.startswith("Marked resolved at once; the rest needs a reviewer.")
 
 
+def test_a_merge_answers_the_proposal_to_promote(reviewer, writer):
+    reviewer.save(branch="refunds")
+
+    assert [promote_branch(writer.actor, "shop", "refunds", merged=seen) for seen in (False, True)] == [0, 1]
+
+    assert not Proposal.objects.filter(state=Proposal.State.OPEN).exists()
+
+
 def test_every_teammate_reporting_one_merge_makes_one_proposal(reviewer, writer, teammate):
     reviewer.save(branch="refunds", pinned=True)
 
