@@ -15,6 +15,7 @@ from memories.access.findings import (
     get_run,
     open_doubts,
     runs,
+    share_readers,
 )
 from memories.access.notes import (
     awaiting_review,
@@ -25,6 +26,7 @@ from memories.access.notes import (
     may_decide,
     name_holders,
     owns,
+    reachable,
     referable_memory,
     reviewable_memory,
     served,
@@ -112,6 +114,7 @@ __all__ = [
     "proposals",
     "proposals_awaiting_review",
     "reach",
+    "reachable",
     "referable_memory",
     "require",
     "require_admin",
@@ -123,6 +126,7 @@ __all__ = [
     "role",
     "runs",
     "served",
+    "share_readers",
     "skips_review",
     "slug_holders",
     "snapshots",

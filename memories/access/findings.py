@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from memories import names
 from memories.access.notes import current, points_into, visible
 from memories.access.past import revisions
 from memories.access.roles import reviewed_projects
@@ -60,6 +61,17 @@ def get_doubt(actor: Actor, doubt_id: int) -> Doubt:
     return or_not_found(
         doubts(actor).select_related("memory__project", "source").filter(pk=doubt_id).first(), "doubt"
     )
+
+
+def share_readers(one: Memory, other: Memory) -> bool:
+    """Whether both are served to the same people, so that a dispute shows nobody anything new."""
+    if one.branch != other.branch or one.private != other.private:
+        return False
+    if one.private and one.author_id != other.author_id:
+        return False
+    projects = (one.project, other.project)
+    with_team = any(project.key == names.TEAM_PROJECT for project in projects)
+    return one.project_id == other.project_id or (with_team and not any(p.restricted for p in projects))
 
 
 def _with_sides(found: QuerySet[Conflict]) -> QuerySet[Conflict]:

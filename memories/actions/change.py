@@ -17,7 +17,7 @@ from memories import (
     waiting,
     widening,
 )
-from memories.actions import proposals, store
+from memories.actions import proposals, store, successors
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
 from memories.actor import Actor
@@ -108,7 +108,8 @@ def change(
     if "modified" in changes and wanted.keys() & field_values.TEXT:
         wanted["modified"] = changes["modified"]
     revision = store.apply(actor, memory, wanted, action=action, reason=reason)
-    return Written(memory, Result.REVISED, revisions=[revision], done=done)
+    warning = successors.gap_left(actor, memory, wanted)
+    return Written(memory, Result.REVISED, revisions=[revision], done=done, warning=warning)
 
 
 def _change_as_writer(
@@ -253,12 +254,20 @@ def supersede_memory(
     memory = _changeable(actor, memory_id, Act.SUPERSEDE, fingerprint)
     successor = access.referable_memory(actor, by_id)
     check_successor(memory, successor)
+    changes = {"status": Status.SUPERSEDED, "superseded_by": by_id}
+    reason = fields.clean_text("reason", reason)
+    if memory.is_shared and not successor.is_shared:
+        # Even for a reviewer: the team would be told neither note.
+        written = proposals.propose(actor, memory, Kind.SUPERSEDE, changes, reason)
+        if successor.private:
+            written.warning = "Its successor is private, and must be shared before this can be approved."
+        return written
     written = change(
         actor,
         memory,
-        {"status": Status.SUPERSEDED, "superseded_by": by_id},
+        changes,
         action="superseded",
-        reason=fields.clean_text("reason", reason),
+        reason=reason,
         kind=Kind.SUPERSEDE,
         act=Act.SUPERSEDE,
         done=f"Superseded by “{successor.name}”.",

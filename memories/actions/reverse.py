@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from django.utils import timezone
 
 from memories import access, field_values, merging, widening
-from memories.actions import proposals, store
+from memories.actions import proposals, store, successors
 from memories.actions.projects import project_for_write
 from memories.actions.store import Result, Written
 from memories.actor import Actor
 from memories.errors import Clash, NotFound
 from memories.fingerprints import stale
 from memories.models import Review, Revision
-from memories.models.memory import SHARED
 
 
 def _undo(actor: Actor, revision: Revision) -> Written:
@@ -58,9 +57,7 @@ def _undo(actor: Actor, revision: Revision) -> Written:
 
 def _require_nothing_rests_on(actor: Actor, memory_id: int) -> None:
     """The team is told neither a superseded memory nor a proposed one, so one must not rest on the other."""
-    resting = access.visible(actor).filter(
-        SHARED, archived_at=None, superseded_by=memory_id, superseded_by__review=Review.PROPOSED
-    )
+    resting = successors.resting_on(actor, memory_id).filter(superseded_by__review=Review.PROPOSED)
     if old := resting.first():
         raise Clash(f"This memory stands in place of '{old.name}'. Undo that first.", code="replaces_another")
 

@@ -37,6 +37,8 @@ class Written:
     rejected: list[Proposal] = field(default_factory=list)
     # An edit of an older version, which kept what was saved since.
     joined: bool = False
+    # What it meant for other memories, which the caller may not expect.
+    warning: str = ""
 
     @property
     def notice(self) -> str:
@@ -50,7 +52,7 @@ class Written:
             sentences.insert(0, f"Marked {self.memory.status} at once; the rest needs a reviewer.")
         if self.joined:
             sentences.append("It was joined with an edit made meanwhile.")
-        sentences.append(self._review_remark())
+        sentences += [self._review_remark(), self.warning]
         if self.masked:
             sentences.append(f"Secrets were masked: {', '.join(sorted(self.masked))}.")
         return " ".join(filter(None, sentences))

@@ -110,6 +110,8 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         )
         if done := len(results) - idle.total():
             self.message_user(request, f"Done for {done:,}.", messages.SUCCESS)
+        for one in [one for one in results if isinstance(one, Written) and one.warning][:_NAMED_REFUSALS]:
+            self.message_user(request, f"{one.memory}: {one.warning}", messages.WARNING)
         if idle:
             why = f" {next(iter(idle))}" if len(idle) == 1 else ""
             self.message_user(request, f"Left {idle.total():,} unchanged.{why}", messages.WARNING)

@@ -54,7 +54,8 @@ def _as_posted(request: PageRequest, key: Key) -> Key:
 def _decided(request: PageRequest, key: Key, written: Written) -> HttpResponse:
     receipt = decisions.receipt(written)
     undo_url = f"/review/{key}/undo/" if receipt else ""
-    return decided(request, written.done, undo_url=undo_url, undo_fields={"receipt": receipt})
+    text = f"{written.done} {written.warning}".strip()
+    return decided(request, text, undo_url=undo_url, undo_fields={"receipt": receipt})
 
 
 def _decision(decide: Callable[[PageRequest, Key], Written]) -> Callable[..., HttpResponse]:

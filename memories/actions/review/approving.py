@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from memories import access, field_values, fields, names, transitions, waiting, widening
-from memories.actions import proposals, store
+from memories.actions import proposals, store, successors
 from memories.actions.audience import follow_approval
 from memories.actions.change import check_successor
 from memories.actions.projects import project_for_write
@@ -155,15 +155,23 @@ def _apply_proposal(
     proposal = proposals.get_proposal(actor, proposal_id)
     memory = proposal.memory
     changes = proposals.pending_changes(proposal, _edits(edits))
+    earlier_successor = memory.superseded_by_id
     first = _approve_successor(actor, proposal, successor_edits) if "superseded_by" in changes else None
     _move(actor, memory, changes, widen, fingerprint)
     proposals.set_state(actor, proposal, Proposal.State.APPROVED)
     reason = f"Proposed by {proposal.author}" + (f": {proposal.reason}" if proposal.reason else "")
     revision = store.apply(actor, memory, changes, action="approved", reason=reason, proposal=proposal)
-    if first:
-        return Written(memory, Result.REVISED, proposal, [*first.revisions, revision], done=first.done)
     done = f"{'Edited and approved' if edits else 'Approved'} the change to “{memory.name}”."
-    return Written(memory, Result.REVISED, proposal, [revision], done=done)
+    written = Written(memory, Result.REVISED, proposal, [revision], done=done)
+    if first:
+        written.revisions, written.done = [*first.revisions, revision], first.done
+    written.warning = successors.gap_left(actor, memory, changes)
+    # Unless its author knew of the earlier successor, and meant to correct that link.
+    if "superseded_by" in changes and earlier_successor != proposal.base.get("superseded_by"):
+        written.warning = written.warning or successors.dispute(
+            actor, earlier_successor, memory.superseded_by_id
+        )
+    return written
 
 
 def _approve_successor(actor: Actor, proposal: Proposal, edits: Mapping[str, Any] | None) -> Written | None:

@@ -1,14 +1,14 @@
 """Rejecting a memory or a proposed revision, and taking that back."""
 
 import datetime as dt
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from django.utils import timezone
 from django.utils.text import get_text_list
 
 from memories import access, fields, transitions, waiting
-from memories.actions import proposals, store
+from memories.actions import proposals, store, successors
 from memories.actions.review.subjects import (
     NAME_ONE,
     closed_at_this_version,
@@ -50,15 +50,27 @@ def reject_proposal(actor: Actor, proposal_id: int, *, reason: str = "", fingerp
 
 def _reject(actor: Actor, memory: Memory, reason: str) -> Written:
     rejected, revisions = ([], []) if memory.is_shared else release_replaced(actor, memory, reason)
+    back = _bring_back_replaced(actor, memory)
+    revisions += back
     changes = {"review": Review.REJECTED, "review_note": reason}
     fallen = next(iter(rejected), None)
     revisions.append(store.apply(actor, memory, changes, action="rejected", reason=reason, proposal=fallen))
     done = f"Rejected “{memory.name}”."
-    return Written(memory, Result.REVISED, revisions=revisions, done=done, rejected=rejected)
+    warning = f"{left_standing(back)} again." if back else successors.gap_left(actor, memory, changes)
+    return Written(memory, Result.REVISED, revisions=revisions, done=done, rejected=rejected, warning=warning)
 
 
-def left_standing(rejected: list[Proposal]) -> str:
-    named = get_text_list([f"“{proposal.memory.name}”" for proposal in rejected], "and")
+def _bring_back_replaced(actor: Actor, memory: Memory) -> list[Revision]:
+    """What a rejected note had replaced stands again, unless a later note answers for both."""
+    if memory.status == Status.SUPERSEDED:
+        return []
+    replaced = successors.resting_on(actor, memory.pk).filter(project__in=access.reviewed_projects(actor))
+    active, why = {"status": Status.ACTIVE}, "Its successor was rejected"
+    return [store.apply(actor, old, active, action="marked", reason=why) for old in replaced]
+
+
+def left_standing(rejected: Sequence[Proposal | Revision]) -> str:
+    named = get_text_list([f"“{one.memory.name}”" for one in rejected], "and")
     return f"{named} {'stand' if rejected[1:] else 'stands'}"
 
 

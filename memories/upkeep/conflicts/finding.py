@@ -9,10 +9,11 @@ from functools import lru_cache, partial
 
 from django.db.models import Q
 
-from memories import names
+from memories import access, names
 from memories.actions import pacing, store
 from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
+from memories.actions.successors import RIVALS
 from memories.models import Conflict, DeliveryMode, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
 from memories.sql import fetch, marks
@@ -51,17 +52,6 @@ def _note(memory: Memory) -> Note:
     if not _makes_claims(memory):
         return _NOTHING
     return _read(memory.name, memory.description, memory.body[:_READ_CHARS], tuple(memory.tags))
-
-
-def _share_readers(one: Memory, other: Memory) -> bool:
-    """Whether both are served to the same people, so that a dispute shows nobody anything new."""
-    if one.branch != other.branch or one.private != other.private:
-        return False
-    if one.private and one.author_id != other.author_id:
-        return False
-    projects = (one.project, other.project)
-    with_team = any(project.key == names.TEAM_PROJECT for project in projects)
-    return one.project_id == other.project_id or (with_team and not any(p.restricted for p in projects))
 
 
 def _are_documents(one: Memory, other: Memory) -> bool:
@@ -121,9 +111,20 @@ def _file(notes: dict[Memory, Note]) -> None:
         _stamp(memories, _FILED)
 
 
+def _disagreement(first: Memory, second: Memory, replace_same: bool) -> str:
+    if not access.share_readers(first, second):
+        return ""
+    if replace_same:
+        return RIVALS if _makes_claims(first) and _makes_claims(second) else ""
+    if _are_documents(first, second):
+        return ""
+    return str(comparing.disagreement(_note(first), _note(second)) or "")
+
+
 def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
     known: dict[int, set[int]] = defaultdict(set)
     involving = Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes))
+    successors = set(involving.filter(reason=RIVALS).values_list("first", "second"))
     for one, other in involving.values_list("first", "second"):
         known[one].add(other)
         known[other].add(one)
@@ -136,12 +137,11 @@ def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
         room = _MOST_CONFLICTS
         for rival in filter(None, map(rivals.get, sorted(ids, reverse=True))):
             first, second = sorted((memory, rival), key=lambda side: side.pk)
-            are_rivals = _share_readers(first, second) and not _are_documents(first, second)
-            found = are_rivals and comparing.disagreement(_note(first), _note(second))
+            found = _disagreement(first, second, (first.pk, second.pk) in successors)
             is_new = rival.pk not in known[memory.pk]
             room -= bool(found and is_new)
             if not is_new or (found and room >= 0):
-                pairs[first.pk, second.pk] = (first, second, str(found or ""))
+                pairs[first.pk, second.pk] = (first, second, found)
     return list(pairs.values())
 
 

@@ -5,8 +5,11 @@ import re
 import pytest
 
 from memories import access, actions
+from memories.actions.conflicts import settle_conflict
+from memories.actions.reports import Report
 from memories.models import Conflict, Memory, Proposal
 from memories.search import search
+from memories.upkeep.conflicts.finding import examine_overnight
 from tests.forms import HTMX, form_in, forms_in
 
 
@@ -216,4 +219,73 @@ def test_the_second_reversal_of_one_note_shows_what_replaced_it_first(reviewer, 
 
     actions.approve_proposal(reviewer.actor, first.proposal.pk)
 
-    assert "“Install with pnpm.” No decision here retires" in reviewer.web.get("/review/").text
+    assert "“Install with pnpm.” Approving leaves both" in reviewer.web.get("/review/").text
+
+
+def test_two_approved_reversals_of_one_note_conflict_until_settled(reviewer, writer, teammate):
+    old = reviewer.save("Reports go out on paper.")
+    new = [writer.save("Finance reads the dashboard."), teammate.save("We mail a spreadsheet.")]
+    pairs = zip((writer, teammate), new, strict=True)
+    asked = [actions.supersede_memory(person.actor, old.pk, note.pk).proposal for person, note in pairs]
+
+    notices = [actions.approve_proposal(reviewer.actor, one.pk).notice for one in asked]
+    actions.update_memory(reviewer.actor, new[0].pk, {"body": "Finance opens the dashboard."})
+    examine_overnight(list(Memory.objects.all()), Report(reviewer.actor, "nightly"))
+
+    assert ["conflict" in notice for notice in notices] == [False, True]
+    [conflict] = access.conflicts_waiting_for(reviewer.actor)
+    settle_conflict(reviewer.actor, conflict.pk, keep=new[1].pk)
+    assert current(teammate) == {"We mail a spreadsheet."}
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_a_team_note_stands_until_the_team_has_its_successor(reviewer, writer, teammate, private):
+    old = reviewer.save("Use make.")
+    new = reviewer.save("Use just.", private=True) if private else writer.save("Use just.")
+
+    reply = reviewer.api.post(f"memories/{old.pk}/supersede/", {"by": new.pk}).json()
+
+    assert (reply["result"], "is private" in reply["notice"]) == ("proposed", private)
+    assert current(teammate) == {"Use make."}
+    actions.update_memory(reviewer.actor, new.pk, {"private": False})
+    actions.approve_memory(reviewer.actor, old.pk)
+    assert current(teammate) == {"Use just."}
+
+
+@pytest.fixture
+def replaced(reviewer):
+    old, new = reviewer.save("Use make.", name="make"), reviewer.save("Use just.")
+    actions.supersede_memory(reviewer.actor, old.pk, new.pk)
+    return old, new
+
+
+def test_rejecting_an_approved_successor_brings_the_old_note_back(replaced, reviewer, teammate):
+    written = actions.reject_memory(reviewer.actor, replaced[1].pk)
+
+    assert "“make” stands again" in written.notice
+    assert current(teammate) == {"Use make."}
+    actions.undo(reviewer.actor, [revision.pk for revision in written.revisions])
+    assert current(teammate) == {"Use just."}
+
+
+def test_rejecting_a_note_that_was_itself_replaced_brings_nothing_back(replaced, reviewer, teammate):
+    actions.supersede_memory(reviewer.actor, replaced[1].pk, reviewer.save("Use ant.").pk)
+
+    actions.reject_memory(reviewer.actor, replaced[1].pk)
+
+    assert current(teammate) == {"Use ant."}
+
+
+@pytest.mark.parametrize("how", ["archive", "hide", "move", "restricted successor"])
+def test_the_reply_says_when_readers_are_left_with_neither_note(replaced, admin, reviewer, vault, how):
+    old, new = replaced
+    if how == "archive":
+        written = actions.archive_memory(admin.actor, new.pk)
+    elif how == "hide":
+        written = actions.update_memory(reviewer.actor, new.pk, {"private": True})
+    elif how == "move":
+        written = actions.update_memory(admin.actor, new.pk, {"project": vault.name})
+    else:
+        written = actions.supersede_memory(admin.actor, old.pk, admin.save("Ant.", project=vault.name).pk)
+
+    assert "told neither" in written.notice
