@@ -81,9 +81,8 @@ def around(actor: Actor, seeds: list[int], limit: int, hops: int = 2) -> tuple[l
     """These memories and those within a few links of them, in either direction."""
     found, edge = dict.fromkeys(seeds), seeds
     for _ in range(hops):
-        slugs = {
-            slug for slug, _ in links.places_of(Memory.objects.filter(pk__in=edge).only("slug", "project"))
-        }
+        reached = list(Memory.objects.filter(pk__in=edge).only("slug", "project"))
+        slugs = {slug for slug, _ in links.places_of(reached)}
         touching = Link.objects.filter(Q(source__in=edge) | Q(slug__in=slugs) | Q(name_slug__in=slugs))
         near = {end for pair in written_links(actor, touching) if found.keys() & pair for end in pair}
         further = drawn(actor).filter(pk__in=sorted(near - found.keys())[: 5 * limit])
