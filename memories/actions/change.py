@@ -254,20 +254,12 @@ def supersede_memory(
     memory = _changeable(actor, memory_id, Act.SUPERSEDE, fingerprint)
     successor = access.referable_memory(actor, by_id)
     check_successor(memory, successor)
-    changes = {"status": Status.SUPERSEDED, "superseded_by": by_id}
-    reason = fields.clean_text("reason", reason)
-    if memory.is_shared and not successor.is_shared:
-        # Even for a reviewer: the team would be told neither note.
-        written = proposals.propose(actor, memory, Kind.SUPERSEDE, changes, reason)
-        if successor.private:
-            written.warning = "Its successor is private, and must be shared before this can be approved."
-        return written
     written = change(
         actor,
         memory,
-        changes,
+        {"status": Status.SUPERSEDED, "superseded_by": by_id},
         action="superseded",
-        reason=reason,
+        reason=fields.clean_text("reason", reason),
         kind=Kind.SUPERSEDE,
         act=Act.SUPERSEDE,
         done=f"Superseded by “{successor.name}”.",

@@ -239,17 +239,13 @@ def test_two_approved_reversals_of_one_note_conflict_until_settled(reviewer, wri
 
 
 @pytest.mark.parametrize("private", [True, False])
-def test_a_team_note_stands_until_the_team_has_its_successor(reviewer, writer, teammate, private):
+def test_a_reviewer_is_warned_of_a_successor_that_the_team_is_not_served(reviewer, writer, private):
     old = reviewer.save("Use make.")
     new = reviewer.save("Use just.", private=True) if private else writer.save("Use just.")
 
     reply = reviewer.api.post(f"memories/{old.pk}/supersede/", {"by": new.pk}).json()
 
-    assert (reply["result"], "is private" in reply["notice"]) == ("proposed", private)
-    assert current(teammate) == {"Use make."}
-    actions.update_memory(reviewer.actor, new.pk, {"private": False})
-    actions.approve_memory(reviewer.actor, old.pk)
-    assert current(teammate) == {"Use just."}
+    assert (reply["result"], "told neither" in reply["notice"]) == ("revised", True)
 
 
 @pytest.fixture
