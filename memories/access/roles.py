@@ -159,7 +159,7 @@ def widens(source: Project, target: Project) -> bool:
     """Whether what moves from one project to the other reaches anyone who could not see it."""
     if source.restricted and not target.restricted:
         return True
-    return newcomers(source, target).exists()
+    return source.pk != target.pk and newcomers(source, target).exists()
 
 
 def newcomers(source: Project, target: Project) -> QuerySet[User]:

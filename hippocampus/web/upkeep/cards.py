@@ -49,6 +49,7 @@ def cards(request: PageRequest, project: Project | None, limit: int) -> list[Saf
 def cards_of(request: PageRequest, waiting: Waiting, limit: int) -> list[SafeString]:
     """Conflicts first, since agents are being given both sides."""
     conflicts, found = waiting
+    conflicts = conflicts.prefetch_related("first__retellings__user", "second__retellings__user")
     shown = [conflict_card(request, conflict, decides=True) for conflict in conflicts.order_by("pk")[:limit]]
     found = found.select_related("memory__project", "memory__author", "source").order_by("pk")
     decides = decider(request.actor)
