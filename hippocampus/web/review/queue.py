@@ -106,13 +106,19 @@ def count(actor: Actor) -> int:
     return sum(counts(actor))
 
 
+@once_per_actor
+def _unfiltered(actor: Actor) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:
+    """Only to be filtered further: these are kept, so they must never hold rows."""
+    return waiting.new_memories(actor), access.proposals_awaiting_review(actor)
+
+
 def _waiting(actor: Actor, filters: Filters) -> tuple[QuerySet[Memory], QuerySet[Proposal]]:
     given = {"source": filters.source, "batch": filters.batch}
     conditions = Q(**{name: value for name, value in given.items() if value})
     if filters.author:
         conditions &= written_by(filters.author)
-    new = waiting.new_memories(actor).filter(conditions)
-    changes = access.proposals_awaiting_review(actor).filter(conditions)
+    new, changes = _unfiltered(actor)
+    new, changes = new.filter(conditions), changes.filter(conditions)
     if filters.project:
         new, changes = new.filter(project=filters.project), changes.filter(memory__project=filters.project)
     return (

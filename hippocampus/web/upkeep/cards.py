@@ -12,7 +12,7 @@ from django.utils.safestring import SafeString
 from hippocampus.web.middleware import PageRequest
 from memories import access, fingerprints, reputation, widening
 from memories.actions import doubts
-from memories.actor import Actor
+from memories.actor import Actor, once_per_actor
 from memories.models import Conflict, Memory, Project, Review
 from memories.models.upkeep import Doubt
 from memories.text import prose
@@ -23,8 +23,15 @@ _SHOWN_ON_MEMORY = 10
 Waiting = tuple[QuerySet[Conflict], QuerySet[Doubt]]
 
 
-def all_waiting(actor: Actor) -> Waiting:
+@once_per_actor
+def _built(actor: Actor) -> Waiting:
     return access.conflicts_waiting_for(actor), access.doubts_waiting_for(actor)
+
+
+def all_waiting(actor: Actor) -> Waiting:
+    """Copies, so that no rows stay with the querysets that are kept."""
+    conflicts, found = _built(actor)
+    return conflicts.all(), found.all()
 
 
 def in_queue(actor: Actor, project: Project | None) -> Waiting:
