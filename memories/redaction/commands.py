@@ -83,7 +83,7 @@ def _in_cookies(text: str) -> Iterator[tuple[int, int]]:
     """A header also holds settings such as `theme=dark`, so only a long random value is masked."""
     name, value = r"[\w.-]{1,64}+", r"""[^\s;,"'`\\]*+"""
     for header in compiled(
-        rf"""(?i:cookie)(?:\\?["'])?[: ] ?\\?["']?((?:{name}={value}(?:; ?)?)++)"""
+        rf"""(?i:cookie)(?:\\?["'])?[: ] ?\\?["']?((?>(?:{name}={value}(?:; ?)?)+))"""
     ).finditer(text):
         for pair in compiled(rf"({name})=({value})").finditer(text, *header.span(1)):
             if pair[1].lower() not in ("domain", "path", "expires") and is_random(pair[2], 16):
