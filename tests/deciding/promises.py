@@ -50,7 +50,9 @@ def nobody_removes_a_line_unseen(step):
     if request.is_undo:
         return
     for was, now in step.changed:
-        assert words(was["body"]) - words(now["body"]) <= request.shown | request.typed
+        # Whoever edits their own agent's draft saves the text as they read it, without what that draft took out.
+        read = step.before.body_for(request.person, was["id"]) if request.names_its_draft else was["body"]
+        assert (words(was["body"]) & words(read)) - words(now["body"]) <= request.shown | request.typed
     for pk in {
         row["memory"] for row in step.newly("open") if request.names_its_draft and not step.is_reviewers
     }:

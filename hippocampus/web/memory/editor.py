@@ -64,6 +64,7 @@ def edit(request: PageRequest, pk: int) -> HttpResponse:
         "memory": memory,
         "is_proposal": is_proposal,
         "fingerprint": fingerprints.of(memory),
+        "drafted": [] if is_proposal else changes.between(field_values.snapshot(stored), current),
     }
     if request.method != "POST":
         return _editor(request, MemoryForm.showing(current), **context)

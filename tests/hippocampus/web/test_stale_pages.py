@@ -252,3 +252,14 @@ def test_the_delivery_is_set_in_the_editor_and_on_the_page(reviewer):
     assert fresh(memory).delivery == "lead"
     form_in(reviewer.web.get(memory.get_absolute_url()), "delivery/").send(reviewer, delivery="search")
     assert fresh(memory).delivery == "search"
+
+
+def test_the_editor_shows_a_reviewer_the_line_that_their_own_agent_took_out(reviewer):
+    memory = reviewer.save("Deploy with make.\nNever on Fridays.")
+    editor = f"/memories/{memory.pk}/edit/"
+    assert "proposed in your name" not in reviewer.web.get(editor).text
+
+    actions.update_memory(reviewer.actor.proposing(), memory.pk, {"body": "Deploy with make."})
+
+    page = reviewer.web.get(editor).text
+    assert "proposed in your name" in page and "Never on Fridays." in page
