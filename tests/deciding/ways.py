@@ -141,8 +141,12 @@ def card(person, pk, hand):
 
 
 def card_editor(person, pk, hand):
-    link = re.search(r'hx-get="([^"]*edit/)"', _card_of(person, pk, hand))
-    return link and _page_view(person, person.web.get(link[1], headers=HTMX).text, "")
+    html = _card_of(person, pk, hand)
+    link = re.search(r'hx-get="([^"]*edit/)"', html)
+    if view := link and _page_view(person, person.web.get(link[1], headers=HTMX).text, ""):
+        # The card showed the lines that its change takes out. Whatever it adds, the form must show again.
+        view.shown |= words(html) & hand.team.served
+    return view
 
 
 def selection(person, pk, hand):
