@@ -129,11 +129,13 @@ def mirror_and_index_agree(step, reviewer):
     for memory in files.for_rendering(Memory.objects.filter(pk__in=ids)):
         assert paths.absolute(memory.mirror_path).read_bytes().decode() == files.render(memory)
         row = step.after.memories[memory.pk]
+        # The reviewer searches their own agent's draft, where there is one.
+        served = words(step.after.body_for(reviewer, memory.pk))
         if memory.is_shared and memory.is_live and memory.status != "superseded":
-            for word in sorted(words(memory.body))[-1:]:
+            for word in sorted(words(memory.body) & served)[-1:]:
                 assert memory in [hit.memory for hit in search(reviewer.actor, word, limit=20)]
         if was := step.before.memories.get(memory.pk):
-            for word in sorted(words(was["body"]) - told(row))[:1]:
+            for word in sorted(words(was["body"]) - told(row) - served)[:1]:
                 hits = search(reviewer.actor, word, limit=20)
                 assert not [hit for hit in hits if hit.memory == memory and word in hit.excerpt]
     written = {paths.relative(path) for path in paths.files_under(paths.TEAM, paths.AUTHORS)}
