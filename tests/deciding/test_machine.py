@@ -86,6 +86,8 @@ class Team(RuleBasedStateMachine):
         self.check(step)
         self.served |= step.after.served_to_team()
         for view in reply.follow_ups:
+            if reply.refused:  # The form comes back without a line that its sender had read and deleted.
+                view.shown |= request.shown
             self.keep(view)
         return reply
 
