@@ -38,6 +38,11 @@ def save(page):
     page.get_by_role("button", name="Save").click()
 
 
+def wait_until(page, condition):
+    """Playwright calls handlers only while it is itself called, so the waiting goes through the page."""
+    assert any(condition() or page.wait_for_timeout(100) for _ in range(150))
+
+
 def test_back_in_the_editor_keeps_a_teammates_edit(request, visit_with_back, reviewer, admin):
     memory = reviewer.save("One\nTwo\nThree\nFour\nFive")
     page = visit_with_back(reviewer, f"/memories/{memory.pk}/edit/")
@@ -53,14 +58,11 @@ def test_back_in_the_editor_keeps_a_teammates_edit(request, visit_with_back, rev
     def run(code):
         return script.send("Runtime.evaluate", {"expression": code})["result"].get("value")
 
-    def wait_for(code):
-        assert any(run(code) or page.wait_for_timeout(100) for _ in range(150)), code
-
     run("history.back()")
-    wait_for("location.pathname.endsWith('edit/') && document.readyState === 'complete'")
+    wait_until(page, lambda: run("location.pathname.endsWith('edit/') && document.readyState === 'complete'"))
     assert run("Boolean(window.wasHere)") == ("cache on" in request.node.name)
     run("id_body.value = id_body.value.replace('Five', 'Cinco'); id_body.form.requestSubmit()")
-    wait_for("document.body.innerText.includes('Saved.')")
+    wait_until(page, lambda: run("document.body.innerText.includes('Saved.')"))
 
     assert body() == "Uno\nTwo\nTres\nFour\nCinco"
 
@@ -173,7 +175,7 @@ def test_what_is_typed_right_after_e_is_text(visit, reviewer, writer):
     page.route("**/edit/", lambda route: held.append(route))
 
     page.keyboard.type("e Run it as u/r")
-    page.wait_for_function("document.querySelector('.slot[aria-busy=true]')")
+    wait_until(page, lambda: held)
     held[0].continue_()
 
     expect(text_box(page)).to_have_value("The second note. Run it as u/r")
