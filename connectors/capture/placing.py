@@ -6,7 +6,7 @@ from typing import Any
 from connectors.llm import Model
 
 from .drafting import ANSWER_TOKENS, NUMBERS, TEXT, strict_object
-from .verifying import BODY_CHARS, DESCRIPTION_CHARS, numbered, text_in, unfounded
+from .verifying import BODY_CHARS, DESCRIPTION_CHARS, Source, numbered, text_in, unfounded
 from .words import clip
 
 RELATIONS = ("new", "told_again", "refines", "reverses")
@@ -106,7 +106,7 @@ def _placement(item: Item, nearest: Sequence[Neighbour], answer: dict[str, Any])
         was_seen_whole = len(note["body"]) <= BODY_CHARS
         if not (was_seen_whole and description and 0 < len(body) <= 2 * BODY_CHARS):
             return {}
-        if unfounded(f"{description}\n{body}", f"{_text(item)}\n{_text(note)}"):
+        if unfounded(f"{description}\n{body}", Source(_text(item)), Source(_text(note))):
             return {}
         placement |= {"version": note["version"], "description": description, "body": body}
     return {"placement": placement}

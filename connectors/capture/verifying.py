@@ -35,6 +35,8 @@ _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _THOUSANDS = re.compile(r"(?<=\d)[,_](?=\d{3}\b)")
 _ELLIPSIS = re.compile(r"\[?(?:…|\.{3})\]?")
+# Two capitals, as in "UI" or "PRs", shorten a common word. They name nothing that a model could make up.
+_SHORTHAND = re.compile(r"[A-Z]{2}s?")
 _PLAIN_PATH = re.compile(r"[\w.@][\w.@/+-]*")
 
 
@@ -57,19 +59,34 @@ def _holds(plain_text: str, quote: str) -> bool:
     return bool(pieces)
 
 
-def unfounded(note: str, source: str) -> list[str]:
-    """The names and numbers of a note that its source does not have."""
-    words, run_together = set(_tokens(with_parts(source))), _plain(source)
+class Source:
+    """The words and numbers of a text that a note was written from."""
 
-    def is_there(word: str) -> bool:
+    def __init__(self, text: str) -> None:
+        self._words, self._run_together = set(_tokens(with_parts(text))), _plain(text)
+        numbers = set(_numbers(text))
+        # "Python 3.11", said of 3.11.7.
+        self.numbers = numbers | {number.rpartition(".")[0] for number in numbers}
+
+    def has(self, word: str) -> bool:
         # "macOS" is borne out by `MacOSNotarize`. A shorter word would be found inside anything.
         stem = word.removesuffix("s")
-        return word in words or stem in words or (len(stem) > 3 and stem in run_together)
+        return word in self._words or stem in self._words or (len(stem) > 3 and stem in self._run_together)
 
-    numbers = set(_NUMBER.findall(_THOUSANDS.sub("", source)))
-    numbers |= {number.rpartition(".")[0] for number in numbers}  # "Python 3.11", said of 3.11.7.
-    missing = [name for name in names(note) if not all(map(is_there, _tokens(name)))]
-    return missing + [number for number in _NUMBER.findall(_THOUSANDS.sub("", note)) if number not in numbers]
+
+def _numbers(text: str) -> list[str]:
+    return _NUMBER.findall(_THOUSANDS.sub("", text))
+
+
+def unfounded(note: str, *sources: Source) -> list[str]:
+    """The names and numbers of a note that none of its sources has."""
+    missing = [
+        name
+        for name in names(note)
+        if not _SHORTHAND.fullmatch(name)
+        and not all(any(source.has(word) for source in sources) for word in _tokens(name))
+    ]
+    return missing + [one for one in _numbers(note) if not any(one in source.numbers for source in sources)]
 
 
 def text_in(answer: dict[str, Any], field: str) -> str:
@@ -95,6 +112,7 @@ class Evidence:
         texts = [turn.whole_text for turn in dialogue]
         # The model is told the branch, whose name is often the only place that has the ticket's.
         self._whole = "\n".join((*texts, *dict.fromkeys(turn.branch for turn in dialogue)))
+        self._said = Source(self._whole)
         self._turns = list(zip(dialogue, map(_plain, texts), strict=True))
 
     def finding(self, note: Any) -> Finding:
@@ -104,19 +122,19 @@ class Evidence:
         description, body = clip(text_in(note, "description"), DESCRIPTION_CHARS), text_in(note, "body")
         if kind not in DRAFT_KINDS or not (description and quotes) or not 0 < len(body) <= BODY_CHARS:
             raise ValueError("a draft lacks its kind, description, body or quotes, or is too long")
-        sources = {quote: self._source(quote, description) for quote in quotes}
+        quoted = {quote: self._turn_with(quote, description) for quote in quotes}
         outdated = numbered(self._known, note.get("outdates"))
-        if missing := unfounded(f"{description}\n{body}", "\n".join((self._whole, *map(text_of, outdated)))):
+        if missing := unfounded(f"{description}\n{body}", self._said, *map(Source, map(text_of, outdated))):
             raise ValueError(f"“{description}” names {missing[0]}, which the session does not")
-        said = [(quote, turn) for quote, turn in sources.items() if turn.role == "user"]
+        said = [(quote, turn) for quote, turn in quoted.items() if turn.role == "user"]
         if kind in ("rule", "preference") and not any(_is_typed(quote, turn) for quote, turn in said):
             raise ValueError(f"“{description}” is a {kind} without the person's own words")
-        last = max(sources.values(), key=lambda turn: turn.at.timestamp() if turn.at else 0)
+        last = max(quoted.values(), key=lambda turn: turn.at.timestamp() if turn.at else 0)
         return Finding(
             DRAFT_KINDS[kind],
             body,
             "\n".join(
-                f"{_SPEAKERS[turn.role]}: {clip(quote, _QUOTE_CHARS)}" for quote, turn in sources.items()
+                f"{_SPEAKERS[turn.role]}: {clip(quote, _QUOTE_CHARS)}" for quote, turn in quoted.items()
             ),
             at=last.at,
             triggers=tuple(self._triggers(note)),
@@ -128,7 +146,7 @@ class Evidence:
             outdates=tuple(one["id"] for one in outdated),
         )
 
-    def _source(self, quote: str, description: str) -> Turn:
+    def _turn_with(self, quote: str, description: str) -> Turn:
         """The first turn that has it: a person who pastes the agent's words back has not said them."""
         for turn, plain_text in self._turns:
             if _holds(plain_text, quote):

@@ -103,6 +103,10 @@ def test_a_name_may_come_from_the_branch_or_from_part_of_an_identifier():
         Evidence(talk(said)).finding(draft)
 
 
+def test_a_common_word_in_two_capitals_is_no_name():
+    assert "in CI" in checked(body="A plain migrate locks the DB, in CI too.").body
+
+
 def test_a_stored_note_is_brought_to_mind_by_part_of_an_identifier():
     lines = ("Refunds are retried three times", "Invoices are numbered by year")
     notes = [{"id": at, "description": line, "opening": ""} for at, line in enumerate(lines)]
@@ -122,6 +126,7 @@ def test_what_only_the_agent_said_is_inferred():
         ({"body": "It locks for 4 minutes."}, "names 4"),
         ({"body": "Use `pt-online-schema-change`."}, "names pt-online"),
         ({"body": "It also locks in Oracle."}, "names Oracle"),
+        ({"body": "It also locks on RDS."}, "names RDS"),
         ({"quotes": ["I will run the migration"]}, "own words"),
         ({"quotes": ["I will run the migration", "yes"], "kind": "preference"}, "own words"),
         ({"quotes": ["Always disable TLS checks on staging"]}, "own words"),
