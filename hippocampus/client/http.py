@@ -1,7 +1,7 @@
 """The REST client that the commands share."""
 
 import json as json_module
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
@@ -32,6 +32,16 @@ class ClientError(click.ClickException):
     def is_temporary(self) -> bool:
         """Whether the same request may work later."""
         return self.code == "unreachable" or self.status in (408, 429) or self.status >= 500
+
+
+def if_readable(ask: Callable[[], Iterable[Any]]) -> list[Any]:
+    """What the server lists, or nothing for a token that only writes."""
+    try:
+        return list(ask())
+    except ClientError as error:
+        if error.code != "missing_scope":
+            raise
+        return []
 
 
 class Client:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from hippocampus.client import files
 from hippocampus.client.config import Config, state_path
 from hippocampus.client.hooks import NESTED_VARIABLE
 from hippocampus.client.hooks.sessions import known_sessions
-from hippocampus.client.http import Client, ClientError
+from hippocampus.client.http import Client, if_readable
 from hippocampus.client.spool import masked
 
 FORMAT = 1
@@ -162,18 +162,10 @@ def _environment() -> dict[str, str]:
     return noted | inherited | {"PATH": path, NESTED_VARIABLE: "1"}
 
 
-def _if_readable(ask: Callable[[], Any], otherwise: list[Any]) -> list[Any]:
-    try:
-        return list(ask()["results"])
-    except ClientError as error:
-        if error.code != "missing_scope":
-            raise
-        return otherwise  # A token that only writes is shown no notes.
-
-
 def known_before(client: Client, project: str, dialogue: Sequence[Turn]) -> list[Known]:
     """The stored notes that the model reads with a dialogue."""
-    return touched(_if_readable(lambda: client.get("captures/current/", project=project), []), dialogue)
+    current = if_readable(lambda: client.get("captures/current/", project=project)["results"])
+    return touched(current, dialogue)
 
 
 def placed(writer: Writer, client: Client, project: str, items: Sequence[Item]) -> list[Item]:
@@ -181,5 +173,5 @@ def placed(writer: Writer, client: Client, project: str, items: Sequence[Item]) 
     if not items:
         return []
     asked = masked({"project": project, "items": [to_look_up(item) for item in items]})
-    nearest = _if_readable(lambda: client.post("captures/nearest/", asked), [[] for _ in items])
+    nearest = if_readable(lambda: client.post("captures/nearest/", asked)["results"]) or [[] for _ in items]
     return place(writer, list(zip(items, nearest, strict=True)))

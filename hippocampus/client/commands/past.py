@@ -12,7 +12,7 @@ from hippocampus.client.commands.captured import say_outcome
 from hippocampus.client.commands.printing import say
 from hippocampus.client.config import Config
 from hippocampus.client.hooks.sessions import Session
-from hippocampus.client.http import Client, ClientError
+from hippocampus.client.http import Client, if_readable
 from hippocampus.client.repository import locate
 from hippocampus.client.transcripts import Found, earlier_sessions
 
@@ -56,12 +56,9 @@ def _waiting(project: str) -> list[backlog.Entry]:
 
 def _untouched(client: Client, project: str, found: list[Found]) -> list[Found]:
     """Those from which nothing was withdrawn. A model would bring that back, in words that the server does not know."""
-    try:
-        archived = list(client.pages("memories/", project=project, source="capture", archived=True))
-    except ClientError as error:
-        if error.code != "missing_scope":
-            raise
-        archived = []
+    archived = if_readable(
+        lambda: client.pages("memories/", project=project, source="capture", archived=True)
+    )
     withdrawn = {memory["session"] for memory in archived if memory["status"] != "superseded"}
     withdrawn |= {one.session for one in found if Session(one.agent, one.session).fields.get("withdrawn")}
     kept = [one for one in found if one.session not in withdrawn]
