@@ -16,9 +16,15 @@ __all__ = ["MASK", "Redacted", "mask", "redact", "secrets_in"]
 Redacted = namedtuple("Redacted", ["text", "kinds"])
 
 _PASSES = 4
+# An import checks each text five times on its way. These are the hashes of texts that were found to hold no
+# secret, and not the texts, which a purge could not reach here.
+_clean: set[int] = set()
+_MOST_CLEAN = 20_000
 
 
 def _mask_all(text: str, only: Container[str] | None = None) -> tuple[str, list[tuple[str, str]]]:
+    if hash(text) in _clean:
+        return text, []
     found = []
     # A mask can uncover the start of a secret that was glued to the one before it.
     for _ in range(_PASSES):
@@ -35,6 +41,10 @@ def _mask_all(text: str, only: Container[str] | None = None) -> tuple[str, list[
             text = "".join([*kept, text[done:]])
         if text == before:
             break
+    if not found and only is None:
+        if len(_clean) >= _MOST_CLEAN:
+            _clean.clear()
+        _clean.add(hash(text))
     return text, found
 
 

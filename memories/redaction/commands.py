@@ -8,19 +8,19 @@ from memories.redaction.values import compiled, is_literal, is_placeholder, is_r
 _USER = r"""["']?[\w.@\\-]{1,64}"""
 # Programs, and what comes just before the password among their arguments.
 _FLAGS = {
-    "mysql mariadb 7z": r"-p(?=\S)",
+    "mysql|mariadb|7z": r"-p(?=\S)",
     "sshpass": r"(?<=sshpass )-p ?",
-    "mongo login": r"-p (?!\d+:\d)",
-    "redis-cli valkey-cli": "-a ",
-    "sqlcmd bcp zip mosquitto_ ipmitool": "-P ",
+    "mongo|login": r"-p (?!\d+:\d)",
+    "redis-cli|valkey-cli": "-a ",
+    "sqlcmd|bcp|zip|mosquitto_|ipmitool": "-P ",
     "ldap": "-w ",
     "curl": rf"(?:-u ?|--user[ =]){_USER}:",
     "smbclient": rf"-U {_USER}%",
     "openssl": r"""(?:-k |["']?pass:)""",
-    "secret": r"(?<=gh secret )set (?![a-z]+ )(?:[^\s|&;]{1,80} (?:\\\n {0,16})?){0,8}?(?:-b |--body[ =])",
+    "gh secret set": r"(?<=secret set )(?![a-z]+ )(?:[^\s|&;]{1,80} (?:\\\n {0,16})?){0,8}?(?:-b |--body[ =])",
     "htpasswd": r"-\w{0,4}b\w{0,4} (?:[^\s-]\S{0,80} ){1,2}(?=\S)",
 }
-HINTS = ("://", "@tcp(", "--password-stdin", "cookie", *" ".join(_FLAGS).split())
+HINTS = ("://", "@tcp(", "--password-stdin", "cookie", *"|".join(_FLAGS).split("|"))
 
 # A host, perhaps its port, and then a path or the end of the address.
 _HOST = (
@@ -58,13 +58,12 @@ def _in_addresses(text: str) -> Iterator[tuple[int, int]]:
 
 def _after_flags(text: str) -> Iterator[tuple[int, int]]:
     for programs, flag in _FLAGS.items():
-        if not any(program in text for program in programs.split()):
+        if not any(program in text for program in programs.split("|")):
             continue
-        names = programs.replace(" ", "|")
         # Up to the end of the command, which a backslash continues on the next line.
         arguments = r"(?:(?! [|&;])[^\n]|(?<=\\)\n){0,200}?"
         for match in compiled(
-            rf"(?<![\w-])(?:un)?(?:{names})[a-z]{{0,8}}+(?= ){arguments}(?<= ){flag}"
+            rf"(?<![\w-])(?:un)?(?:{programs})[a-z]{{0,8}}+(?= ){arguments}(?<= ){flag}"
         ).finditer(text):
             value = value_at(text, match.end())
             if _is_password(value.text) and not compiled(r"-[a-z-]+(?:=|$)|\d{2,5}(?::\d+)?$").match(

@@ -120,6 +120,13 @@ def test_under_one_random_secret_in_200_passes(shape):
     assert len(passed) < 5, passed
 
 
+def test_a_secret_that_was_spared_once_is_masked_the_next_time():
+    text = "DB_PASSWORD=swordfish"
+
+    assert mask(text, only=()) == text
+    assert mask(text) == mask(text) == f"DB_PASSWORD={MASK}"
+
+
 def test_the_secrets_themselves_can_be_listed():
     assert secrets_in("PASSWORD=swordfish, and redis://:hunter2@cache") == [
         ("password", "hunter2"),
