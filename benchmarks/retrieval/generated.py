@@ -18,8 +18,6 @@ from memories.search import calibration, index, meaning, texts
 from memories.search.backends import backend
 from memories.sql import fetch
 
-# With any other digest, the next command would index all the notes again.
-_INDEXED = f"{index.FORMAT}:"
 _TABLES = ("memories_memory", "memories_document", "memories_section", "memories_postings")
 _CHUNK = 5_000
 _REAL_VECTORS = 256
@@ -81,7 +79,13 @@ class GeneratedStore:
             terms, vector = texts.weighted_terms(memory), self._vectors[pk]
             sitting = texts.sitting(memory)
             documents.append(
-                {"id": pk, "memory_id": pk, "digest": _INDEXED, "length": len(terms), "sitting": sitting}
+                {
+                    "id": pk,
+                    "memory_id": pk,
+                    "digest": index.FORMAT_MARK,
+                    "length": len(terms),
+                    "sitting": sitting,
+                }
             )
             section = {"document_id": pk, "position": 0, "digest": index.digest(note["body"])}
             section |= {

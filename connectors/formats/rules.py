@@ -35,7 +35,8 @@ _ONLY_IMPORTS = re.compile(r"(?>(?:[-*+\s]*+@[\w~./-]++)+)")
 def is_personal(source: Source) -> bool:
     if source.name.lower() == "claude.local.md":
         return True
-    return bool(source.local and source.local.parent in [Path.home() / name for name in _HOMES])
+    folder = source.local and source.local.parent
+    return bool(folder and folder.name in _HOMES and folder.parent == Path.home())
 
 
 def read(

@@ -1,6 +1,7 @@
 """Turns one entry of an import into a write, through the same actions as every other."""
 
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 from connectors.formats.documents import Document, body_digest
@@ -13,7 +14,7 @@ from connectors.models.imports import FollowedSource, ImportedEntry
 from memories import access, actions, drafts, field_values
 from memories.actions import Result, Written, imported
 from memories.actor import Actor
-from memories.models import DeliveryMode, Memory, Project, Proposal, Review
+from memories.models import Batch, DeliveryMode, Memory, Project, Proposal, Review
 
 SOURCE = "import"
 
@@ -44,21 +45,31 @@ class Scribe:
             pk for author in authors for pk in drafts.open_edits(author).values_list("memory", flat=True)
         }
 
+    def begin(self, batch: Batch) -> None:
+        """Call it as each transaction opens. Projects and roles are looked up once in it, not for each entry."""
+        self.actor = self.actor.within(batch)
+        self._projects: dict[str, Project | None] = {}
+        self._can_write = cache(partial(access.can_write, self.actor))
+        self._can_review = cache(partial(access.can_review, self.actor))
+
+    def project_named(self, name: str) -> Project | None:
+        self._projects[name] = self._projects.get(name) or access.project_named(name)
+        return self._projects[name]
+
     def _is_fed(self, project_id: int) -> bool:
         return bool(self._fed and self._fed.project_id == project_id)
 
     def writer(self, project: Project) -> Actor:
-        if self._server and self._is_fed(project.pk) and not access.can_review(self.actor, project):
+        if self._server and self._is_fed(project.pk) and not self._can_review(project):
             return self._server.within(self.actor.batch) if self.actor.batch else self._server
         return self.actor
 
     def write(self, document: Document, pair: Pair, book: Ledger, outcome: Outcome) -> Memory | None:
         """Bring the entry's memory in step with it, and say in `outcome` what that took."""
-        project = access.project_named(document.project) if pair.row is None else None
         if pair.row is None and pair.fragments and self._stays_in_fragments(document, pair, book, outcome):
             return None
         if pair.row is None and document.address:
-            pair.row = self._as_twin(pair, book.twins(pair, project))
+            pair.row = self._as_twin(pair, book.twins(pair, self.project_named(document.project)))
         row = pair.row
         if row is None:
             return self._create(document, pair, outcome)
@@ -174,7 +185,7 @@ class Scribe:
         if self._is_fed(memory.project_id):
             values["followed_id"] = self._fed and self._fed.pk
         own_names = [name for name in pair.entry.other_names if name != memory.name]
-        if own_names and access.can_write(self.actor, memory.project):
+        if own_names and self._can_write(memory.project):
             imported.add_other_names(self.actor, memory, own_names)
         place = {"address": document.address or row.address, "document": pair.key[:DOCUMENT_CHARS]}
         self._save(row, **place, slot=pair.slot, digest=pair.digest, is_gone=False, **values)
@@ -190,10 +201,12 @@ class Scribe:
         given = {"origin": document.origin, **pair.entry.fields, "origin_key": key}
         if self._fed:
             given = {name: value for name, value in given.items() if name not in _NOT_FED}
-        return allowed(given, access.can_review(self.actor, project), outcome.warnings)
+        return allowed(given, self._can_review(project), outcome.warnings)
 
     def _create(self, document: Document, pair: Pair, outcome: Outcome) -> Memory:
-        project = actions.ensure_project(self.actor, document.project)
+        project = self.project_named(document.project)
+        if not (project and self._can_write(project)):
+            project = actions.ensure_project(self.actor, document.project)  # Makes it, or refuses.
         values, outcome.project = self._values(document, pair, project, outcome), project.name
         pair.row = None
         holder = (
@@ -361,14 +374,12 @@ class Scribe:
         writer, reason = self.writer(memory.project), f"{outcome.source}: {why}"
         here, base = self._with_imprint(row)
         is_untouched = not memory.pinned and "body" not in imprints.differing(base, {"body": here["body"]})
-        is_fed = self._is_fed(memory.project_id) and (
-            row.followed_id or access.can_review(self.actor, memory.project)
-        )
+        is_fed = self._is_fed(memory.project_id) and (row.followed_id or self._can_review(memory.project))
         may_archive = access.owns(writer, memory) or access.skips_review(writer, memory.project)
         if is_untouched and may_archive and (is_fed or is_replaced):
             actions.archive_memory(writer, memory.pk, reason=reason)
             outcome.result, outcome.reason = CHANGED, f"{why}, so it was archived"
-        elif not memory.is_shared or not access.can_write(self.actor, memory.project):
+        elif not memory.is_shared or not self._can_write(memory.project):
             outcome.reason = f"{why}; the memory is kept"
             return True
         else:

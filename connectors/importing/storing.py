@@ -63,7 +63,7 @@ class Importer:
     def _commit(self, steps: Iterator[Outcome]) -> list[Outcome]:
         with actions.writing():
             batch = self.batch or actions.start_batch(self._actor, self._label)
-            self._scribe.actor = self._actor.within(batch)
+            self._scribe.begin(batch)
             chunk = list(islice(steps, _CHUNK))
             if self._dry_run:
                 transaction.set_rollback(True)
@@ -81,7 +81,7 @@ class Importer:
             if self._followed and not following.covers(self._followed, document):
                 yield Outcome(label, SKIPPED, "it is no part of the followed source")
                 continue
-            project = access.project_named(document.project)
+            project = self._scribe.project_named(document.project)
             earlier = book.earlier(document, pairs, project)
             remarks = _keep_together(document, project, earlier)
             gone = pairing.match(document, pairs, earlier)

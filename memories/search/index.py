@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 # Raise it when terms or sections are made differently: `upgrade()` then indexes stored memories again.
 FORMAT = 2
-_FORMAT_MARK = f"{FORMAT}:"
+FORMAT_MARK = f"{FORMAT}:"
 _CHUNK = 200
 
 
@@ -74,7 +74,7 @@ def rebuild() -> None:
 
 def upgrade() -> None:
     """Index again what another release indexed. It goes on where it was interrupted, and keeps the vectors."""
-    outdated = Document.objects.exclude(digest__startswith=_FORMAT_MARK)
+    outdated = Document.objects.exclude(digest__startswith=FORMAT_MARK)
     ids = sorted(set(outdated.values_list("memory", flat=True)))
     if ids:
         logger.info("Indexing %s memories again for this release.", f"{len(ids):,}")
@@ -109,16 +109,19 @@ def digest(text: str) -> str:
 def _put(memory: Memory, known: tuple[int, str] | None) -> None:
     sitting = texts.sitting(memory)
     parts = [sitting, memory.modified, memory.name, memory.description, memory.tags, memory.status_note]
-    whole = _FORMAT_MARK + digest(repr([*parts, memory.body]))[len(_FORMAT_MARK) :]
+    whole = FORMAT_MARK + digest(repr([*parts, memory.body]))[len(FORMAT_MARK) :]
     if known and known[1] == whole:
         return
     terms = texts.weighted_terms(memory)
-    values = {"digest": whole, "length": len(terms), "sitting": sitting}
     if known:
         document_id = known[0]
-        Document.objects.filter(pk=document_id).update(**values)
+        Document.objects.filter(pk=document_id).update(digest=whole, length=len(terms), sitting=sitting)
     else:
-        document_id = Document.objects.create(memory_id=memory.pk, proposal=memory.draft, **values).pk
+        [(document_id,)] = fetch(
+            """INSERT INTO memories_document(memory_id, proposal_id, digest, length, sitting)
+            VALUES (%s, %s, %s, %s, %s) RETURNING id""",
+            [memory.pk, memory.draft and memory.draft.pk, whole, len(terms), sitting],
+        )
     backend().put_terms(document_id, terms)
     _put_sections(memory, document_id, is_new=not known)
 

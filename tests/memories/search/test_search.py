@@ -146,7 +146,7 @@ def test_rebuild_restores_a_lost_index(reviewer, writer):
 
 def test_an_upgrade_indexes_the_terms_of_another_format_again(reviewer, writer, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(index, "_FORMAT_MARK", "")
+        older.setattr(index, "FORMAT_MARK", "")
         older.setattr(texts, "weighted_terms", lambda memory: ["yazıcı"])
         memory = reviewer.save("Yazıcı bozuk.", name="printer")
         actions.update_memory(writer.actor, memory.pk, {"body": "Yazıcı tamir edildi."})
