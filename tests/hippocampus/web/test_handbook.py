@@ -90,6 +90,15 @@ def test_a_note_of_one_line_is_not_said_twice(reviewer):
     assert read(reviewer, section="rules").text.count("The text of short.") == 1
 
 
+def test_a_note_that_was_shown_before_is_shown_as_it_is_now(reviewer, writer):
+    rule = note(reviewer, "rule", "rule")
+    assert "told again 1×" not in read(reviewer, section="rules").text
+
+    record_retelling(writer.actor, rule.pk, "one")
+
+    assert "told again 1×" in read(reviewer, section="rules").text
+
+
 def test_a_stored_circle_of_successors_hides_nothing(reviewer):
     one, other = note(reviewer, "one"), note(reviewer, "other")
     for old, new in ((one, other), (other, one)):
