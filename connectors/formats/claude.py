@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from connectors.formats import splitting
+from connectors.formats import notes, splitting
 from connectors.formats.conversations import ChatItem, Conversation, each, moment
-from connectors.formats.documents import Document, Omission, dict_of, list_of, text_of, word_of
+from connectors.formats.documents import Document, Omission, body_digest, dict_of, list_of, text_of, word_of
 from connectors.formats.sources import Source
 from connectors.formats.transcripts import Turn
+from memories import frontmatter, limits
 
 _ROLES: dict[str, Literal["user", "assistant"]] = {"human": "user", "user": "user", "assistant": "assistant"}
 _MEMORY_KEYS = {"conversations_memory", "project_memories", "memory_files"}
@@ -56,12 +57,14 @@ def _turn(message: dict[str, Any]) -> Turn | None:
 
 
 def _split(label: str, key: str, origin: str, title: str, text: Any, **fields: Any) -> Iterator[Document]:
-    found = splitting.sections(text_of(text))
+    header, body = frontmatter.split(text_of(text))
+    found = splitting.sections(f"{notes.words(header.get('description'))}\n\n{body}" if header else body)
     for section in found:
         section.headings = (title, *section.headings) if title else section.headings
     pieces = splitting.by_section(found) if fields.get("type") == "reference" else splitting.by_rule(found)
     entries = [piece.entry(origin, private=True, **fields) for piece in pieces]
     if entries:
+        notes.name_unread(entries[0], header)
         yield Document(label, f"claude:{key}", origin, entries)
 
 
@@ -86,4 +89,18 @@ def _memories(item: dict[str, Any], label: str, origin: str) -> Iterator[Documen
         )
     for file in map(dict_of, list_of(item.get("memory_files"))):
         path = text_of(file.get("path") or file.get("name"))
-        yield from _split(label, f"file/{path}", origin, "", file.get("content"), trust="inferred")
+        yield from _memory_file(label, f"file/{path}", origin, text_of(file.get("content")))
+
+
+def _memory_file(label: str, key: str, origin: str, text: str) -> Iterator[Document]:
+    """One with front matter is a note, as Claude Code's are: its lines do not say whom or what they are about."""
+    header, body = frontmatter.split(text)
+    if not (header.get("name") and body.strip()) or len(body) > limits.BODY_CHARS:
+        yield from _split(label, key, origin, "", text, trust="inferred")
+        return
+    entry = notes.entry_of(header, body.strip())
+    entry.fields |= {"private": True, "trust": "inferred"}
+    entry.other_names = notes.aliases(header)
+    entry.parts = [body_digest(piece.body) for piece in splitting.by_rule(splitting.sections(text))]
+    notes.name_unread(entry, header, also_read=["aliases"])
+    yield Document(label, f"claude:{key}", origin, [entry])

@@ -100,7 +100,7 @@ def read(source: Source, vault: Vault | None = None, *, in_vault: bool = False) 
             entry.other_names = ["/".join(steps[at:]) for at in range(len(steps))][
                 0 if is_ambiguous else -1 :
             ]
-            entry.other_names += _aliases(header)
+            entry.other_names += aliases(header)
         if not own and not vault:
             name_unread(entry, header)
         yield Document(
@@ -120,7 +120,7 @@ def name_unread(entry: Entry, header: Mapping[str, Any], *, also_read: Collectio
         entry.warnings.append(f"left out of its front matter: {', '.join(unread)[:200]}")
 
 
-def _aliases(header: Mapping[str, Any]) -> list[str]:
+def aliases(header: Mapping[str, Any]) -> list[str]:
     value = header.get("aliases") or header.get("alias") or []
     return (
         [words(name) for name in value] if isinstance(value, list) else frontmatter.split_commas(words(value))
@@ -199,7 +199,7 @@ def read_index(source: Source, beside: Collection[str] | None = None) -> Iterato
 
     `beside` holds the names of the import's files. A line on a note that is not among them is kept.
     """
-    pieces = list(splitting.by_rule(splitting.sections(source.text())))
+    pieces = list(splitting.by_rule(header_and_sections(source)[1]))
     facts = [piece for piece in pieces if not _is_pointer(piece.text, beside)]
     pointers = [piece for piece in pieces if _is_pointer(piece.text, beside)]
     if facts:

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from connectors.formats import jsonstream
-from tests.connectors.importing.samples import OTHER_RULE, RULE, chatgpt, message, read, zipped
+from memories.models import Memory
+from tests.connectors.importing.samples import OTHER_RULE, RULE, chatgpt, message, read, write, zipped
 
 
 def export(*conversations):
@@ -146,3 +147,36 @@ def test_claudes_export_gives_conversations_projects_and_memory_all_private(tmp_
     ]
     assert found.formats == ["claude"]
     assert all(memory["private"] for memory in found.memories)
+
+
+MEMORY_FILE = """---
+name: lily
+description: The user's daughter
+sources: [chat]
+aliases: [the kid]
+---
+
+- [stated] Is allergic to nuts
+- [stated] Plays the cello on Mondays
+"""
+
+
+def test_a_memory_file_of_claude_is_one_private_note_under_its_own_name(bring, writer, tmp_path):
+    export = {"memory_files": [{"path": "/people/lily.md", "content": MEMORY_FILE}]}
+    write(tmp_path, {"memories.json": json.dumps(export)})
+    bring(writer, tmp_path)
+    write(tmp_path, {"memories.json": json.dumps(export).replace("Mondays", "Fridays")})
+
+    assert bring(writer, tmp_path).counts == {"changed": 1}
+
+    note = Memory.objects.get()
+    assert (note.name, note.description, note.private) == ("lily", "The user's daughter", True)
+    assert note.body == "- [stated] Is allergic to nuts\n- [stated] Plays the cello on Fridays"
+
+
+def test_the_front_matter_of_a_projects_document_is_no_heading(tmp_path):
+    project = {"name": "Home", "docs": [{"filename": "lily.md", "content": MEMORY_FILE}]}
+
+    found = read(tmp_path, "projects.json", json.dumps([{**project, "prompt_template": ""}]))
+
+    assert [body.partition("\n- ")[0] for body in found.bodies] == ["## lily.md\n\nThe user's daughter\n"]
