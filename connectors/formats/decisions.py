@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from connectors.formats import notes, prose, splitting
 from connectors.formats.documents import Document, text_of
 from connectors.formats.sources import READ_ERRORS, Source, Tree
+from memories.text import tables
 
 TAG = "decision"
 KEYS = ("status", "date", "superseded by", "superseded-by", "superseded_by", "supersedes")
@@ -149,7 +150,7 @@ def _fields(text: str) -> dict[str, str]:
     """The `Status:` and `Date:` of a record's opening lines."""
     columns: list[str] = []
     for table in _TABLE.findall(text):
-        titles, cells = ([cell.strip("*_ ") for cell in row.strip("| ").split("|")] for row in table)
+        titles, cells = ([cell.strip("*_ ") for cell in tables.cells(row)] for row in table)
         # A header such as `| Status | Draft |` holds a value itself, and titles no columns.
         if not any(_STATUS_WORD.fullmatch(title) or re.search(r"\d", title) for title in titles):
             columns += map(": ".join, zip(titles, cells, strict=False))
@@ -197,14 +198,18 @@ def describe(document: Document, record: Record, title: str, log: Log) -> None:
     """Give a record's memory its decision, status, date and successor."""
     entry = document.entries[0]
     successor = log.successor(record)
-    status = "superseded" if successor else _STATUSES.get(record.word, "active")
     point = prose.titled(_NUMBERED_TITLE.sub("", title), record.decision)
     said = prose.shortened(prose.plain(record.status))
     is_unknown = said and not record.word and not successor
-    if status == "active":
-        if (is_unknown and len(said) <= 40) or record.word in _IN_PART:
-            point = f"{prose.shortened(said, 40)}: {point}"
-        entry.fields |= {"description": point, "status": status}
+    status = "superseded" if successor else _STATUSES.get(record.word, "active")
+    if is_unknown:
+        # "Shipped" or "Reverted"? Serving a dropped decision as current is the worse mistake.
+        description = f"{said if len(said) <= 40 else 'Status unclear'}: {point}"
+        entry.fields |= {"description": description, "status": "pending", "status_note": said}
+        entry.warnings.append(f"its status '{said}' is not a known one, such as Accepted, so it is pending")
+    elif status == "active":
+        description = f"{prose.shortened(said, 40)}: {point}" if record.word in _IN_PART else point
+        entry.fields |= {"description": description, "status": status}
     else:
         # An agent may see only the description, which must not read as a decision in force.
         word = "superseded" if successor else record.word
@@ -213,8 +218,6 @@ def describe(document: Document, record: Record, title: str, log: Log) -> None:
             said if _STATUSES.get(record.word) == status else f"Superseded by {posixpath.basename(successor)}"
         )
         entry.fields |= {"description": description, "status": status, "status_note": note}
-    if is_unknown:
-        entry.warnings.append(f"its status '{said}' is not a known one, so it counts as in force")
     in_name = re.match(r"(\d{4})-?(\d\d)-?(\d\d)\b", posixpath.basename(record.path))
     if day := prose.day(record.date) or (in_name and prose.day(" ".join(in_name.groups()))):
         entry.fields["modified"] = day

@@ -3,6 +3,7 @@
 import re
 
 from memories import frontmatter
+from memories.redaction import mask
 
 WESTERN = "cp1252"
 
@@ -28,6 +29,13 @@ def decode(data: bytes, encoding: str = "") -> tuple[str, str]:
     except UnicodeError:
         raise ValueError(f"not text in UTF-8 or {page}; save it as UTF-8, or name its --encoding") from None
     return frontmatter.without_binary(text), "" if encoding else page
+
+
+def warning(page: str, text: str) -> str:
+    """A few words fit several code pages. A person who sees them can tell at once."""
+    words = re.findall(r"\w{0,12}[^\0-\x7f]{1,12}\w{0,12}", mask(text[:10_000]))[:3]
+    shown = f" ({' '.join(words)})" if words else ""
+    return f"not UTF-8, so read as {page}{shown}; if that is wrong, name its --encoding or save it as UTF-8"
 
 
 def _is_in_a_code_page(data: bytes, *, ask_more: bool) -> bool:

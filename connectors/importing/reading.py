@@ -11,6 +11,7 @@ from connectors.formats import (
     chatgpt,
     claude,
     detection,
+    encodings,
     hippo,
     lists,
     notes,
@@ -208,7 +209,8 @@ class Reading:
         document.project = self._project or document.project or step.project
         document.address = document.path and addresses.join(self._tree.address, document.path)
         if step.source.guessed_encoding and document.entries:
-            document.entries[0].warnings.append(f"not UTF-8, so read as {step.source.guessed_encoding}")
+            first = document.entries[0]
+            first.warnings.append(encodings.warning(step.source.guessed_encoding, first.fields["body"]))
         if not document.entries:
             yield Omission(document.source, "it holds no text", emptied=True)
         elif len(document.entries) > DOCUMENT_ENTRIES:

@@ -3,7 +3,7 @@
 import re
 
 from memories.models import Memory
-from memories.text import sentences
+from memories.text import sentences, tables
 
 LINE_CHARS = 200
 _READ_CHARS = 4_000
@@ -13,7 +13,7 @@ _HEADING_OR_RULE = re.compile(
 )
 _ITEM = re.compile(r"^[ \t]*(?:[-*+>]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?", re.MULTILINE)
 _TABLE_RULE = re.compile(r"^[ \t]*\|[ \t|:-]+$\n?", re.MULTILINE)
-_TABLE_ROW = re.compile(r"^[ \t]*\|(.+)\|[ \t]*$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^[ \t]*\|.+\|[ \t]*$", re.MULTILINE)
 _SHORTEST_SENTENCE = 20  # characters; "Careful!" states no point
 
 
@@ -42,4 +42,4 @@ def _first_sentence(body: str) -> str:
 
 
 def _as_a_list(row: re.Match[str]) -> str:
-    return ", ".join(filter(None, map(str.strip, row[1].split("|")))) + ";"
+    return ", ".join(filter(None, tables.cells(row[0]))) + ";"

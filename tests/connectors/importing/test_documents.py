@@ -108,7 +108,13 @@ MADR = (
             "active",
             "Accepted Partly replaced by ADR 2: ",
         ),
-        (record("TLS", "Reverted", DECIDED), "active", "Reverted: "),
+        (record("TLS", "Reverted", DECIDED), "pending", "Reverted: "),
+        (
+            record("TLS", "We looked at it twice, and then we let it lie.", DECIDED),
+            "pending",
+            "Status unclear: ",
+        ),
+        (MADR.format("| By | Status | Date |\n|-|-|-|\n| | Draft | 2021-03-04 |"), "pending", "Draft: "),
     ],
 )
 def test_a_decision_record_keeps_its_status_date_and_successor(bring, writer, tmp_path, text, status, word):
@@ -214,6 +220,17 @@ def test_a_code_page_is_read_or_refused(tmp_path, monkeypatch, encoding, text, c
         assert found.bodies == [text]
     else:
         assert "save it as UTF-8" in found.left_out["a.md"]
+
+
+def test_a_guessed_code_page_is_shown_and_can_be_corrected(command, writer, tmp_path):
+    write(tmp_path, {"notes/a.md": "порт".encode("cp1251")})
+
+    guessed = command(writer, "import", "notes").output
+    assert f"({Memory.objects.get().body})" in guessed
+    assert "--encoding" in guessed
+
+    command(writer, "import", "notes", "--encoding", "cp1251")
+    assert Memory.objects.get().body == "порт"
 
 
 @pytest.mark.parametrize(
