@@ -1,7 +1,7 @@
 """A proposed revision serves its author at once, while the team keeps the approved text."""
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.db.models import QuerySet
@@ -43,6 +43,25 @@ def one_as_seen_by(actor: Actor, memory: Memory) -> Memory:
     return as_seen_by(actor, [memory])[0]
 
 
-def body_to_extend(actor: Actor, memory: Memory) -> str:
-    """The text to add a line to. A reviewer's addition is stored at once, and must not take a draft with it."""
-    return memory.body if access.skips_review(actor, memory.project) else one_as_seen_by(actor, memory).body
+def to_edit(actor: Actor, memory: Memory) -> Memory:
+    """What an edit starts from. A reviewer's is stored at once, and must not take a draft with it."""
+    return memory if access.skips_review(actor, memory.project) else one_as_seen_by(actor, memory)
+
+
+def hidden_by(draft: Proposal, memory: Memory) -> dict[str, Any]:
+    """The team's values, in place of which its author is served the draft's."""
+    return {name: field_values.plain(getattr(memory, name)) for name in shown_changes(draft)}
+
+
+def _parts(value: Any) -> set[str]:
+    parts = value if isinstance(value, list) else str(value or "").splitlines()
+    return {str(part).strip() for part in parts} - {""}
+
+
+def drops_hidden(draft: Proposal, memory: Memory, changes: Mapping[str, Any]) -> bool:
+    """Whether the changes lack a line or an item that the team has, and that the draft hides from its author."""
+    return any(
+        _parts(approved) - _parts(draft.changes[name]) - _parts(changes[name])
+        for name, approved in hidden_by(draft, memory).items()
+        if name in changes and name in field_values.CONTENT
+    )

@@ -79,11 +79,14 @@ class Seen:
         revision = access.history(self.actor, memory).filter(version=version).first()
         return current | revision.snapshot if revision else None
 
-    def values_with_draft(self, memory: Memory) -> dict[str, Any] | None:
-        """The same, under the actor's own proposed edit if they were shown one."""
-        values = self.values(memory)
+    def draft(self, memory: Memory) -> Proposal | None:
+        """The actor's own proposed edit, if they were shown one. It may have been replaced or decided since."""
         own = memory.proposals.filter(author=self.actor.user, kind=Proposal.Kind.EDIT, pk__in=self.proposals)
-        draft = own.first() if self.proposals else None
+        return own.first() if self.proposals else None
+
+    def values_with_draft(self, memory: Memory) -> dict[str, Any] | None:
+        """The memory as it was shown, under that draft."""
+        values, draft = self.values(memory), self.draft(memory)
         return values | drafts.shown_changes(draft) if values and draft else values
 
     def require(self, memory: Memory) -> None:

@@ -102,6 +102,9 @@ class MemorySerializer(MemoryInputSerializer):
     proposal = serializers.IntegerField(
         allow_null=True, help_text="Your proposed revision, whose text this shows."
     )
+    approved = serializers.DictField(
+        required=False, help_text="With such a revision: what the team has in the fields that it changes."
+    )
 
     def get_fields(self) -> dict[str, serializers.Field]:
         always_given = [name for name in _IN_REPLIES if name == "review" or name not in fields.WRITABLE]
@@ -125,6 +128,9 @@ class ProposalSerializer(serializers.Serializer):
     reason = serializers.CharField(allow_blank=True)
     review_note = serializers.CharField(allow_blank=True)
     changes = serializers.DictField()
+    base = serializers.DictField(
+        help_text="The text that `changes` was made from: compare, to see deletions."
+    )
     successor = MemorySerializer(allow_null=True, help_text="The memory that would supersede this one.")
     fingerprint = serializers.CharField(help_text="Send it with the decision.")
 
@@ -171,9 +177,13 @@ def _hide_successor(state: dict[str, Any], seen: set[int]) -> dict[str, Any]:
 
 def present_memories(actor: Actor, memories: Iterable[Memory]) -> list[dict[str, Any]]:
     """Access is the caller's to check. Select their `project` and `author` with them."""
-    shown = drafts.as_seen_by(actor, memories)
-    successors = _seen_ids(actor, (memory.superseded_by_id for memory in shown))
-    return [_present(memory, successors) for memory in shown]
+    stored = list(memories)
+    successors = _seen_ids(actor, (memory.superseded_by_id for memory in stored))
+    return [
+        _present(shown, successors)
+        | ({"approved": drafts.hidden_by(shown.draft, memory)} if shown.draft else {})
+        for memory, shown in zip(stored, drafts.as_seen_by(actor, stored), strict=True)
+    ]
 
 
 def _present(memory: Memory, successors: set[int]) -> dict[str, Any]:
@@ -248,6 +258,7 @@ def _present_proposal(proposal: Proposal, successor: dict[str, Any] | None) -> d
         "reason": proposal.reason,
         "review_note": proposal.review_note,
         "changes": proposal.changes if successor else _hide_successor(proposal.changes, set()),
+        "base": {name: value for name, value in proposal.base.items() if name in drafts.SHOWN},
         "successor": successor,
         "fingerprint": fingerprints.joined(
             fingerprints.of(proposal), successor["fingerprint"] if successor else ""

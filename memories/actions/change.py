@@ -1,6 +1,7 @@
 """Changes to a memory that exists: at once where the actor may, and as a proposal where not."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.utils import timezone
@@ -133,21 +134,42 @@ def _change_as_writer(
     return written
 
 
-def _taken_from_draft(seen: Seen, memory: Memory, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """A reviewer's edit is stored at once. Where they edited their agent's draft, it is joined as on approval."""
-    draft = drafts.one_as_seen_by(seen.actor, memory).draft if seen else None
+def _edited_draft(seen: Seen, memory: Memory, changes: Mapping[str, Any]) -> Proposal | None:
+    """The actor's open draft, unless they skip review and edited the team's text."""
+    draft = drafts.one_as_seen_by(seen.actor, memory).draft
     if not (draft and access.skips_review(seen.actor, memory.project)):
-        return {}
-    seen.require_proposal(draft)
-    edited = {name: changes[name] for name in drafts.shown_changes(draft) if name in changes}
-    try:
-        return merging.rebase(edited, draft.base, field_values.snapshot(memory))
-    except Clash:
-        raise Clash(
-            "Nothing was saved: this edit builds on your proposed change, and overlaps what was saved since. "
-            "Settle that change in the review queue, or withdraw it.",
-            code="proposal_overlaps",
-        ) from None
+        return draft
+    # Without a fingerprint, only what the edit lacks can tell which of the two they read.
+    was_read = seen.draft(memory) if seen else drafts.drops_hidden(draft, memory, changes)
+    return draft if was_read else None
+
+
+def _edit_over_draft(
+    actor: Actor, memory: Memory, draft: Proposal, changes: Mapping[str, Any], *, reason: str, widen: bool
+) -> Written:
+    """For whoever skips review, and edited their own draft. Storing its fields would approve it, so they join it."""
+    drafted = {name: changes[name] for name in drafts.shown_changes(draft) if name in changes}
+    at_once = {name: value for name, value in changes.items() if name not in drafted}
+    if memory.project.auto_approve:
+        # Nothing needs approving here. A field leaves the draft once the memory has the same value.
+        with suppress(Clash):
+            drafted = merging.rebase(drafted, draft.base, field_values.snapshot(memory))
+            at_once |= drafted
+    written = change(actor, memory, at_once, action="edited", reason=reason, widen=widen)
+    asked = proposals.propose(actor, memory, Kind.EDIT, drafted, reason)
+    if written.result != Result.UNCHANGED and (
+        asked.result == Result.UNCHANGED or drafted.keys() <= at_once.keys()
+    ):
+        return written
+    if asked.result == Result.PROPOSED:
+        asked.done = (
+            f"The edit of its {', '.join(drafted)} builds on a change that was proposed in your name, "
+            "so it waits with that one. Approve it in the review queue."
+        )
+    if written.revisions:
+        asked.revisions, asked.warning = written.revisions, written.warning
+        asked.done = f"{asked.done} The other fields are saved.".strip()
+    return asked
 
 
 def _vouches_for_text(memory: Memory, changes: Mapping[str, Any]) -> bool:
@@ -191,9 +213,10 @@ def update_memory(
     base: dict[str, Any] | None = current
     if not merge:
         require_version(memory, version)
+    draft = _edited_draft(seen, memory, changes)
     if seen:
         base = seen.values_with_draft(memory)
-        current = field_values.snapshot(drafts.one_as_seen_by(actor, memory))
+        current = current | drafts.shown_changes(draft) if draft else current
     elif merge and version:
         base = Seen(actor, {memory.pk: version}, frozenset()).values(memory)
     if is_stale := base != current:
@@ -203,14 +226,13 @@ def update_memory(
     is_joined = bool(is_stale and base and field_values.content_differs(base, current))
     if seen and is_joined and _vouches_for_text(memory, changes):
         raise stale("Saving would move, share or verify the memory, and it changed after it was shown.")
-    taken = _taken_from_draft(seen, memory, changes)
-    written = change(actor, memory, changes | taken, action="edited", reason=reason, widen=widen)
+    if draft and access.skips_review(actor, memory.project):
+        written = _edit_over_draft(actor, memory, draft, changes, reason=reason, widen=widen)
+    else:
+        written = change(actor, memory, changes, action="edited", reason=reason, widen=widen)
     if is_joined and memory.is_shared and not was_shared:
         raise stale("Saving would approve the memory, and it changed after it was shown.")
-    if taken and written.result != Result.PROPOSED:
-        # That much of the draft no longer waits, and would hide the new text from its own author.
-        proposals.propose(actor, memory, Kind.EDIT, taken, "")
-    written.joined, written.masked = is_joined or changes | taken != changes, cleaned.masked
+    written.joined, written.masked = is_joined, cleaned.masked
     return written
 
 
@@ -231,7 +253,7 @@ def mark_memory(
     changes = {"status": status}
     if note:
         changes["status_note"] = note
-        body = drafts.body_to_extend(actor, memory).rstrip()
+        body = drafts.to_edit(actor, memory).body.rstrip()
         entry = f"## Status {status.upper()} on {timezone.now():%Y-%m-%d}\n{note}"
         if append_note and not body.endswith(entry):
             changes["body"] = fields.clean_field("body", f"{body}\n\n{entry}")

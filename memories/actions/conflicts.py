@@ -2,7 +2,7 @@
 
 from memories import access, widening
 from memories.actions import review, store
-from memories.actions.change import supersede_memory, update_memory
+from memories.actions.change import change, supersede_memory
 from memories.actions.reports import settle, undo_as_decider
 from memories.actor import Actor
 from memories.errors import Clash, Forbidden, Invalid
@@ -55,8 +55,8 @@ def settle_conflict(
         widening.require_meant(
             dropped, kept.project, kept.private, widening.is_meant(actor, widen, fingerprint)
         )
-        merged = review.combined(kept, dropped, body)
-        revisions += update_memory(actor, kept.pk, merged, reason="Merged to settle a conflict").revisions
+        merged, reason = review.combined(kept, dropped, body), "Merged to settle a conflict"
+        revisions += change(actor, kept, merged, action="edited", reason=reason).revisions
     revisions += _replace(actor, dropped, kept)
     settle(conflict, MERGED if body else KEPT_ONE, actor)
     return revisions

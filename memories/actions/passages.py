@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from memories import access, drafts, fields, limits
+from memories import access, drafts, fields, fingerprints, limits
 from memories.actions import store
 from memories.actions.change import update_memory
 from memories.actions.store import Result, Written
@@ -30,16 +30,18 @@ def amend_memory(
     earlier = None
     if fingerprint and others:
         earlier, others = update_memory(actor, memory_id, others, fingerprint=fingerprint), {}
-    body = drafts.body_to_extend(actor, access.writable_memory(actor, memory_id))
+    memory = drafts.to_edit(actor, access.writable_memory(actor, memory_id))
     if passage:
         # Whether a passage is found tells what the text says.
         access.require(actor, READ)
-        body = _replaced(body, passage, text)
+        body = _replaced(memory.body, passage, text)
     else:
-        body = _appended(body, text)
-    written = update_memory(actor, memory_id, {**others, "body": body})
+        body = _appended(memory.body, text)
+    written = update_memory(actor, memory_id, {**others, "body": body}, fingerprint=fingerprints.of(memory))
     if earlier and written.result == Result.UNCHANGED:
         written = earlier
+    elif earlier and earlier.result == Result.PROPOSED and written.result == Result.REVISED:
+        written.warning = earlier.done
     written.masked |= cleaned.masked | (earlier.masked if earlier else set())
     return written
 

@@ -1,6 +1,7 @@
 """Decisions and edits over REST, by callers who send a fingerprint, a version, or neither."""
 
 import datetime as dt
+import json
 
 import pytest
 import time_machine
@@ -188,22 +189,70 @@ def test_a_reviewers_edit_does_not_take_along_what_their_agent_proposed_since(me
     shown = read(reviewer, memory, "fingerprint")
     reviewer.api_with("read", "write").patch(url(memory), {"body": "One\nTwo\nThree\nUnreviewed"})
 
-    assert edit(reviewer, memory, body="Uno\nTwo\nThree", **shown).status_code == 409
+    edit(reviewer, memory, body="Uno\nTwo\nThree", **shown)
+    assert fresh(memory).body == "Uno\nTwo\nThree"
     actions.mark_memory(reviewer.actor, memory.pk, "pending", "Later.", append_note=True)
 
     assert "Unreviewed" not in fresh(memory).body
 
 
-def test_a_reviewers_edit_of_their_agents_draft_keeps_what_a_teammate_saved_since(memory, reviewer, admin):
-    reviewer.api_with("read", "write").patch(url(memory), {"body": "Uno\nTwo\nThree", "pinned": True})
+@pytest.fixture
+def drafted(memory, reviewer):
+    """The reviewer's own agent has proposed to take out the last line."""
+    reviewer.api_with("read", "write").patch(url(memory), {"body": "One\nTwo"})
+    return memory
+
+
+@pytest.mark.parametrize("way", ["REST", "MCP"])
+@pytest.mark.parametrize("named_by", ["fingerprint", None])
+def test_a_reviewers_edit_of_their_agents_draft_waits_with_it(drafted, reviewer, way, named_by):
+    given = {"body": "Uno\nTwo", "tags": ["list"]} | (read(reviewer, drafted, named_by) if named_by else {})
+
+    if way == "REST":
+        reply = edit(reviewer, drafted, **given).json()
+    else:
+        reply = json.loads(reviewer.api.tool_text("save_memory", name="list", project="shop", **given))
+
+    assert (reply["result"], "proposed in your name" in reply["notice"]) == ("proposed", True)
+    assert (fresh(drafted).body, fresh(drafted).tags) == ("One\nTwo\nThree", ["list"])
+    assert drafted.proposals.get(state="open").changes == {"body": "Uno\nTwo"}
+
+
+def test_sending_a_reply_back_approves_no_draft(drafted, reviewer):
+    shown = reviewer.api.get(url(drafted)).json()
+
+    assert edit(reviewer, drafted, **shown).json()["result"] == "unchanged"
+    assert edit(reviewer, drafted, **shown | {"pinned": True}).json()["result"] == "revised"
+    assert (fresh(drafted).body, fresh(drafted).pinned) == ("One\nTwo\nThree", True)
+
+
+def test_a_reviewers_edit_of_the_teams_text_is_stored_beside_their_draft(drafted, reviewer):
+    edit(reviewer, drafted, body="Uno\nTwo\nThree")
+    reviewer.api.tool("save_memory", name="list", project="shop", passage="Three", body="Tres")
+
+    assert fresh(drafted).body == "Uno\nTwo\nTres"
+    assert drafted.proposals.get(state="open").changes == {"body": "One\nTwo"}
+
+
+def test_replies_show_what_approving_a_draft_would_take_out(drafted, reviewer):
+    [listed], [proposal] = (reviewer.api.get(path).json()["results"] for path in ("memories/", "proposals/"))
+
+    assert listed["approved"] == proposal["base"] == {"body": "One\nTwo\nThree"}
+
+
+@pytest.mark.parametrize("auto_approve", [False, True])
+def test_an_edit_of_a_draft_keeps_what_a_teammate_saved_since(memory, reviewer, admin, auto_approve):
+    reviewer.api_with("read", "write").patch(url(memory), {"body": "Uno\nTwo\nThree"})
     edit(admin, memory, body="One\nTwo\nTres")
-    shown = read(reviewer, memory, "fingerprint")
+    actions.configure_project(admin.actor, memory.project, auto_approve=auto_approve)
 
-    assert edit(reviewer, memory, body="Uno\nTwo\nDrei", **shown).json()["code"] == "proposal_overlaps"
-    reply = edit(reviewer, memory, body="Uno\nDos\nThree", **shown).json()
+    reply = edit(reviewer, memory, body="Uno\nDos\nThree", **read(reviewer, memory, "fingerprint")).json()
+    assert reply["result"] == ("revised" if auto_approve else "proposed")
+    if not auto_approve:
+        reviewer.api.post(url(memory, "approve/"), read(reviewer, memory, "fingerprint"))
 
-    assert reply["body"] == fresh(memory).body == "Uno\nDos\nTres"
-    assert memory.proposals.get(state="open").changes == {"pinned": True}
+    assert fresh(memory).body == "Uno\nDos\nTres"
+    assert not memory.proposals.filter(state="open").exists()
 
 
 @pytest.mark.parametrize(

@@ -57,14 +57,13 @@ def _posted_fingerprint(request: PageRequest, pk: int) -> str:
 def edit(request: PageRequest, pk: int) -> HttpResponse:
     actor = request.actor
     stored = access.writable_memory(actor, pk)
-    memory = drafts.one_as_seen_by(actor, stored)
+    memory = drafts.to_edit(actor, stored)
     current = field_values.snapshot(memory)
     is_proposal = memory.is_shared and not access.skips_review(actor, memory.project)
     context: dict[str, Any] = {
         "memory": memory,
         "is_proposal": is_proposal,
         "fingerprint": fingerprints.of(memory),
-        "drafted": [] if is_proposal else changes.between(field_values.snapshot(stored), current),
     }
     if request.method != "POST":
         return _editor(request, MemoryForm.showing(current), **context)

@@ -61,7 +61,7 @@ def accept(request: PageRequest, pk: int) -> HttpResponse:
         target = access.get_memory(actor, params.number(request.POST, "target"))
         if not _is_as_visible(target, memory):
             raise Invalid(f"Not everyone who reads this memory may see '{target.name}'.")
-        text, body = link_text(target, memory.project_id), drafts.body_to_extend(actor, memory)
+        text, body = link_text(target, memory.project_id), drafts.to_edit(actor, memory).body
         if text not in links.written_in(body):
             body = f"{body.rstrip()}\n\nSee also [[{text}]]."
         written = actions.update_memory(actor, pk, {"body": body}, reason="Accepted a suggested link")

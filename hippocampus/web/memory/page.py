@@ -79,7 +79,7 @@ def show(request: PageRequest, pk: int) -> HttpResponse:
         linked += links.targets(actor, seen).values()
     context = {
         "memory": memory,
-        "fingerprint": fingerprints.of(seen),
+        "fingerprint": fingerprints.of(drafts.to_edit(actor, memory) if seen.draft else memory),
         "can_write": can_write,
         "can_change": can_change,
         "can_review": can_review,

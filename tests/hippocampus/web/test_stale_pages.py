@@ -254,12 +254,15 @@ def test_the_delivery_is_set_in_the_editor_and_on_the_page(reviewer):
     assert fresh(memory).delivery == "search"
 
 
-def test_the_editor_shows_a_reviewer_the_line_that_their_own_agent_took_out(reviewer):
-    memory = reviewer.save("Deploy with make.\nNever on Fridays.")
-    editor = f"/memories/{memory.pk}/edit/"
-    assert "proposed in your name" not in reviewer.web.get(editor).text
+@pytest.mark.parametrize("address", ["/memories/{}/edit/", "/admin/memories/memory/{}/change/"])
+def test_a_reviewer_edits_the_teams_text_while_their_own_agents_change_waits(admin, address):
+    memory = admin.save("Deploy with make.\nFrom main.\nNever on Fridays.")
+    actions.update_memory(admin.actor.proposing(), memory.pk, {"body": "Deploy with make.\nFrom main."})
+    address = address.format(memory.pk)
 
-    actions.update_memory(reviewer.actor.proposing(), memory.pk, {"body": "Deploy with make."})
+    [form] = [one for one in forms_in(admin.web.get(address).text, address) if "body" in one.values]
+    form.send(admin, body=form.values["body"].replace("make", "just"))
 
-    page = reviewer.web.get(editor).text
-    assert "proposed in your name" in page and "Never on Fridays." in page
+    assert fresh(memory).body == "Deploy with just.\nFrom main.\nNever on Fridays."
+    actions.approve_memory(admin.actor, memory.pk)
+    assert fresh(memory).body == "Deploy with just.\nFrom main."
