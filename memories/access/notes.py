@@ -60,6 +60,11 @@ def served(actor: Actor) -> QuerySet[Memory]:
     return _live(reachable(actor))
 
 
+def of_the_team(actor: Actor) -> QuerySet[Memory]:
+    """Those of `served` that are approved and shared. For a write's own checks, so it needs no `read` scope."""
+    return _live(reachable(actor)).filter(SHARED)
+
+
 def visible(actor: Actor) -> QuerySet[Memory]:
     """What may be opened: also archived and rejected memories, and for a reviewer, others' proposals."""
     require(actor, READ)

@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from memories import access, field_values, merging, names
@@ -165,11 +167,28 @@ def fallen_with(actor: Actor, memory: Memory) -> list[Proposal]:
     )
 
 
+def _reinstated_from(actor: Actor, memory: Memory) -> QuerySet[Memory]:
+    """The notes that this one had replaced, which came back when it was last rejected, and still stand."""
+    before = memory.revisions.filter(~Q(snapshot__review=Review.REJECTED)).order_by("version").last()
+    since = before.created if before else memory.created
+    replaced = Revision.objects.filter(
+        memory=OuterRef("memory"), version=OuterRef("version") - 1, snapshot__superseded_by=memory.pk
+    )
+    back = Revision.objects.filter(Exists(replaced), action="reinstated", created__gte=since)
+    standing = access.current(access.of_the_team(actor)).filter(project__in=access.reviewed_projects(actor))
+    return standing.filter(pk__in=back.values("memory"))
+
+
 def requeue(actor: Actor, memory: Memory) -> Revision:
-    """A rejected memory waits again, with the supersessions that were rejected with it."""
+    """A rejected memory waits again, with the supersessions that were rejected or undone with it."""
     access.require_reviewer(actor, memory.project)
     for proposal in fallen_with(actor, memory):
         reopen(actor, proposal)
+    # In its author's name: whoever asks for a supersession is served the successor only, and others lack it yet.
+    author, reason = replace(actor, user=memory.author), f"It had replaced this, and {actor.user} reopened it"
+    retired = {"status": Status.SUPERSEDED, "superseded_by": memory.pk}
+    for old in _reinstated_from(actor, memory):
+        propose(author, old, Proposal.Kind.SUPERSEDE, retired, reason)
     changes = {"review": Review.PROPOSED, "review_note": "", "shelved_at": None}
     return store.apply(actor, memory, changes, action="reopened")
 

@@ -11,6 +11,8 @@ class Conflict(models.Model):
     first = models.ForeignKey(Memory, models.CASCADE, related_name="conflicts_as_first")
     second = models.ForeignKey(Memory, models.CASCADE, related_name="conflicts_as_second")
     reason = models.TextField(blank=True)
+    # Each was approved in place of one memory, so they conflict whatever their words.
+    replace_same = models.BooleanField(default=False, db_default=False)
     created = models.DateTimeField(default=timezone.now)
     settled_at = models.DateTimeField(null=True, blank=True)
     settled_by = models.ForeignKey(

@@ -165,12 +165,11 @@ def _apply_proposal(
     written = Written(memory, Result.REVISED, proposal, [revision], done=done)
     if first:
         written.revisions, written.done = [*first.revisions, revision], first.done
-    written.warning = successors.gap_left(actor, memory, changes)
+    warnings = [successors.gap_left(actor, memory, changes)]
     # Unless its author knew of the earlier successor, and meant to correct that link.
     if "superseded_by" in changes and earlier_successor != proposal.base.get("superseded_by"):
-        written.warning = written.warning or successors.dispute(
-            actor, earlier_successor, memory.superseded_by_id
-        )
+        warnings.append(successors.dispute(actor, earlier_successor, memory.superseded_by_id))
+    written.warning = " ".join(filter(None, warnings))
     return written
 
 

@@ -66,7 +66,7 @@ def _bring_back_replaced(actor: Actor, memory: Memory) -> list[Revision]:
         return []
     replaced = successors.resting_on(actor, memory.pk).filter(project__in=access.reviewed_projects(actor))
     active, why = {"status": Status.ACTIVE}, "Its successor was rejected"
-    return [store.apply(actor, old, active, action="marked", reason=why) for old in replaced]
+    return [store.apply(actor, old, active, action="reinstated", reason=why) for old in replaced]
 
 
 def left_standing(rejected: Sequence[Proposal | Revision]) -> str:
@@ -121,7 +121,7 @@ def _is_retry(actor: Actor, memory: Memory) -> bool:
 
 @store.writing()
 def reopen_memory(actor: Actor, memory_id: int, *, fingerprint: str = "") -> Written:
-    """Take a rejection back: the memory waits again, with the supersessions that were rejected with it."""
+    """Take a rejection back: the memory waits again, with what it would replace."""
     memory = access.reviewable_memory(actor, memory_id)
     if transitions.rule(actor, Act.REOPEN, memory) == Rule.SAME:
         return Written(memory, Result.UNCHANGED, done=f"Nothing changed: “{memory.name}” already waits.")

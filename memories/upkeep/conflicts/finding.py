@@ -13,7 +13,6 @@ from memories import access, names
 from memories.actions import pacing, store
 from memories.actions.conflicts import KEPT_BOTH
 from memories.actions.reports import LAPSED, UNDONE, Report, settle
-from memories.actions.successors import RIVALS
 from memories.models import Conflict, DeliveryMode, Memory, Status
 from memories.models.upkeep import Change, Examined, Subject
 from memories.sql import fetch, marks
@@ -111,23 +110,20 @@ def _file(notes: dict[Memory, Note]) -> None:
         _stamp(memories, _FILED)
 
 
-def _disagreement(first: Memory, second: Memory, replace_same: bool) -> str:
+def _disagreement(first: Memory, second: Memory, known: Conflict | None) -> str:
     if not access.share_readers(first, second):
         return ""
-    if replace_same:
-        return RIVALS if _makes_claims(first) and _makes_claims(second) else ""
+    if known and known.replace_same:
+        return known.reason if _makes_claims(first) and _makes_claims(second) else ""
     if _are_documents(first, second):
         return ""
     return str(comparing.disagreement(_note(first), _note(second)) or "")
 
 
 def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
-    known: dict[int, set[int]] = defaultdict(set)
-    involving = Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes))
-    successors = set(involving.filter(reason=RIVALS).values_list("first", "second"))
-    for one, other in involving.values_list("first", "second"):
-        known[one].add(other)
-        known[other].add(one)
+    known: dict[int, dict[int, Conflict]] = defaultdict(dict)
+    for conflict in Conflict.objects.filter(Q(first__in=notes) | Q(second__in=notes)):
+        known[conflict.first_id][conflict.second_id] = known[conflict.second_id][conflict.first_id] = conflict
     candidates = {
         memory: {*known[memory.pk], *_filed_against(memory, note)} for memory, note in notes.items()
     }
@@ -137,7 +133,7 @@ def _pairs(notes: dict[Memory, Note]) -> list[Pair]:
         room = _MOST_CONFLICTS
         for rival in filter(None, map(rivals.get, sorted(ids, reverse=True))):
             first, second = sorted((memory, rival), key=lambda side: side.pk)
-            found = _disagreement(first, second, (first.pk, second.pk) in successors)
+            found = _disagreement(first, second, known[memory.pk].get(rival.pk))
             is_new = rival.pk not in known[memory.pk]
             room -= bool(found and is_new)
             if not is_new or (found and room >= 0):

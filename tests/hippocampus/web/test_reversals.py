@@ -264,6 +264,34 @@ def test_rejecting_an_approved_successor_brings_the_old_note_back(replaced, revi
     assert current(teammate) == {"Use just."}
 
 
+@pytest.mark.parametrize(("choice", "standing"), [("approve", set()), ("keep-both", {"Use make."})])
+def test_a_reopened_successor_asks_again_to_replace_the_old_note(
+    reviewer, writer, teammate, choice, standing
+):
+    old, new = reviewer.save("Use make."), writer.save("Use just.", name="just")
+    actions.approve_memory(reviewer.actor, new.pk, supersedes=old.pk)
+    actions.reject_memory(reviewer.actor, new.pk)
+
+    actions.reopen_memory(reviewer.actor, new.pk)
+
+    assert (current(teammate), cards(reviewer)) == ({"Use make."}, ["just"])
+    assert Proposal.objects.get().author == writer.user
+    each_card(reviewer, choice)[0].send(reviewer)
+    assert current(teammate) == {"Use just."} | standing
+
+
+def test_rival_successors_conflict_even_where_they_have_fewer_readers(admin, writer, teammate, vault):
+    old, asked = admin.save("Reports go out on paper."), []
+    for person, text in ((writer, "Finance reads the dashboard."), (teammate, "We mail a spreadsheet.")):
+        actions.set_member(admin.actor, vault, person.user, "writer")
+        asked.append(actions.supersede_memory(person.actor, old.pk, person.save(text, project="vault").pk))
+
+    *_, notice = [actions.approve_proposal(admin.actor, one.proposal.pk).notice for one in asked]
+
+    assert "told neither" in notice and "conflict" in notice
+    assert access.conflicts(admin.actor).count() == 1
+
+
 def test_rejecting_a_note_that_was_itself_replaced_brings_nothing_back(replaced, reviewer, teammate):
     actions.supersede_memory(reviewer.actor, replaced[1].pk, reviewer.save("Use ant.").pk)
 
