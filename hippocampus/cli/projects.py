@@ -119,10 +119,6 @@ def merge(name: str, into: str, yes: bool, widen: bool) -> None:
     plan = plan_merge(actor, source, target)
     if not yes:
         click.confirm("\n".join([*plan.consequences, "This cannot be undone. Go on?"]), abort=True)
-    elif plan.gaining and not widen:
-        raise click.ClickException(
-            f"{plan.gaining} would newly read what is in '{source}'. Nothing was changed: add --widen to confirm."
-        )
     click.echo(
         merge_projects(actor, source, target, fingerprint=plan.fingerprint, widen=widen or not yes).notice
     )

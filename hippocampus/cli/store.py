@@ -43,7 +43,9 @@ def server_errors() -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise click.ClickException(refusal.message) from None
+        flag = refusal.details.get("confirm_with")
+        has_flag = (context := click.get_current_context(silent=True)) and flag in context.params
+        raise click.ClickException(refusal.message + (f" Add --{flag}." if has_flag else "")) from None
     except DatabaseError as error:
         raise click.ClickException(f"The database cannot be used: {error}") from None
     except OSError as error:

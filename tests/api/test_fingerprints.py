@@ -127,6 +127,7 @@ def test_a_move_out_of_a_restricted_project_is_confirmed_unless_a_released_calle
     shown = read(reviewer, first, "fingerprint")
     assert edit(reviewer, first, project="shop", **shown).json()["code"] == "widens"
     assert edit(reviewer, first, project="shop", widen=True, **shown).json()["project"] == "shop"
+    assert edit(reviewer, second, project="shop", widen=False).json()["code"] == "widens"
     assert edit(reviewer, second, project="shop").json()["project"] == "shop"
 
 
