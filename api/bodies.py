@@ -56,9 +56,9 @@ def parse_json(body: bytes) -> Any:
     return value
 
 
-def read_object(request: HttpRequest) -> dict[str, Any]:
+def read_object(request: HttpRequest, limit: int = limits.REQUEST_BYTES) -> dict[str, Any]:
     """The body as a JSON object, whatever Content-Type it claims. An empty body is an empty object."""
-    body = read_body(request)
+    body = read_body(request, limit)
     value = parse_json(body) if body.strip() else {}
     if not isinstance(value, dict):
         raise Invalid("The request body must be a JSON object.")

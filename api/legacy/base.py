@@ -11,12 +11,15 @@ from django.views.decorators.csrf import csrf_exempt
 from api import arguments, authentication, bodies
 from api.tools.refusals import error_of, is_domain_error
 from api.v1.base import UNAVAILABLE
+from memories import limits
 from memories.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
 
-def _answer(request: HttpRequest, handlers: Mapping[str, Callable[..., Any]]) -> HttpResponse:
+def _answer(
+    request: HttpRequest, handlers: Mapping[str, Callable[..., Any]], most_bytes: int
+) -> HttpResponse:
     actor = authentication.authenticate(request, "api-0.4")
     if actor is None:
         return JsonResponse({"error": "unauthorized"}, status=401)
@@ -25,18 +28,20 @@ def _answer(request: HttpRequest, handlers: Mapping[str, Callable[..., Any]]) ->
         return JsonResponse(
             {"error": "method not allowed"}, status=405, headers={"Allow": ", ".join(handlers)}
         )
-    given = request.GET.dict() if request.method == "GET" else bodies.read_object(request)
+    given = request.GET.dict() if request.method == "GET" else bodies.read_object(request, most_bytes)
     result = handler(actor, **arguments.bind(handler, given))
     return result if isinstance(result, HttpResponse) else JsonResponse(result)
 
 
-def route(**handlers: Callable[..., Any]) -> Callable[[HttpRequest], HttpResponse]:
+def route(
+    *, most_bytes: int = limits.REQUEST_BYTES, **handlers: Callable[..., Any]
+) -> Callable[[HttpRequest], HttpResponse]:
     """A view from `GET=` and `POST=` functions, each taking an Actor and then the call's typed fields."""
 
     @csrf_exempt
     def view(request: HttpRequest) -> HttpResponse:
         try:
-            return _answer(request, handlers)
+            return _answer(request, handlers, most_bytes)
         except Refusal as refusal:
             # Its sync hook takes any 2xx for "stored", so nothing else may get a 200.
             status = 200 if is_domain_error(refusal) else refusal.status

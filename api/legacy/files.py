@@ -19,6 +19,8 @@ from memories.sync.edits import sync
 logger = logging.getLogger(__name__)
 
 _INDEX_FILES = ("MEMORY.md", "README.md")
+# 0.4's hook cannot split a batch, so one huge note must not keep the others out. This is read into memory whole.
+BATCH_BYTES = 32 * 1024 * 1024
 
 
 def _totals(actor: Actor, changed: int) -> dict[str, int]:
@@ -49,6 +51,8 @@ def _import_file(actor: Actor, path: str, content: Any) -> dict[str, Any]:
         raise Invalid("'content' must be text.")
     if re.split(r"[/\\]", path)[-1] in _INDEX_FILES:
         return {"result": "skipped"}
+    if len(content) > limits.REQUEST_BYTES:  # Too long even to parse while the write lock is held.
+        raise Invalid(f"The note has {len(content):,} characters; the limit is {limits.BODY_CHARS:,}.")
     try:
         given = read_note(path, content)
     except ValueError:  # An empty note: there is nothing to store, and nothing to send again.

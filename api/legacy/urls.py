@@ -8,7 +8,7 @@ urlpatterns = [
     path("search", route(POST=context.search_route)),
     path("memory", route(GET=reading.read, POST=notes.save)),
     path("mark", route(POST=saving.mark)),
-    path("import", route(POST=files.import_files)),
+    path("import", route(POST=files.import_files, most_bytes=files.BATCH_BYTES)),
     path("sync", route(POST=files.sync_route)),
     path("", include("api.legacy.graph")),
     path("", include("api.legacy.review")),

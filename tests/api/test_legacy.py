@@ -174,6 +174,22 @@ def test_a_file_that_was_not_stored_never_gets_a_2xx(vault, outsider):
         assert outsider.api.post("/api/import", {"files": [file]}).status_code in (400, 403)
 
 
+def test_a_note_larger_than_any_other_request_is_named_and_its_batch_is_stored(writer):
+    files = [
+        {"path": "shop/log.md", "content": "x" * 12_000_000},
+        {"path": "shop/good.md", "content": "Good."},
+    ]
+
+    huge, good = writer.api.post("/api/import", {"files": files}).json()["results"]
+
+    assert (huge["path"], huge["result"], "limit is 100,000" in huge["error"]) == (
+        "shop/log.md",
+        "failed",
+        True,
+    )
+    assert (good["result"], Memory.objects.get().name) == ("created", "good")
+
+
 def test_sync_counts_only_what_the_caller_is_served(writer, teammate):
     writer.save("Mine, about [[nothing]].", private=True)
 
