@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from hippocampus.web import changes, overlaps
 from hippocampus.web.changes import Change
-from hippocampus.web.memory.forms import TextForm
 from hippocampus.web.review.queue import Key
 from memories import access, field_values, waiting, widening
 from memories.actions.proposals import obstacle, pending_changes
@@ -124,24 +123,13 @@ class Card:
 
     @cached_property
     def changes(self) -> list[Change]:
-        return changes.between(field_values.snapshot(self.memory), self._wanted)
-
-    @property
-    def changes_beside_form(self) -> list[Change]:
-        rest = {name: value for name, value in self._wanted.items() if name not in TextForm.base_fields}
-        return changes.between(
-            field_values.snapshot(self.memory), rest if self.kind == "edit" else self._wanted
-        )
-
-    @property
-    def _wanted(self) -> dict[str, Any]:
         if not self.proposal:
-            return {}
+            return []
         wanted = self.proposal.changes if self.pending is None else self.pending
         if self.successor:
             # The two texts side by side say as much.
             wanted = {name: value for name, value in wanted.items() if name != "status"}
-        return wanted
+        return changes.between(field_values.snapshot(self.memory), wanted)
 
 
 def _add_replaced(cards: list[Card], replaced: QuerySet[Memory]) -> None:

@@ -254,6 +254,16 @@ def test_the_delivery_is_set_in_the_editor_and_on_the_page(reviewer):
     assert fresh(memory).delivery == "search"
 
 
+def test_a_cards_form_shows_what_a_newer_revision_takes_out(reviewer, writer):
+    memory = reviewer.save("Deploy with make.\nNever on Fridays.")
+    edit(writer, memory, body="Deploy with just.\nNever on Fridays.")
+    link = form_in(reviewer.web.get("/review/"), "v0/approve/").action.replace("approve", "edit")
+
+    edit(writer, memory, body="Deploy with just.")
+
+    assert "Fridays" in reviewer.web.get(link, headers=HTMX).text
+
+
 @pytest.mark.parametrize("address", ["/memories/{}/edit/", "/admin/memories/memory/{}/change/"])
 def test_a_reviewer_edits_the_teams_text_while_their_own_agents_change_waits(admin, address):
     memory = admin.save("Deploy with make.\nFrom main.\nNever on Fridays.")
