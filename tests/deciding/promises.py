@@ -50,9 +50,7 @@ def nobody_removes_a_line_unseen(step):
     if request.is_undo:
         return
     for was, now in step.changed:
-        # Whoever edits their own agent's draft saves the text as they read it, without what that draft took out.
-        read = step.before.body_for(request.person, was["id"]) if request.names_its_draft else was["body"]
-        assert (words(was["body"]) & words(read)) - words(now["body"]) <= request.shown | request.typed
+        assert words(was["body"]) - words(now["body"]) <= request.shown | request.typed
     for pk in {
         row["memory"] for row in step.newly("open") if request.names_its_draft and not step.is_reviewers
     }:
@@ -124,19 +122,18 @@ def the_reply_is_true(step):
     assert [claim for claim, holds in claims.items() if re.search(claim, reply.said) and not holds] == []
 
 
-def mirror_and_index_agree(step, reviewer):
+def mirror_and_index_agree(step, onlooker):
+    """The onlooker sees every project, and has no draft to be served in place of the team's text."""
     ids = [row["id"] for row in step.after.changed_since(step.before)]
     for memory in files.for_rendering(Memory.objects.filter(pk__in=ids)):
         assert paths.absolute(memory.mirror_path).read_bytes().decode() == files.render(memory)
         row = step.after.memories[memory.pk]
-        # The reviewer searches their own agent's draft, where there is one.
-        served = words(step.after.body_for(reviewer, memory.pk))
         if memory.is_shared and memory.is_live and memory.status != "superseded":
-            for word in sorted(words(memory.body) & served)[-1:]:
-                assert memory in [hit.memory for hit in search(reviewer.actor, word, limit=20)]
+            for word in sorted(words(memory.body))[-1:]:
+                assert memory in [hit.memory for hit in search(onlooker.actor, word, limit=20)]
         if was := step.before.memories.get(memory.pk):
-            for word in sorted(words(was["body"]) - told(row) - served)[:1]:
-                hits = search(reviewer.actor, word, limit=20)
+            for word in sorted(words(was["body"]) - told(row))[:1]:
+                hits = search(onlooker.actor, word, limit=20)
                 assert not [hit for hit in hits if hit.memory == memory and word in hit.excerpt]
     written = {paths.relative(path) for path in paths.files_under(paths.TEAM, paths.AUTHORS)}
     assert written == set(Memory.objects.values_list("mirror_path", flat=True))

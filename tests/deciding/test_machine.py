@@ -11,10 +11,12 @@ from functools import partial
 from itertools import count
 
 import hypothesis
+import pytest
 from django.core.cache import cache
 from django.db import transaction
 from django.test import TestCase
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -25,6 +27,7 @@ from hypothesis.stateful import (
 
 from memories import actions
 from memories.models import Revision
+from tests.cast import Person
 from tests.deciding import promises, ways
 from tests.deciding.store import OPEN, RESTRICTED, Store, words
 from tests.deciding.ways import Request
@@ -57,10 +60,10 @@ class Hand(random.Random):
 
 
 class Team(RuleBasedStateMachine):
-    def __init__(self, reviewer, agent, writers, outsider, new_folder, totals):
+    def __init__(self, reviewer, agent, writers, outsider, onlooker, new_folder, totals):
         super().__init__()
         self.reviewer, self.writers, self.outsider, self.totals = reviewer, writers, outsider, totals
-        self.agent = agent
+        self.agent, self.onlooker = agent, onlooker
         new_folder()
         self.savepoint = transaction.savepoint()
         self.store, self.numbers = Store.read(), count()
@@ -100,7 +103,7 @@ class Team(RuleBasedStateMachine):
         promises.the_outsider_reads_only_what_was_theirs(step, self.outsider, self.outsiders)
         promises.there_is_no_circle(step.after)
         promises.the_reply_is_true(step)
-        promises.mirror_and_index_agree(step, self.reviewer)
+        promises.mirror_and_index_agree(step, self.onlooker)
 
     def remember(self, person, typed):
         if person is self.reviewer:
@@ -196,6 +199,13 @@ class Team(RuleBasedStateMachine):
             self.send(Request(f"undo {revision.memory_id} v{revision.version}", person, undo, is_undo=True))
 
 
+@pytest.fixture(autouse=True)
+def same_steps_on_every_run(monkeypatch):
+    """Even when seeded, Hypothesis draws numbers from the source of whatever modules earlier tests imported."""
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
+    monkeypatch.setattr(providers, "CONSTANTS_CACHE", {})
+
+
 def test_no_sequence_of_actions_breaks_a_promise(
     admin, writer, teammate, outsider, vault, settings, tmp_path_factory
 ):
@@ -207,13 +217,13 @@ def test_no_sequence_of_actions_breaks_a_promise(
     for person in (admin, agent, writer, teammate, outsider):
         # Signed in before the savepoint that each example goes back to.
         assert person.web and person.api
-    totals = Counter()
+    onlooker, totals = Person("onlooker", admin=True), Counter()
 
     def new_folder():
         settings.DATA_DIR = tmp_path_factory.mktemp("data")
 
     run_state_machine_as_test(
-        lambda: Team(admin, agent, [writer, teammate], outsider, new_folder, totals),
+        lambda: Team(admin, agent, [writer, teammate], outsider, onlooker, new_folder, totals),
         settings=hypothesis.settings(
             max_examples=EXAMPLES,
             stateful_step_count=STEPS,

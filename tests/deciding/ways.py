@@ -141,12 +141,8 @@ def card(person, pk, hand):
 
 
 def card_editor(person, pk, hand):
-    html = _card_of(person, pk, hand)
-    link = re.search(r'hx-get="([^"]*edit/)"', html)
-    if view := link and _page_view(person, person.web.get(link[1], headers=HTMX).text, ""):
-        # The card showed the lines that its change takes out. Whatever it adds, the form must show again.
-        view.shown |= words(html) & hand.team.served
-    return view
+    link = re.search(r'hx-get="([^"]*edit/)"', _card_of(person, pk, hand))
+    return link and _page_view(person, person.web.get(link[1], headers=HTMX).text, "")
 
 
 def selection(person, pk, hand):
@@ -302,7 +298,7 @@ def _action_view(person, memory):
     waiting = list(access.proposals(person.actor).filter(memory=memory, state="open"))
     shown = field_values.snapshot(memory) | {
         "archived": memory.archived,
-        "proposals": [p.changes for p in waiting],
+        "proposals": [(p.base, p.changes) for p in waiting],
     }
     fingerprint = fingerprints.of(memory, *waiting)
 
