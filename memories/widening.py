@@ -1,5 +1,7 @@
 """Text reaches more people only when someone means it to."""
 
+from collections.abc import Callable
+
 from memories import access
 from memories.actor import Actor
 from memories.errors import Clash
@@ -7,15 +9,17 @@ from memories.models import Memory, Project
 
 _NAMED = 5
 
+Widens = Callable[[Project, Project], bool]
+
 
 def unconfirmed(consequence: str) -> Clash:
     message = f"{consequence} Nothing was changed: that must be confirmed first."
     return Clash(message, code="widens", consequence=consequence, confirm_with="widen")
 
 
-def consequence(memory: Memory, project: Project, private: bool) -> str:
+def consequence(memory: Memory, project: Project, private: bool, widens: Widens = access.widens) -> str:
     """Who gains the memory's text once it is in `project`, private or not. Empty if nobody does."""
-    if private or not (memory.private or access.widens(memory.project, project)):
+    if private or not (memory.private or widens(memory.project, project)):
         return ""
     if memory.private:
         readers = f"the members of '{project.name}'" if project.restricted else "the whole team"

@@ -16,6 +16,7 @@ from memories.access.findings import (
     open_doubts,
     runs,
     share_readers,
+    with_sides,
 )
 from memories.access.notes import (
     awaiting_review,
@@ -135,6 +136,7 @@ __all__ = [
     "trail_events",
     "visible",
     "widens",
+    "with_sides",
     "within_reach",
     "writable_memory",
 ]

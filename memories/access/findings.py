@@ -1,17 +1,20 @@
 """Who sees what upkeep found. Each record is as visible as every memory that it quotes."""
 
+import datetime as dt
+
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 
 from memories import names
 from memories.access.notes import current, points_into, visible
 from memories.access.past import revisions
 from memories.access.roles import reviewed_projects
-from memories.actor import Actor
+from memories.actor import Actor, once_per_actor
 from memories.errors import or_not_found
 from memories.models import Conflict, Memory, Review, Status, Trust
 from memories.models.upkeep import Change, Doubt, Run
+
+_STILL_RUNNING = dt.datetime(9999, 1, 1, tzinfo=dt.UTC)
 
 
 def _decidable(actor: Actor) -> Q:
@@ -74,7 +77,7 @@ def share_readers(one: Memory, other: Memory) -> bool:
     return one.project_id == other.project_id or (with_team and not any(p.restricted for p in projects))
 
 
-def _with_sides(found: QuerySet[Conflict]) -> QuerySet[Conflict]:
+def with_sides(found: QuerySet[Conflict]) -> QuerySet[Conflict]:
     sides = [f"{side}__{related}" for side in ("first", "second") for related in ("project", "author")]
     return found.select_related(*sides)
 
@@ -84,13 +87,13 @@ def all_conflicts(actor: Actor) -> QuerySet[Conflict]:
     seen = visible(actor)
     unsettled = Q(points_into(seen, "first"), points_into(seen, "second"), settled_at=None)
     settled = _seen_by(actor, "first", "settled_at") & _seen_by(actor, "second", "settled_at")
-    return _with_sides(Conflict.objects.filter(unsettled | settled))
+    return with_sides(Conflict.objects.filter(unsettled | settled))
 
 
 def conflicts(actor: Actor) -> QuerySet[Conflict]:
     """The open ones: unsettled, and with both sides still served as true."""
     live = current(visible(actor))
-    return _with_sides(
+    return with_sides(
         Conflict.objects.filter(points_into(live, "first"), points_into(live, "second"), settled_at=None)
     )
 
@@ -104,15 +107,22 @@ def get_conflict(actor: Actor, conflict_id: int) -> Conflict:
     return or_not_found(all_conflicts(actor).filter(pk=conflict_id).first(), "conflict")
 
 
+@once_per_actor
+def _reports(actor: Actor) -> tuple[QuerySet[Change], QuerySet[Run]]:
+    """Kept, as building them takes many times as long as running them."""
+    found = Change.objects.alias(by=Coalesce("run__finished", Value(_STILL_RUNNING)))
+    seen = found.filter(_seen_by(actor, "memory", "by"), Q(other=None) | _seen_by(actor, "other", "by"))
+    changed = Exists(seen.filter(run=OuterRef("pk")))
+    return seen, Run.objects.filter(Q(kind__in=[Run.Kind.NIGHTLY, Run.Kind.SLEEP]) | changed)
+
+
 def changes(actor: Actor) -> QuerySet[Change]:
-    found = Change.objects.alias(by=Coalesce("run__finished", Value(timezone.now())))
-    return found.filter(_seen_by(actor, "memory", "by"), Q(other=None) | _seen_by(actor, "other", "by"))
+    return _reports(actor)[0].all()
 
 
 def runs(actor: Actor) -> QuerySet[Run]:
     """The server's own runs, and any other that changed something the actor sees."""
-    changed = Exists(changes(actor).filter(run=OuterRef("pk")))
-    return Run.objects.filter(Q(kind__in=[Run.Kind.NIGHTLY, Run.Kind.SLEEP]) | changed)
+    return _reports(actor)[1].all()
 
 
 def get_run(actor: Actor, run_id: int) -> Run:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -15,6 +16,7 @@ from memories.actions import doubts
 from memories.actor import Actor, once_per_actor
 from memories.models import Conflict, Memory, Project, Review
 from memories.models.upkeep import Doubt
+from memories.sql import Prepared
 from memories.text import prose
 
 _SHOWN_ON_MEMORY = 10
@@ -32,6 +34,18 @@ def all_waiting(actor: Actor) -> Waiting:
     """Copies, so that no rows stay with the querysets that are kept."""
     conflicts, found = _built(actor)
     return conflicts.all(), found.all()
+
+
+@once_per_actor
+def _ids(actor: Actor) -> list[Prepared]:
+    return [Prepared(rows.values_list("pk")) for rows in _built(actor)]
+
+
+def oldest_waiting(actor: Actor, limit: int) -> tuple[int, Waiting]:
+    """How many wait, and the first of each kind. By id, as compiling the access rule costs more than the rest."""
+    conflicts, found = (sorted(pk for (pk,) in ids.rows()) for ids in _ids(actor))
+    oldest = Conflict.objects.filter(pk__in=conflicts[:limit]), Doubt.objects.filter(pk__in=found[:limit])
+    return len(conflicts) + len(found), oldest
 
 
 def in_queue(actor: Actor, project: Project | None) -> Waiting:
@@ -56,8 +70,13 @@ def cards(request: PageRequest, project: Project | None, limit: int) -> list[Saf
 def cards_of(request: PageRequest, waiting: Waiting, limit: int) -> list[SafeString]:
     """Conflicts first, since agents are being given both sides."""
     conflicts, found = waiting
-    conflicts = conflicts.prefetch_related("first__retellings__user", "second__retellings__user")
-    shown = [conflict_card(request, conflict, decides=True) for conflict in conflicts.order_by("pk")[:limit]]
+    conflicts = access.with_sides(conflicts).prefetch_related(
+        "first__retellings__user", "second__retellings__user"
+    )
+    widens = cache(access.widens)  # Asked once for each pair of projects rather than for each card.
+    shown = [
+        conflict_card(request, one, decides=True, widens=widens) for one in conflicts.order_by("pk")[:limit]
+    ]
     found = found.select_related("memory__project", "memory__author", "source").order_by("pk")
     decides = decider(request.actor)
     return shown + [
@@ -86,7 +105,14 @@ def _undisputed(conflict: Conflict, side: Memory, other: Memory) -> list[str]:
     return [piece for piece in said if piece not in known] if said[1:] else []
 
 
-def conflict_card(request: PageRequest, conflict: Conflict, *, decides: bool, **refused: Any) -> SafeString:
+def conflict_card(
+    request: PageRequest,
+    conflict: Conflict,
+    *,
+    decides: bool,
+    widens: widening.Widens = access.widens,
+    **refused: Any,
+) -> SafeString:
     first, second = conflict.first, conflict.second
     context = {
         "conflict": conflict,
@@ -96,7 +122,7 @@ def conflict_card(request: PageRequest, conflict: Conflict, *, decides: bool, **
         ],
         "decides": decides,
         "fingerprint": fingerprints.of(first, second),
-        "widening": widening.consequence(second, first.project, first.private),
+        "widening": widening.consequence(second, first.project, first.private, widens),
     }
     return render_to_string("upkeep/conflict_card.html", context | refused, request)
 

@@ -40,11 +40,11 @@ def overview(request: PageRequest) -> HttpResponse:
     runs = access.runs(request.actor).select_related("started_by").order_by("-pk")
     page = Paginator(runs, 30).get_page(request.GET.get("page"))
     summaries = _summaries(request.actor, page)
-    waiting = cards.all_waiting(request.actor)
+    count, waiting = cards.oldest_waiting(request.actor, _CARDS)
     context = {
         "page": page,
         "runs": [(run, summaries[run.pk]) for run in page],
-        "waiting": sum(found.count() for found in waiting),
+        "waiting": count,
         "cards": cards.cards_of(request, waiting, _CARDS),
     }
     return render(request, "upkeep/overview.html", context)

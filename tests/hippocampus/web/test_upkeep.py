@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from memories import actions
 from memories.models import Conflict
@@ -17,6 +19,19 @@ def page(person, path):
     response = person.web.get(path)
     assert response.status_code == 200
     return response.content.decode()
+
+
+def test_more_conflicts_between_two_projects_take_no_more_queries(reviewer):
+    def queries_after_adding(numbers):
+        for number in numbers:
+            first, second = (reviewer.save(f"Note {number}.", project=name) for name in ("shop", "team"))
+            Conflict.objects.create(first=first, second=second)
+        with CaptureQueriesContext(connection) as queries:
+            assert f"Waiting for you ({numbers.stop})" in page(reviewer, "/upkeep/")
+        return len(queries)
+
+    page(reviewer, "/upkeep/")  # Signs in.
+    assert queries_after_adding(range(1)) == queries_after_adding(range(1, 5))
 
 
 def test_a_report_lists_each_change_and_a_reviewer_undoes_it_for_good(due, reviewer, teammate):
