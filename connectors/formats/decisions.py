@@ -40,9 +40,10 @@ _DECISION = re.compile(r"[\d. ]*(?:the )?(?:decisions?(?: outcome)?|outcome)\W*"
 _STAND_IN = re.compile(r"[\d. ]*(?:the )?(?:proposal|proposed solution|summary|what)\W*", re.IGNORECASE)
 _SIGNS = re.compile(r"^[\s#>*_|-]{0,12}(?:status|(?:the )?decision)", re.IGNORECASE | re.MULTILINE)
 # `Status: accepted`, with or without a bullet and bold, as a table's row, or beside other fields on its line.
+# A bold label needs no colon.
 _FIELD = re.compile(
-    r"(?:^|[|·•])[ \t>#*_|+-]{0,8}(status|date|super[sc]eded[ -]by|super[sc]edes)[*_ ]{0,40}[:|][*_:| ]{0,80}"
-    r"(?=(.*))",
+    r"(?:^|[|·•])[ \t>#*_|+-]{0,8}(status|date|super[sc]eded[ -]by|super[sc]edes)"
+    r"(?:[*_ ]{0,40}[:|][*_:| ]{0,80}|\*\*\s{1,4})(?=(.*))",
     re.IGNORECASE | re.MULTILINE,
 )
 _NEXT_FIELD = re.compile(r" [|·•] [*_]*\w[\w ]{0,20}[*_]*:")

@@ -27,6 +27,7 @@ FORMATS = {
     "jsonl": "JSON Lines",
 }
 RULE_FORMATS = ("claude-md", "agents-md", "cursor", "copilot", "gemini", "windsurf", "cline")
+CHAT_FORMATS = ("chatgpt", "claude")
 MARKDOWN_SUFFIXES = notes.MARKDOWN_SUFFIXES
 
 _BY_NAME = {

@@ -16,6 +16,8 @@ DOCUMENT_TAG = "document"
 _OPENING_HEADINGS = re.compile(r"(summary|abstract|tl;?dr)\W*", re.IGNORECASE)
 # Google Docs and Notion export pictures so. One would fill several memories with letters that mean nothing.
 _EMBEDDED = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
+# Where mkdocstrings puts a module's docstrings, with its options.
+_STAND_IN = re.compile(r"^::: [\w.]+$(?:\n[ \t].*)*", re.MULTILINE)
 _TITLE_CHARS = 100
 # Masking can make a text longer.
 _PART_CHARS = limits.BODY_CHARS * 9 // 10
@@ -58,7 +60,7 @@ def read(source: Source, log: decisions.Log) -> Iterator[Item]:
 
 
 def _why_no_memory(header: dict[str, Any], found: list[splitting.Section]) -> str:
-    text = "\n".join(block.text for section in found for block in section.blocks)
+    text = _STAND_IN.sub("", "\n".join(block.text for section in found for block in section.blocks))
     if prose.is_link_list(text):
         return "a list of links or a table of contents"
     return "" if any(map(str.isalnum, text)) or header.get("description") else "it holds no text"

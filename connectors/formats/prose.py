@@ -105,11 +105,11 @@ def _listed(block: Block) -> str:
 
 
 def day(text: str) -> str:
-    """The day that a text opens with. 03/04/2024 gives none, as it could be either."""
+    """The day that a text opens with. 03/04/2024 gives none, as it could be either; 03.04.2024 is in April."""
     parts = re.findall(r"\d+|[A-Za-z]{3,}", plain(text))[:3]
     formats = list(_DAY_FORMATS)
     numbers = {int(part[:4]) for part in parts[:2] if part.isdecimal()}
-    if len(numbers) == 1 or max(numbers, default=0) > 12:
+    if len(numbers) == 1 or re.match(r"\d\d?\.\d\d?\.", plain(text)) or max(numbers, default=0) > 12:
         formats += ["%d %m %Y", "%m %d %Y"]
     for form in formats:
         with suppress(ValueError):

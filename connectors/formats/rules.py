@@ -25,7 +25,7 @@ _FOLDER_WIDE = (
     "gemini.md",
     ".cursorrules",
 )
-_TOOL_FOLDERS = (".agents", ".claude", ".clinerules", ".cursor", ".github", ".windsurf")
+_TOOL_FOLDERS = (".agents", ".claude", ".clinerules", ".cursor", ".windsurf")
 _HOMES = (".claude", ".codex", ".gemini")
 _IMPORT = re.compile(r"(?<![^\s(])@([\w~./-]{1,300})")
 _HOLDS_BLOCKS = re.compile(r"^(?:\||\d+[.)] )|:\n\n", re.MULTILINE)
@@ -136,6 +136,9 @@ def _globs(header: dict[str, Any], source: Source, tree: Tree) -> list[str]:
         for part in value if isinstance(value, list) else [value]:
             globs += frontmatter.split_commas(text_of(part))
     folder = "/".join(takewhile(lambda name: name not in _TOOL_FOLDERS, (*tree.above, *source.folders)))
+    folder = folder.removesuffix(".github").rstrip(
+        "/"
+    )  # Only its subfolders, such as workflows, are a scope.
     if not globs and folder and source.name.lower() in _FOLDER_WIDE:
         return [f"{folder}/**"]
     return [glob for glob in globs if glob not in ("null", "~")]

@@ -13,14 +13,16 @@ from connectors.formats.documents import Omission, failure
 from connectors.formats.sources import READ_ERRORS, Source, Tree, cause, is_read
 
 _BY_ITSELF = "import it by itself to have it"
-_CHANGELOG = r"changelogs?|release[-_ ]?notes"
+_CHANGELOG = r"changelogs?|release[-_ ]?notes?"
 _BOILERPLATE = re.compile(
     rf"({_CHANGELOG}|changes|history|news|(third[-_]party[-_])?(licen[cs]es?|notices?)|copying"
-    r"|code[-_]of[-_]conduct|authors|contributors|maintainers|(.*[-_])?template([-_](bare|minimal))*)",
+    r"|code[-_]of[-_]conduct|authors|contributors|maintainers|([^-_]*[-_]){0,3}template([-_](bare|minimal))*)",
     re.IGNORECASE,
 )
 # In docs/, `security.md` is the team's own page.
 _BOILERPLATE_AT_TOP = ("SECURITY.md", "SUPPORT.md", "FUNDING.md")
+# And `docs/chat/history.md` is no changelog.
+_SUBJECTS_FURTHER_DOWN = ("changes", "history", "news")
 _NOT_THE_TEAMS = {
     "vendor",
     "third_party",
@@ -30,6 +32,8 @@ _NOT_THE_TEAMS = {
     "__fixtures__",
     "__snapshots__",
 }
+_LANGUAGE = re.compile(r"[a-z]{2}([-_][A-Za-z]{2,4})?")
+_TRANSLATIONS = ("i18n", "l10n", "locales", "translations")
 _DOCUMENT_FOLDERS = {"doc", "docs", "documentation", "adr", "adrs", "decisions", "rfcs"}
 _PROSE = ("notes", "text")
 _NO_CODE = (*detection.MARKDOWN_SUFFIXES, ".txt", ".mdc", ".json", "")
@@ -57,6 +61,8 @@ class Layout:
         self._is_agent_memory = any(notes.is_index(source) for source in sources)
         are_notes = self._is_vault or (self._is_agent_memory and tree.name == "memory")
         self.is_repository = not are_notes and (tree.in_repository or self._holds_a_repository())
+        # An export may be unpacked inside a clone. Any other JSON there is the code's own, whatever its keys.
+        self._is_export = any(re.fullmatch(r"(conversations|memories)[^/]*\.json", s.path) for s in sources)
         self._stores = tuple(s.path.removesuffix(s.name) for s in sources if s.name == "hippo.db")
 
     @cached_property
@@ -134,7 +140,8 @@ class Layout:
             kind = "notes"
         if kind is None or (source.path.startswith(self._stores) and kind != "hippo"):
             return None
-        if kind == "csv" and self.is_repository and not self._forced:
+        is_data = kind == "csv" or (kind in detection.CHAT_FORMATS and not self._is_export)
+        if is_data and self.is_repository and not self._forced:
             return None
         if reason := self._why_left_out(source, kind):
             return Omission(source.path, f"{reason}; {_BY_ITSELF}")
@@ -168,15 +175,28 @@ class Layout:
             return "not a Markdown note"
         if not self.is_repository:
             return "a template" if self._is_vault and source.path.lower().startswith("templates/") else ""
+        if self._is_translation(source):
+            return "a translation"
         if source.name == "SKILL.md":
             return "a skill, which agents load by themselves"
         if any(
             re.fullmatch(_CHANGELOG, folder.partition(".")[0], re.IGNORECASE) for folder in source.folders
         ):
             return "a part of a changelog"
-        if _BOILERPLATE.fullmatch(stem) or source.path in _BOILERPLATE_AT_TOP:
+        is_subject = stem in _SUBJECTS_FURTHER_DOWN and len((*self._tree.above, *source.folders)) > 1
+        if (_BOILERPLATE.fullmatch(stem) and not is_subject) or source.path in _BOILERPLATE_AT_TOP:
             return "" if self._is_real_record(source) else "boilerplate"
         return "git ignores it" if source.ignored_by_git else ""
+
+    def _is_translation(self, source: Source) -> bool:
+        """`i18n/de/setup.md`, or `docs/de/setup.md` beside `docs/en/setup.md`."""
+        steps = source.path.split("/")
+        return any(
+            (at and steps[at - 1] in _TRANSLATIONS)
+            or "/".join([*steps[:at], "en", *steps[at + 1 :]]) in self._tree.sources
+            for at, folder in enumerate(source.folders)
+            if _LANGUAGE.fullmatch(folder) and not folder.startswith("en")
+        )
 
     def _is_real_record(self, source: Source) -> bool:
         """`0007-use-a-template.md` decides something, and `0000-template.md` does not."""

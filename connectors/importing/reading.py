@@ -63,7 +63,7 @@ class Reading:
             raise Unreadable(f"{tree.name}: it holds no file in a format that can be imported")
         self.formats = sorted({step.format for step in self._planned})
         # What else a chat export holds is its account's details and its attachments.
-        if not {"chatgpt", "claude"} & set(self.formats):
+        if set(self.formats).isdisjoint(detection.CHAT_FORMATS):
             paths = {step.source.path for step in self._planned} | {step.source for step in self._omissions}
             self._omissions += self._layout.unread(paths)
         self._file_names = {source.name for source in tree.sources.values()}
@@ -182,9 +182,9 @@ class Reading:
             )
         if kind == "notes" and notes.is_index(source):
             return notes.read_index(source, None if self._tree.is_single_file else self._file_names)
-        if kind in ("chatgpt", "claude") and not detection.looks_like_json(source):
+        if kind in detection.CHAT_FORMATS and not detection.looks_like_json(source):
             return lists.read(source, private=True)
-        if kind in ("chatgpt", "claude") and detection.alone(source) == "json":
+        if kind in detection.CHAT_FORMATS and detection.alone(source) == "json":
             kind = "json"
         readers: dict[str, Callable[[Source], Iterator[ChatItem]]] = {
             "notes": notes.read,

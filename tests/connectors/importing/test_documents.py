@@ -33,6 +33,45 @@ def test_a_repositorys_document_is_one_lead_that_states_its_point(tmp_path):
     assert found.left_out.keys() == {"index.md", "CHANGES.md", "changelogs/2020.md", "plan.docx"}
 
 
+@pytest.mark.parametrize(
+    ("path", "is_kept"),
+    [
+        ("i18n/de/pages/setup.md", False),
+        ("docs/pt-BR/setup.md", False),
+        ("docs/db/backups.md", True),
+        ("docs/adr-template.md", False),
+        ("docs/render-another-action-mailer-template.md", True),
+        ("docs/history.md", False),
+        ("docs/chat/history.md", True),
+    ],
+)
+def test_translations_and_boilerplate_are_told_from_pages_with_such_names(tmp_path, path, is_kept):
+    found = Read(write(tmp_path, {**REPOSITORY, "docs/en/setup.md": "Run make.", path: "Jobs run on Redis."}))
+
+    assert "Run make." in found.bodies
+    assert ("Jobs run on Redis." in found.bodies, path in found.left_out) == (is_kept, not is_kept)
+
+
+def test_a_page_that_only_stands_in_for_docstrings_makes_no_memory(tmp_path):
+    files = {
+        "api.md": "# `shop.cart`\n\n::: shop.cart\n    options:\n      members: [Cart]",
+        "warning.md": "::: warning\nNever deploy on Friday.\n:::",
+    }
+
+    assert Read(write(tmp_path, REPOSITORY | files)).bodies == [files["warning.md"]]
+
+
+def test_a_repositorys_json_is_no_chat_export_and_hides_no_file_from_the_report(tmp_path):
+    files = {
+        "src/schema.json": '{"mapping": {}}',
+        "src/agent.json": '{"prompt_template": "Be brief, please."}',
+    }
+
+    found = Read(write(tmp_path, {**REPOSITORY, **files, "jobs.md": "Jobs run on Redis."}))
+
+    assert (found.bodies, list(found.left_out)) == (["Jobs run on Redis."], ["3 other files"])
+
+
 def test_a_document_past_the_limit_of_a_memory_loses_no_line(tmp_path):
     text = "\n\n".join(f"## Part {number}\n\n{'word ' * 1_000}end." for number in range(30))
 
@@ -95,6 +134,8 @@ MADR = (
             "superseded",
             "Rejected: ",
         ),
+        (MADR.format("**Date** 04.03.2021\n\n**Status** Rejected"), "superseded", "Rejected: "),
+        (MADR.format("**Date**\n\n2021-03-04\n\n**Status**\n\nRejected"), "superseded", "Rejected: "),
         (MADR.format("Date: 2021-03-04\n\n## Status: Rejected"), "superseded", "Rejected: "),
         (MADR.format("> Superseded by [2](0002-mesh.md).\n\nDate: 2021-03-04"), "superseded", "Superseded: "),
         (record("TLS", "Superseded [2](0002-mesh.md)", DECIDED), "superseded", "Superseded: "),

@@ -98,6 +98,15 @@ def test_a_repository_is_one_project_with_scoped_and_personal_rules(tmp_path):
     ]
 
 
+def test_an_instruction_file_among_the_workflows_is_about_them(tmp_path):
+    files = {".git/HEAD": "", ".github/AGENTS.md": RULE, ".github/workflows/AGENTS.md": OTHER_RULE}
+
+    assert {m["body"]: m["triggers"] for m in Read(write(tmp_path, files)).memories} == {
+        RULE: [],
+        OTHER_RULE: [{"kind": "file", "pattern": ".github/workflows/**"}],
+    }
+
+
 def test_a_rule_file_with_no_body_is_named(tmp_path):
     assert read(tmp_path, "a.mdc", "---\nglobs: *.go\n---\n").left_out == {
         "a.mdc": "skipped: it holds no rules"
