@@ -209,8 +209,8 @@ class Reading:
         document.project = self._project or document.project or step.project
         document.address = document.path and addresses.join(self._tree.address, document.path)
         if step.source.guessed_encoding and document.entries:
-            first = document.entries[0]
-            first.warnings.append(encodings.warning(step.source.guessed_encoding, first.fields["body"]))
+            entry = document.entries[0]
+            entry.warnings.append(encodings.warning(step.source.guessed_encoding, entry.fields["body"]))
         if not document.entries:
             yield Omission(document.source, "it holds no text", emptied=True)
         elif len(document.entries) > DOCUMENT_ENTRIES:
