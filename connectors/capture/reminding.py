@@ -12,7 +12,9 @@ from connectors.formats.transcripts import Turn
 
 from .words import subject, with_parts
 
-SHOWN = 15
+# Among 150 notes, one that a session reverses can rank in the twenties. Its line is enough to notice that.
+SHOWN = 40
+WITH_OPENING = 15
 Known = Mapping[str, Any]  # As `captures/current/` gives it.
 
 
@@ -33,4 +35,9 @@ def touched(notes: Sequence[Known], dialogue: Sequence[Turn]) -> list[Known]:
 
     scores = list(map(closeness, words_of))
     closest = sorted(range(len(notes)), key=lambda at: -scores[at])[:SHOWN]
-    return [notes[at] for at in closest if scores[at]]
+    shown = [notes[at] for at in closest if scores[at]]
+    return shown[:WITH_OPENING] + [_as_line(note) for note in shown[WITH_OPENING:]]
+
+
+def _as_line(note: Known) -> Known:
+    return {**note, "opening": ""} if note["description"] else note

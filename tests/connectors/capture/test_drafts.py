@@ -114,6 +114,15 @@ def test_a_stored_note_is_brought_to_mind_by_part_of_an_identifier():
     assert touched(notes, talk("delete scheduleRefundsJob")) == notes[:1]
 
 
+def test_stored_notes_that_are_touched_less_are_shown_by_their_line_alone():
+    notes = [{"id": at, "description": f"Refunds of shop{at}", "opening": "By hand."} for at in range(60)]
+
+    shown = touched(notes, talk("automate the refunds of shop59"))
+
+    assert shown[0] == notes[59]
+    assert [note["opening"] for note in shown] == ["By hand."] * 15 + [""] * 25
+
+
 def test_what_only_the_agent_said_is_inferred():
     assert checked(kind="fact", quotes=["The pooler keeps 1,024 connections open"]).inferred
 
