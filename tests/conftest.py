@@ -5,6 +5,7 @@ from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from benchmarks.harness import Server
 from memories import actions, embedding
@@ -20,6 +21,14 @@ hypothesis_settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def same_examples_on_every_run():
+    """Even when seeded, Hypothesis draws constants from the source of whatever modules earlier tests imported."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
 
 
 @pytest.fixture(autouse=True)

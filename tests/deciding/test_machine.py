@@ -11,12 +11,10 @@ from functools import partial
 from itertools import count
 
 import hypothesis
-import pytest
 from django.core.cache import cache
 from django.db import transaction
 from django.test import TestCase
 from hypothesis import strategies as st
-from hypothesis.internal.conjecture import providers
 from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
@@ -197,13 +195,6 @@ class Team(RuleBasedStateMachine):
             revision = hand.choice(latest)
             undo = partial(ways.call, actions.undo, person.actor, [revision.pk])
             self.send(Request(f"undo {revision.memory_id} v{revision.version}", person, undo, is_undo=True))
-
-
-@pytest.fixture(autouse=True)
-def same_steps_on_every_run(monkeypatch):
-    """Even when seeded, Hypothesis draws numbers from the source of whatever modules earlier tests imported."""
-    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
-    monkeypatch.setattr(providers, "CONSTANTS_CACHE", {})
 
 
 def test_no_sequence_of_actions_breaks_a_promise(
