@@ -21,12 +21,12 @@ _UNSET: dict[str, Any] = {"tags": [], "triggers": [], "status": "active", "pinne
 _HASH_CHARS = 8
 
 Imprint = dict[str, Any]
+# `json.dumps` would build an encoder for each line and field.
+as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(field_values.plain(value), sort_keys=True).encode()).hexdigest()[
-        :_HASH_CHARS
-    ]
+    return hashlib.sha256(as_json(field_values.plain(value)).encode()).hexdigest()[:_HASH_CHARS]
 
 
 def _print(name: str, value: Any) -> str:

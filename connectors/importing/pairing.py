@@ -5,7 +5,6 @@ It is part of every revision and proposal, so it always says which version of th
 """
 
 import hashlib
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -17,7 +16,7 @@ from django.db.models import Q
 
 from connectors.formats import prose
 from connectors.formats.documents import Document, Entry, body_digest
-from connectors.importing.imprints import INCIDENTAL
+from connectors.importing.imprints import INCIDENTAL, as_json
 from connectors.models.imports import ImportedEntry
 from memories.redaction import MASK
 
@@ -32,7 +31,7 @@ _MOST_COMPARISONS = 50_000
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:HASH_CHARS]
+    return hashlib.sha256(as_json(value).encode()).hexdigest()[:HASH_CHARS]
 
 
 def document_prefix(key: str) -> str:

@@ -33,6 +33,8 @@ DOCUMENT_ENTRIES = 5_000
 _STREAMED = ("chatgpt", "claude", "hippo", "json", "jsonl")
 _CHUNK_ENTRIES = 200
 _CHUNK_CHARS = 1_000_000
+# What the listing read of an import up to this size is kept, and not read a second time.
+_KEPT_BYTES = 8_000_000
 
 
 class Reading:
@@ -74,6 +76,8 @@ class Reading:
     def _rewind(self) -> None:
         self._done_bytes = 0
         self._current: Source | None = None
+        # Each item, and the bytes that came before it.
+        self._kept: list[tuple[Item, int]] = []
         self._read_paths: set[str] = set()
         self._names: dict[tuple[str, str, bool], tuple[str, str]] = {}
         self._texts: dict[tuple[str, str], str] = {}
@@ -88,7 +92,11 @@ class Reading:
         root = addresses.storable(self._tree.address)
         listed = Listing(root, {}, [], not self._project or self._follows, not self._tree.is_single_file)
         projects = {self._project} if self._project else set()
-        for item in self._items([step for step in self._planned if step.format not in _STREAMED]):
+        steps = [step for step in self._planned if step.format not in _STREAMED]
+        keeps = len(steps) == len(self._planned) and self.total_bytes <= _KEPT_BYTES
+        for item in self._items(steps):
+            if keeps:
+                self._kept.append((item, self._done_bytes))
             if isinstance(item, Omission):
                 self._emptied.update([item.source] if item.emptied else [])
             elif item.address.startswith(f"{root}/"):
@@ -96,11 +104,14 @@ class Reading:
                 listed.files[item.address[len(root) + 1 :]] = min(digests)
                 projects.add(item.project)
         listed.projects = sorted(projects)
-        self._rewind()
+        if not keeps:
+            self._rewind()
+        self._done_bytes = 0
         return listed
 
     def keep_whole(self) -> None:
         """Read a single file as an import of its folder did, rather than by section."""
+        self._rewind()
         for step in self._planned:
             step.format = self._layout.as_in_its_folder(step)
 
@@ -126,7 +137,7 @@ class Reading:
         yield from self._omissions
         known: dict[str, dict[str, str]] = {}
         superseded: dict[str, Document] = {}
-        for item in self._items(self._planned):
+        for item in self._again() if self._kept else self._items(self._planned):
             if isinstance(item, Document) and item.ref:
                 name = item.entries[0].fields.get("name", "")
                 known[item.ref] = {
@@ -146,6 +157,12 @@ class Reading:
             for document in reversed(chain):
                 document.successor = known.get(document.successor_ref) or self._elsewhere(document)
                 yield document
+
+    def _again(self) -> Iterator[Item]:
+        for item, done_bytes in self._kept:
+            self._done_bytes = done_bytes
+            yield item
+        self._done_bytes = self.total_bytes
 
     def _elsewhere(self, document: Document) -> dict[str, str] | None:
         """A successor that a decision record links to, and that an earlier import may have stored."""

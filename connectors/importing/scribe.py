@@ -13,6 +13,7 @@ from connectors.importing.report import CHANGED, DUPLICATE, NEW, SKIPPED, Outcom
 from connectors.models.imports import FollowedSource, ImportedEntry
 from memories import access, actions, drafts, field_values
 from memories.actions import Result, Written, imported
+from memories.actions.create import create_in
 from memories.actor import Actor
 from memories.models import Batch, DeliveryMode, Memory, Project, Proposal, Review
 
@@ -225,13 +226,13 @@ class Scribe:
         if pair.is_named:
             values["name"] = namesakes.free_name(self.actor, project, document, pair, values, outcome)
         writer, reason = self.actor if values.get("private") else self.writer(project), _reason(outcome)
-        written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
+        written = create_in(writer, project, values, reason=reason)
         if not pair.is_named and any(
             one not in written.memory.triggers for one in values.get("triggers", ())
         ):
             # The same rule, for other files. It takes a name of its own to stand beside the first.
             values["name"] = f"{written.memory.name[:100]}-{pair.key[-6:]}"
-            written = actions.create_memory(writer, {**values, "project": project.name}, reason=reason)
+            written = create_in(writer, project, values, reason=reason)
         row = ImportedEntry(memory=written.memory, project=project)
         self._enter(row, document, pair, imprints={written.memory.origin_key: imprint})
         if written.result == Result.CREATED and ledger.exported_key(document, pair):

@@ -123,6 +123,13 @@ def create_memory(
     return written
 
 
+def create_in(actor: Actor, project: Project, given: Mapping[str, Any], *, reason: str) -> Written:
+    """`create_memory` for an import, which has the project at hand and calls it inside its own `writing()`."""
+    access.require_writer(actor, project)
+    cleaned = _clean({**given, "project": project.name})
+    return _create(actor, project, cleaned, fields.clean_text("reason", reason))
+
+
 def _revised_by(actor: Actor, project: Project, values: Mapping[str, Any]) -> Memory | None:
     """The memory that a save of these values is a revision of."""
     if "name" not in values:

@@ -6,6 +6,7 @@ The key says how likely a secret is, the words between say how surely a value fo
 import re
 from collections import namedtuple
 from collections.abc import Iterator
+from itertools import islice
 
 from memories.redaction import values
 from memories.redaction.extent import Value, bare_at, span, value_at
@@ -37,7 +38,8 @@ _SHORT_WORDS = ("pass", "pw", "auth", "sig", "salt")
 _GLUED_TO_PASS = ("store", "-store", "key", "-key", "require", "db", "ssh", "master")
 
 _KEY_WORD = (
-    r"(?i)(?P<word>pass(?:word|wort|wd|phrase|code)?|pwd?|senha|密码|[Пп]ароль|secret|token|key|credentials?|auth|sig(?:nature)?|salt"
+    r"(?i)(?=[pstkcai密Пп][awueiordа码])"  # The first two letters of each word below: three times as fast.
+    r"(?P<word>pass(?:word|wort|wd|phrase|code)?|pwd?|senha|密码|[Пп]ароль|secret|token|key|credentials?|auth|sig(?:nature)?|salt"
     r"|identified(?: with \w{1,30})? by)(?P<rest>[\w-]{0,40}+)"
 )
 # In `token_url` and `passwordHash` the last word says what the value is.
@@ -219,9 +221,8 @@ def _is_term(word: str) -> bool:
 
 def _said(text: str, key: _Key, at: int) -> Value | None:
     """In prose, or after a space: "the password for staging is …", `--token …`, `IDENTIFIED BY '…'`."""
-    for gap in list(compiled(r"[ \t]+(?:\*\*(?=\S{1,80}\*\*))?").finditer(text, at, at + 120))[
-        : _WORDS_TRIED + 2
-    ]:
+    gaps = compiled(r"[ \t]+(?:\*\*(?=\S{1,80}\*\*))?").finditer(text, at, at + 120)
+    for gap in islice(gaps, _WORDS_TRIED + 2):
         if compiled(_SAID).fullmatch(text, at, gap.end()):
             link, value = text[at : gap.end()], value_at(text, gap.end())
             if link.endswith("**"):

@@ -207,3 +207,11 @@ def test_match_takes_memories_as_in_release_1_0(run, reviewer, tmp_path):
     found = matching.match(document, memories)
 
     assert ([pair.memory for pair in found.pairs], found.gone) == (memories[:2], memories[2:])
+
+
+def test_an_import_too_large_to_keep_is_read_again_alike(bring, writer, tmp_path, monkeypatch):
+    write(tmp_path, {"a.md": note("a"), "copy.md": note("a"), "CLAUDE.md": RULE})
+    kept = bring(writer, tmp_path, dry_run=True)
+    monkeypatch.setattr("connectors.importing.reading._KEPT_BYTES", 0)
+
+    assert bring(writer, tmp_path).counts == kept.counts == {"new": 2, "duplicate": 1}
