@@ -137,7 +137,7 @@ def test_the_old_way_finds_a_note_that_the_new_way_shares_no_word_with(model, ca
 
 
 def test_the_model_reads_the_notes_that_a_session_touches_and_can_outdate_one(model, capture, reviewer):
-    for number in range(20):
+    for number in range(45):
         reviewer.save(f"Installs of plugin {number} go through a mirror.")
     old = reviewer.save("Keep the shrinkwrap file for node-07.", modified="2020-01-01")
     reviewer.save("Refunds take a week.")
@@ -148,7 +148,7 @@ def test_the_model_reads_the_notes_that_a_session_touches_and_can_outdate_one(mo
     capture(said)
 
     drafting, placing = model.prompts
-    assert (drafting.count("<stored note="), "Refunds" in drafting) == (15, False)
+    assert (drafting.count("<stored note="), "Refunds" in drafting) == (40, False)
     assert f'<stored note="1">{old.body}' in drafting
     assert f'<stored note="1" outdated>{old.body}' in placing
     assert Proposal.objects.get().memory_id == old.pk
