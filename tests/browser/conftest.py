@@ -35,6 +35,11 @@ def chromium():
         browser.close()
 
 
+def wait_until(page, condition):
+    """Playwright calls handlers only while it is itself called, so the waiting goes through the page."""
+    assert any(condition() or page.wait_for_timeout(100) for _ in range(150))
+
+
 class Visits:
     def __init__(self, browser, address):
         self.browser, self.address = browser, address

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from memories import actions
 from memories.models import Conflict, Memory, Revision
-from tests.browser.conftest import Visits
+from tests.browser.conftest import Visits, wait_until
 
 
 @pytest.fixture(params=["cache on", "cache off"])
@@ -36,11 +36,6 @@ def text_box(page):
 
 def save(page):
     page.get_by_role("button", name="Save").click()
-
-
-def wait_until(page, condition):
-    """Playwright calls handlers only while it is itself called, so the waiting goes through the page."""
-    assert any(condition() or page.wait_for_timeout(100) for _ in range(150))
 
 
 def test_back_in_the_editor_keeps_a_teammates_edit(request, visit_with_back, reviewer, admin):

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.browser.conftest import wait_until
+
 
 def picture(page):
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
@@ -15,7 +17,7 @@ def test_finding_panning_zooming_and_clicking_through(visit, reviewer):
     by_project = picture(page)
     page.get_by_label("Colour").select_option("status")
     expect(page.locator("#legend button")).to_have_text(["pending1", "active1"])
-    assert picture(page) != by_project
+    wait_until(page, lambda: picture(page) != by_project)
 
     page.get_by_label("Find a memory").fill("DATAB")
     page.get_by_role("button", name="<b>database</b>").click()
@@ -33,7 +35,7 @@ def test_finding_panning_zooming_and_clicking_through(visit, reviewer):
     page.mouse.move(x + 100, y + 50)
     panned = picture(page)
     page.mouse.wheel(0, 200)
-    assert picture(page) != panned
+    wait_until(page, lambda: picture(page) != panned)
     page.mouse.click(x + 100, y + 50)
     page.get_by_role("link", name="Open", exact=True).click()
 

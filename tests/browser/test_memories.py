@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from memories.models import Memory
@@ -9,11 +11,11 @@ def test_search_as_you_type_then_try_a_prompt(visit, reviewer):
     page = visit(reviewer)
 
     page.get_by_role("searchbox").press_sequentially("kuber")
+    expect(page).to_have_url(re.compile("q=kuber"))
     expect(page.locator("mark")).to_have_text("Kubernetes")
     expect(page.get_by_role("link", name="lunch")).to_be_hidden()
     page.get_by_text("Why this result").click()
     expect(page.get_by_text("Words matched")).to_be_visible()
-    assert "q=kuber" in page.url
 
     page.get_by_label("Prompt").fill("How many connections has the pool on node-07?")
     page.get_by_role("button", name="Try it").click()
