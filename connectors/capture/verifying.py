@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from connectors.formats.transcripts import Turn
@@ -112,8 +113,11 @@ class Evidence:
         texts = [turn.whole_text for turn in dialogue]
         # The model is told the branch, whose name is often the only place that has the ticket's.
         self._whole = "\n".join((*texts, *dict.fromkeys(turn.branch for turn in dialogue)))
-        self._said = Source(self._whole)
         self._turns = list(zip(dialogue, map(_plain, texts), strict=True))
+
+    @cached_property
+    def _said(self) -> Source:
+        return Source(self._whole)
 
     def finding(self, note: Any) -> Finding:
         """Raises ValueError, with the reason, unless the dialogue bears the note out."""
