@@ -22,11 +22,15 @@ _HASH_CHARS = 8
 
 Imprint = dict[str, Any]
 # `json.dumps` would build an encoder for each line and field.
-as_json = json.JSONEncoder(sort_keys=True).encode
+_as_json = json.JSONEncoder(sort_keys=True).encode
+
+
+def json_digest(value: Any) -> str:
+    return hashlib.sha256(_as_json(value).encode()).hexdigest()
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(as_json(field_values.plain(value)).encode()).hexdigest()[:_HASH_CHARS]
+    return json_digest(field_values.plain(value))[:_HASH_CHARS]
 
 
 def _print(name: str, value: Any) -> str:

@@ -4,7 +4,6 @@ A memory's `origin_key` holds three hashes: of its document, of its place there,
 It is part of every revision and proposal, so it always says which version of the file a text came from.
 """
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
@@ -16,7 +15,7 @@ from django.db.models import Q
 
 from connectors.formats import prose
 from connectors.formats.documents import Document, Entry, body_digest
-from connectors.importing.imprints import INCIDENTAL, as_json
+from connectors.importing.imprints import INCIDENTAL, json_digest
 from connectors.models.imports import ImportedEntry
 from memories.redaction import MASK
 
@@ -31,7 +30,7 @@ _MOST_COMPARISONS = 50_000
 
 
 def _hash(value: Any) -> str:
-    return hashlib.sha256(as_json(value).encode()).hexdigest()[:HASH_CHARS]
+    return json_digest(value)[:HASH_CHARS]
 
 
 def document_prefix(key: str) -> str:

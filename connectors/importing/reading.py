@@ -30,7 +30,7 @@ from connectors.importing.report import Outcome, Report
 from memories import limits, names
 
 DOCUMENT_ENTRIES = 5_000
-_STREAMED = ("chatgpt", "claude", "hippo", "json", "jsonl")
+_STREAMED = (*detection.CHAT_FORMATS, "hippo", "json", "jsonl")
 _CHUNK_ENTRIES = 200
 _CHUNK_CHARS = 1_000_000
 # What the listing read of an import up to this size is kept, and not read a second time.
