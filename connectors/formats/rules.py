@@ -136,9 +136,8 @@ def _globs(header: dict[str, Any], source: Source, tree: Tree) -> list[str]:
         for part in value if isinstance(value, list) else [value]:
             globs += frontmatter.split_commas(text_of(part))
     folder = "/".join(takewhile(lambda name: name not in _TOOL_FOLDERS, (*tree.above, *source.folders)))
-    folder = folder.removesuffix(".github").rstrip(
-        "/"
-    )  # Only its subfolders, such as workflows, are a scope.
+    # Only its subfolders, such as workflows, are a scope.
+    folder = folder.removesuffix(".github").rstrip("/")
     if not globs and folder and source.name.lower() in _FOLDER_WIDE:
         return [f"{folder}/**"]
     return [glob for glob in globs if glob not in ("null", "~")]
